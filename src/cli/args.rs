@@ -1,0 +1,238 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use crawlsieve::{Dialect, Format, LogOptions, Politeness, RowFormat, RuleOptions, Verdict};
+
+use crate::values;
+
+/// Classifies crawl URLs against a crawler's own rules, and proves which rules are dead or shadowed
+#[derive(Parser)]
+#[command(version, max_term_width = 100, after_help = "\
+Examples:
+  crawlsieve audit regex-urlfilter.txt logs/
+  crawlsieve explain rules.csv 'https://intranet/sites/hr/Forms/AllItems.aspx'
+  crawlsieve diff old.txt new.txt crawl.log.gz --max-loss 1%
+
+Exit status: 0 done; 1 a dead or shadowed rule (check) or a failed gate (diff); 2 an error.")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Count each rule's hits in logs, and find dead and shadowed rules
+    #[command(after_help = "Examples:\n  crawlsieve audit regex-urlfilter.txt logs/ --hosts\n  crawlsieve audit rules.csv crawl-log.csv --format html -o audit.html")]
+    Audit(Audit),
+    /// Write a row for each URL, in input order
+    #[command(after_help = "Examples:\n  crawlsieve classify rules.txt urls.txt --only exclude\n  crawlsieve classify rules.txt crawl.log --only exclude --fetched --lines")]
+    Classify(Classify),
+    /// Show every rule that matches a URL, and which wins
+    #[command(after_help = "Example:\n  crawlsieve explain rules.csv 'https://intranet/sites/hr/report.docx'")]
+    Explain(Explain),
+    /// Prove which rules are dead, shadowed or redundant, and find common mistakes, with no log
+    #[command(after_help = "Examples:\n  crawlsieve check regex-urlfilter.txt --prune pruned.txt\n  crawlsieve check rules.csv --format sarif -o rules.sarif")]
+    Check(Check),
+    /// Show what a change of rules does
+    #[command(after_help = "Examples:\n  crawlsieve diff old.txt new.txt\n  crawlsieve diff old.txt new.txt logs/ --max-loss 1% --must-keep seeds.txt --format markdown")]
+    Diff(Diff),
+    /// Work out the size and duration of a re-crawl
+    #[command(after_help = "Example:\n  crawlsieve plan rules.txt logs/ --delay 2s --connections 200 --bandwidth 1Gbit --deadline 30d")]
+    Plan(Plan),
+    /// Give the report of several saved runs
+    #[command(after_help = "Example:\n  crawlsieve audit rules.txt january/ --save january.run\n  crawlsieve merge january.run february.run --format html -o audit.html")]
+    Merge(Merge),
+    /// Write a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write the manual page, in roff
+    Man,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
+    /// The report's format
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// Write to this file, whole or not at all
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct RunOutput {
+    #[command(flatten)]
+    pub report: Output,
+    /// Also save the run to this file, for merge
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Scan {
+    /// Files, folders, or - for standard input
+    #[arg(value_name = "LOG")]
+    pub logs: Vec<PathBuf>,
+    /// How many threads to use [default: one a core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    #[command(flatten)]
+    pub options: LogOptions,
+}
+
+#[derive(Args)]
+pub struct Evidence {
+    /// Count only, without reasoning about all URLs
+    #[arg(long)]
+    pub no_proofs: bool,
+    /// How many logged URLs to show for each row; 0 for none
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(0..=1000))]
+    pub samples: u16,
+}
+
+#[derive(Args)]
+pub struct Audit {
+    /// The rule file
+    pub rules: PathBuf,
+    /// Also find each rule's top hosts
+    #[arg(long)]
+    pub hosts: bool,
+    #[command(flatten)]
+    pub evidence: Evidence,
+    #[command(flatten)]
+    pub scan: Scan,
+    #[command(flatten)]
+    pub reading: RuleOptions,
+    #[command(flatten)]
+    pub output: RunOutput,
+}
+
+#[derive(Args)]
+pub struct Classify {
+    /// The rule file
+    pub rules: PathBuf,
+    /// Write only the URLs with these verdicts
+    #[arg(long, value_name = "VERDICT", value_delimiter = ',')]
+    pub only: Vec<Verdict>,
+    /// Write the logs' own lines, as a filter does
+    #[arg(long, conflicts_with = "format")]
+    pub lines: bool,
+    /// The rows' format
+    #[arg(long, default_value = "tsv")]
+    pub format: RowFormat,
+    /// Write to this file, whole or not at all
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub scan: Scan,
+    #[command(flatten)]
+    pub reading: RuleOptions,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// The rule file
+    pub rules: PathBuf,
+    /// The URLs to explain
+    #[arg(required = true, value_name = "URL")]
+    pub urls: Vec<String>,
+    /// The site of a lone robots.txt [default: that of the URLs]
+    #[arg(long, value_name = "URL")]
+    pub base: Option<String>,
+    #[command(flatten)]
+    pub reading: RuleOptions,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// The rule file
+    pub rules: PathBuf,
+    /// Write the rules to this file without those that can go, once that is proved equivalent
+    #[arg(long, value_name = "FILE")]
+    pub prune: Option<PathBuf>,
+    /// The site of a lone robots.txt
+    #[arg(long, value_name = "URL")]
+    pub base: Option<String>,
+    #[command(flatten)]
+    pub reading: RuleOptions,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The rules as they are
+    pub old: PathBuf,
+    /// The rules as they will be
+    pub new: PathBuf,
+    /// The old file's format, if it is not that of the new
+    #[arg(long, value_name = "DIALECT", hide_possible_values = true)]
+    pub old_dialect: Option<Dialect>,
+    /// Fail if more than this share of the included URLs is lost, such as 1%
+    #[arg(long, value_name = "SHARE", value_parser = values::share, requires = "logs")]
+    pub max_loss: Option<f64>,
+    /// Fail unless the new rules include every URL in this file
+    #[arg(long, value_name = "FILE")]
+    pub must_keep: Vec<PathBuf>,
+    /// Fail unless the new rules exclude every URL in this file
+    #[arg(long, value_name = "FILE")]
+    pub must_drop: Vec<PathBuf>,
+    #[command(flatten)]
+    pub evidence: Evidence,
+    #[command(flatten)]
+    pub scan: Scan,
+    #[command(flatten)]
+    pub reading: RuleOptions,
+    #[command(flatten)]
+    pub output: RunOutput,
+}
+
+#[derive(Args)]
+pub struct Plan {
+    /// The rule file
+    pub rules: PathBuf,
+    /// The wait between two fetches from one host, such as 2s
+    #[arg(long, value_name = "TIME", value_parser = values::seconds)]
+    pub delay: Option<f64>,
+    /// Whose defaults to use for the wait and the connections [default: the rule file's crawler]
+    #[arg(long, value_name = "CRAWLER")]
+    pub politeness: Option<Politeness>,
+    /// How long each fetch takes [default: as logged, or 1s]
+    #[arg(long, value_name = "TIME", value_parser = values::seconds)]
+    pub fetch_time: Option<f64>,
+    /// How many fetches run at once, on all machines together
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub connections: Option<u32>,
+    /// The line's rate, such as 1Gbit or 50MB
+    #[arg(long, value_name = "RATE", value_parser = values::bytes_a_second)]
+    pub bandwidth: Option<f64>,
+    /// The time that the crawl may take, such as 30d
+    #[arg(long, value_name = "TIME", value_parser = values::seconds)]
+    pub deadline: Option<f64>,
+    /// Accepted for symmetry: a plan shows no logged URLs
+    #[arg(long, value_name = "N", hide = true)]
+    pub samples: Option<u16>,
+    #[command(flatten)]
+    pub scan: Scan,
+    #[command(flatten)]
+    pub reading: RuleOptions,
+    #[command(flatten)]
+    pub output: RunOutput,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// Runs saved with --save, in any order
+    #[arg(required = true, value_name = "SAVED")]
+    pub runs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub output: RunOutput,
+}

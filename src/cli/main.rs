@@ -1,0 +1,34 @@
+//! The command line: a thin layer over the library.
+
+mod args;
+mod commands;
+mod output;
+mod progress;
+mod signals;
+mod values;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use crawlsieve::{Error, printable};
+
+/// Says something on standard error. If that is closed, there is nobody to tell.
+fn say(label: &str, message: impl std::fmt::Display) {
+    let lines: Vec<_> = message.to_string().lines().map(|line| printable(line).into_owned()).collect();
+    let _ = writeln!(std::io::stderr(), "{label}: {}", lines.join("\n"));
+}
+
+fn main() -> ExitCode {
+    // Windows leaves `*.log` for programs to expand.
+    let cli = args::Cli::parse_from(wild::args_os());
+    signals::report_truncation();
+    match commands::run(cli.command) {
+        Ok(status) => ExitCode::from(status as u8),
+        Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            say("error", error);
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! One thread's way from lines to match sets: atoms from the DFA, then candidates confirmed.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+
+use super::confirm::{Caches, Check};
+use super::dfa::Dfa;
+use super::lanes::{LEAST_BYTES, Lanes};
+use super::plan::{REWRITTEN, URL};
+use super::sets::{SetId, Sets};
+use super::Matcher;
+use crate::pattern::{Answer, Hit, PatternId, View};
+use crate::url;
+
+/// In place of a match set: the atoms alone do not settle it.
+const UNSETTLED: u32 = u32::MAX;
+
+/// The lines of a stretch of text, and a set for each.
+#[derive(Default)]
+pub(crate) struct Lines {
+    /// Where each line's newline is.
+    pub ends: Vec<u32>,
+    /// Each line's [`SetId`].
+    pub sets: Vec<u32>,
+    /// The most blanks around any line's URL.
+    pub padding: usize,
+}
+
+impl Lines {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The length of the lines with their newlines.
+    pub fn text_len(&self) -> usize {
+        self.ends.last().map_or(0, |&end| end as usize + 1)
+    }
+
+    pub fn span(&self, line: usize) -> Range<usize> {
+        line.checked_sub(1).map_or(0, |before| self.ends[before] as usize + 1)..self.ends[line] as usize
+    }
+
+    /// Each line's place in the text, without its newline, and its match set.
+    pub fn iter(&self) -> impl Iterator<Item = (Range<usize>, SetId)> {
+        let mut start = 0;
+        self.ends.iter().zip(&self.sets).map(move |(&end, &set)| {
+            (std::mem::replace(&mut start, end as usize + 1)..end as usize, SetId(set))
+        })
+    }
+}
+
+/// What a set of atoms says about a line.
+struct Reading {
+    /// The patterns that match for sure, or `VOID` if the line is no URL as it stands.
+    sure: u32,
+    /// The patterns to confirm, each with the set of it alone.
+    candidates: Box<[(PatternId, u32)]>,
+    rewritten: bool,
+}
+
+pub(crate) struct Searcher<'m> {
+    matcher: &'m Matcher,
+    dfa: Dfa<'m>,
+    lanes: Lanes,
+    /// Events in mid-line: the line, and the atoms found.
+    inner: Vec<(u32, u32)>,
+    /// By set of atoms: the match set, or `UNSETTLED`.
+    settled: Vec<u32>,
+    readings: Vec<Reading>,
+    matches: Sets,
+    caches: Caches,
+}
+
+impl<'m> Searcher<'m> {
+    pub(super) fn new(matcher: &'m Matcher) -> Searcher<'m> {
+        Searcher {
+            matcher,
+            dfa: Dfa::new(&matcher.automaton, matcher.tuning.cache_bytes),
+            lanes: Lanes::new(if matcher.tuning.simd { Level::new() } else { Level::baseline() }),
+            inner: Vec::new(),
+            settled: Vec::new(),
+            readings: Vec::new(),
+            matches: Sets::new(),
+            caches: Caches::default(),
+        }
+    }
+
+    /// The members of a match set, in pattern order.
+    pub fn hits(&self, set: SetId) -> &[Hit] {
+        bytemuck::cast_slice(self.matches.get(set.0))
+    }
+
+    /// One more than the highest set id so far.
+    pub fn set_count(&self) -> usize {
+        self.matches.len()
+    }
+
+    /// Whether the sets have outgrown their budget, so that the owner should take a new searcher.
+    pub fn is_full(&self) -> bool {
+        let bytes = self.matches.bytes() + self.dfa.atoms.bytes() + 64 * self.readings.len();
+        bytes > self.matcher.tuning.cache_bytes / 2
+    }
+
+    /// The patterns that match one URL, or `None` if it is malformed.
+    pub fn match_url(&mut self, url: &[u8]) -> Option<&[Hit]> {
+        let url = url.trim_ascii();
+        let mut lines = Lines::default();
+        if !url.contains(&b'\n') {
+            self.match_lines(&[url, b"\n"].concat(), &mut lines);
+        }
+        lines.iter().next().filter(|line| line.1 != SetId::MALFORMED).map(|line| self.hits(line.1))
+    }
+
+    /// Matches a cache-sized batch of the first lines of `text`, which ends in a newline.
+    pub fn match_lines(&mut self, text: &[u8], lines: &mut Lines) {
+        self.find_atoms(text, lines);
+        let mut odd = Vec::new();
+        for line in 0..lines.len() {
+            let atoms = lines.sets[line];
+            lines.sets[line] = match self.settled.get(atoms as usize) {
+                Some(&set) if set != UNSETTLED => set,
+                _ => self.settle(atoms, &text[lines.span(line)], false).unwrap_or_else(|| {
+                    odd.push(line);
+                    Sets::EMPTY
+                }),
+            };
+        }
+        let padding = |&line: &usize| lines.span(line).len() - text[lines.span(line)].trim_ascii().len();
+        lines.padding = odd.iter().map(padding).fold(1, usize::max);
+        if !odd.is_empty() {
+            self.match_odd_lines(text, lines, &odd);
+        }
+    }
+
+    /// Matches again the lines that need trimming, decoding or rewriting: once for each view.
+    fn match_odd_lines(&mut self, text: &[u8], lines: &mut Lines, odd: &[usize]) {
+        let views = if self.matcher.views.is_empty() { &[None] } else { &self.matcher.views[..] };
+        for &view in views {
+            let mut rewritten = Vec::new();
+            for &line in odd {
+                let url = url::decoded(&text[lines.span(line)]);
+                match view {
+                    Some(view) if url::is_url(&url) => rewritten.extend((view.rewrite)(&url).bytes()),
+                    _ => rewritten.extend(url.bytes()),
+                }
+                rewritten.push(b'\n');
+            }
+            let (mut rest, mut odd, mut batch) = (&rewritten[..], odd.iter(), Lines::default());
+            while !rest.is_empty() {
+                self.find_atoms(rest, &mut batch);
+                for ((span, atoms), &line) in batch.iter().zip(&mut odd) {
+                    let mut set = self.settle(atoms.0, &rest[span], true).unwrap_or(Sets::VOID);
+                    if views.len() > 1 && set != Sets::VOID {
+                        set = self.only_of_view(set, view);
+                    }
+                    lines.sets[line] = self.matches.union(lines.sets[line], set);
+                }
+                rest = &rest[batch.text_len()..];
+            }
+        }
+    }
+
+    fn only_of_view(&mut self, set: u32, view: Option<&View>) -> u32 {
+        let in_view = |hit: &&Hit| self.matcher.patterns[hit.pattern() as usize].view == view;
+        let mut hits = self.hits(SetId(set)).iter().filter(in_view).map(|hit| hit.0).collect();
+        self.matches.intern(&mut hits)
+    }
+
+    /// Fills `lines` with a batch of lines and their sets of atoms, `VOID` where states were missing.
+    fn find_atoms(&mut self, text: &[u8], lines: &mut Lines) {
+        let mut count = 0;
+        if self.matcher.tuning.lanes && text.len() >= LEAST_BYTES {
+            self.lanes.walk(&self.dfa, text);
+            count = self.gather(lines);
+        }
+        lines.ends.truncate(count);
+        if count == 0 {
+            let most = if self.matcher.tuning.lanes && text.len() >= LEAST_BYTES { 4 } else { 256 };
+            lines.ends.extend(memchr::memchr_iter(b'\n', text).take(most).map(|end| end as u32));
+            lines.sets.clear();
+        }
+        lines.sets.resize(lines.ends.len(), Sets::VOID);
+    }
+
+    /// Sorts the lanes' events into lines, and returns how many lines ended.
+    fn gather(&mut self, lines: &mut Lines) -> usize {
+        let room = self.lanes.events().map(<[_]>::len).sum::<usize>() + 1;
+        lines.ends.resize(room, 0);
+        lines.sets.resize(room, 0);
+        self.inner.resize(room, (0, 0));
+        let (ends, sets, inner) = (&mut lines.ends[..room], &mut lines.sets[..room], &mut self.inner[..room]);
+        let (table, mut ended, mut found) = (self.dfa.table(), 0, 0);
+        for events in self.lanes.events() {
+            // Each event is written as both kinds, and kept as one: a branch would be mispredicted.
+            for event in events {
+                let code = table[event.state as usize];
+                (ends[ended], sets[ended]) = (event.position, code >> 1);
+                inner[found] = (ended as u32, code >> 1);
+                ended += (code & 1) as usize;
+                found += (!code & 1) as usize;
+            }
+        }
+        for &(line, atoms) in &inner[..found] {
+            sets[line as usize] = self.dfa.atoms.union(sets[line as usize], atoms);
+        }
+        ended
+    }
+
+    /// The match set of a line with these atoms; `None` if the line is not as patterns expect it.
+    fn settle(&mut self, mut atoms: u32, line: &[u8], is_rewritten: bool) -> Option<u32> {
+        if atoms == Sets::VOID {
+            atoms = self.dfa.atoms_in(line);
+        }
+        while self.readings.len() <= atoms as usize {
+            self.read_next_atoms();
+        }
+        let Reading { sure, ref candidates, rewritten } = self.readings[atoms as usize];
+        if sure == Sets::VOID || (rewritten && !is_rewritten) {
+            return None;
+        }
+        let (url, mut set) = (line.strip_suffix(b"\r").unwrap_or(line), sure);
+        for &(pattern, alone) in candidates {
+            let compile = || Box::new(Check::new(&self.matcher.patterns[pattern as usize].expr));
+            let check = self.matcher.checks[pattern as usize].get_or_init(compile);
+            let found = match check.run(pattern, url, &mut self.caches) {
+                Answer::No => continue,
+                Answer::Yes => alone,
+                Answer::Unknown => self.matches.intern(&mut vec![Hit::new(pattern, false).0]),
+            };
+            set = self.matches.union(set, found);
+        }
+        Some(set)
+    }
+
+    fn read_next_atoms(&mut self) {
+        let atoms = self.dfa.atoms.get(self.readings.len() as u32);
+        let mut reading = Reading { sure: Sets::VOID, candidates: Box::new([]), rewritten: atoms.contains(&REWRITTEN) };
+        if atoms.first() == Some(&URL) {
+            let (mut sure, mut candidates) = (Vec::new(), Vec::new());
+            for need in self.matcher.plan.candidates(atoms) {
+                let hit = Hit::new(need.pattern, true).0;
+                if need.exact {
+                    sure.push(hit);
+                } else {
+                    candidates.push((need.pattern, self.matches.intern(&mut vec![hit])));
+                }
+            }
+            (reading.sure, reading.candidates) = (self.matches.intern(&mut sure), candidates.into());
+        }
+        let is_settled = reading.sure != Sets::VOID && reading.candidates.is_empty() && !reading.rewritten;
+        self.settled.push(if is_settled { reading.sure } else { UNSETTLED });
+        self.readings.push(reading);
+    }
+}

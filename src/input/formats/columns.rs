@@ -1,0 +1,143 @@
+//! Which column holds what, and how a cell becomes a field. Tables, JSON and Parquet share it.
+
+use super::{Layout, Unreadable};
+use crate::input::{DateOrder, LogFormat, LogOptions, Packer, Row, Time};
+use crate::table::squeezed;
+
+/// Column names without case and punctuation, the surest first.
+const URL: &[&str] = &[
+    "fullurl", "displayurl", "url", "address", "original", "originalurl", "uri", "warctargeturi", "targeturi",
+    "pageurl", "accessurl", "urls", "loc", "link",
+];
+const SIZE: &[&str] = &["sizebytes", "size", "bytes", "contentlength", "contentsize", "length", "warcrecordlength"];
+const STORED_SIZE: &[&str] = &["length", "warcrecordlength"];
+const STATUS: &[&str] = &["statuscode", "httpstatus", "httpstatuscode", "fetchstatus", "responsecode", "status"];
+const TIME: &[&str] = &["timestamputc", "timestamp", "crawltimestamp", "crawltime", "fetchtime", "ts", "datetime", "date", "time"];
+const DURATION: &[&str] = &["durationms", "timetaken", "responsetimems", "responsetime"];
+
+/// The fields of a record, in the order of [`Columns::places`] and of [`Cells`].
+pub(super) const ROLES: usize = 5;
+pub(super) type Cells<'a> = [&'a [u8]; ROLES];
+
+#[derive(Clone)]
+pub(super) struct Columns {
+    /// The columns of the URL, size, status, time and duration.
+    pub places: [Option<usize>; ROLES],
+    pub date_order: Option<DateOrder>,
+    duration_in_seconds: bool,
+    /// Nutch's statuses are its own, and its fetch time is the next one.
+    is_crawl_db: bool,
+    stored_sizes: bool,
+    from_sharepoint: bool,
+}
+
+/// The place of the column that the options or its name mark as the URL.
+pub(super) fn url_place(names: &[String], options: &LogOptions) -> Option<usize> {
+    match &options.url_column {
+        Some(wanted) => names.iter().position(|name| name == wanted).or_else(|| place(names, &[&squeezed(wanted)])),
+        None => place(names, URL),
+    }
+}
+
+/// The place that `--url-column` gives as a number.
+pub(super) fn numbered_place(options: &LogOptions) -> Option<usize> {
+    options.url_column.as_ref()?.parse::<usize>().ok()?.checked_sub(1)
+}
+
+fn place(names: &[String], wanted: &[&str]) -> Option<usize> {
+    let names: Vec<_> = names.iter().map(|name| squeezed(name)).collect();
+    wanted.iter().find_map(|wanted| names.iter().position(|name| name == wanted))
+}
+
+impl Columns {
+    pub fn named(names: &[String], options: &LogOptions) -> Result<Columns, Unreadable> {
+        let numbered = || numbered_place(options).filter(|&place| place < names.len());
+        match url_place(names, options).or_else(numbered) {
+            Some(url) => Ok(Columns::with_url(names, url, options)),
+            None => {
+                let wanted = options.url_column.as_ref().map_or("for the URL".to_owned(), |name| format!("named {name}"));
+                Err(format!("there is no column {wanted}: choose one of {} with --url-column", names.join(", ")).into())
+            }
+        }
+    }
+
+    pub fn with_url(names: &[String], url: usize, options: &LogOptions) -> Columns {
+        let is = |place: Option<usize>, wanted: &[&str]| place.and_then(|at| names.get(at)).is_some_and(|name| wanted.contains(&&*squeezed(name)));
+        let is_crawl_db = place(names, &["retriessincefetch"]).is_some();
+        let [size, status, time, duration] = [SIZE, STATUS, TIME, DURATION].map(|wanted| place(names, wanted));
+        // PnP's crawl log has a `Status` too, which is a message.
+        let is_pnp = place(names, &["contentsourceid"]).is_some();
+        Columns {
+            places: [Some(url), size, status.filter(|_| !is_pnp), time.filter(|_| !is_crawl_db), duration],
+            date_order: options.date_order,
+            duration_in_seconds: is(duration, &["responsetime"]),
+            is_crawl_db,
+            stored_sizes: is(size, STORED_SIZE),
+            from_sharepoint: is_pnp || is(Some(url), &["fullurl", "displayurl", "accessurl"]),
+        }
+    }
+
+    pub fn layout(&self, format: LogFormat) -> Layout {
+        let [_, _, status, time, _] = self.places.map(|place| place.is_some());
+        Layout {
+            has_status: status && !self.is_crawl_db,
+            has_time: time,
+            shows_fetches: status,
+            stored_sizes: self.stored_sizes,
+            from_sharepoint: self.from_sharepoint,
+            ..Layout::fetches(format)
+        }
+    }
+
+    /// Fills in the fields that are wanted. An unreadable one is counted, or an error if a filter needs it.
+    #[inline]
+    pub fn fill(&self, row: &mut Row, [_, size, status, time, duration]: Cells, packer: &mut Packer) -> Result<(), String> {
+        if packer.wanted.duration {
+            let number = str::from_utf8(duration).ok().and_then(|text| text.replace(',', ".").parse::<f64>().ok());
+            row.duration = number.map(|number| (if self.duration_in_seconds { number * 1000.0 } else { number }).round() as u32);
+        }
+        if !packer.wanted.fields {
+            return Ok(());
+        }
+        row.size = number(size).or_else(|| spreadsheet_number(size));
+        row.status = signed(status).or_else(|| spreadsheet_number(status)?.try_into().ok());
+        row.time = if is_absent(time) { None } else { Time::parse(time, self.date_order) };
+        row.fetched = row.status.map(|status| if self.is_crawl_db { status != 1 } else { status >= 100 });
+        for (cell, is_read) in [(size, row.size.is_some()), (status, row.status.is_some()), (time, row.time.is_some())] {
+            packer.unreadable += u64::from(!is_read && !is_absent(cell));
+        }
+        if row.time.is_none() && !is_absent(time) && packer.options.filters_by_time() {
+            let time = String::from_utf8_lossy(time);
+            return Err(format!("cannot read the time {time:?}; if it could be day or month first, say which with --date-order"));
+        }
+        row.status = row.status.filter(|_| !self.is_crawl_db);
+        Ok(())
+    }
+}
+
+fn is_absent(cell: &[u8]) -> bool {
+    matches!(cell, b"" | b"-" | b"null" | b"NULL" | b"N/A" | b"n/a")
+}
+
+/// A whole number of plain digits.
+#[inline]
+pub(super) fn number(digits: &[u8]) -> Option<u64> {
+    if digits.is_empty() || digits.len() > 15 {
+        return None;
+    }
+    digits.iter().try_fold(0, |value, digit| digit.is_ascii_digit().then(|| value * 10 + u64::from(digit - b'0')))
+}
+
+#[inline]
+pub(super) fn signed(digits: &[u8]) -> Option<i32> {
+    let (sign, digits) = digits.strip_prefix(b"-").map_or((1, digits), |digits| (-1, digits));
+    Some(sign * i32::try_from(number(digits)?).ok()?)
+}
+
+/// A whole number with a zero fraction or with thousands set apart: `1234.0`, `1,234`, `1 234,00`.
+fn spreadsheet_number(cell: &[u8]) -> Option<u64> {
+    let text = str::from_utf8(cell).ok().filter(|text| !text.is_empty())?;
+    let whole = [".0", ",0", ".00", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros)).unwrap_or(text);
+    let groups: Vec<_> = whole.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
+    number(groups.concat().as_bytes()).filter(|_| groups[1..].iter().all(|group| group.len() == 3))
+}

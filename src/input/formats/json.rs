@@ -1,0 +1,171 @@
+//! JSON Lines and CDXJ: an object a line, in CDXJ behind a key and a time.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::value::RawValue;
+
+use super::columns::{Cells, Columns, ROLES};
+use super::{Format, Layout, Opened, Unreadable, sample, words};
+use crate::input::marks::{Marked, each_line};
+use crate::input::{DateOrder, LogFormat, LogOptions, Packer, Time};
+
+type Object<'j> = IndexMap<String, &'j RawValue>;
+
+/// The keys that hold the fields of a record.
+pub(super) struct Keys {
+    pub columns: Columns,
+    keys: [Option<Box<[u8]>>; ROLES],
+}
+
+struct Lines {
+    keys: Keys,
+    is_cdxj: bool,
+}
+
+pub(super) fn fits_line(line: &[u8]) -> bool {
+    line.starts_with(b"{\"") || (line.starts_with(b"{") && object(line).is_some())
+}
+
+pub(super) fn fits_cdxj(line: &[u8]) -> bool {
+    matches!(words(line)[..], [_, time, json, ..] if json.starts_with(b"{") && Time::parse(time, None).is_some())
+}
+
+pub(super) fn open(head: &[u8], options: &LogOptions, is_cdxj: bool) -> Result<Opened, Unreadable> {
+    let objects = sample(head).filter_map(|line| line.splitn(if is_cdxj { 3 } else { 1 }, |&byte| byte == b' ').last());
+    let keys = Keys::of(objects, options)?;
+    let layout = match is_cdxj {
+        true => Layout { stored_sizes: true, ..Layout::fetches(LogFormat::Cdxj) },
+        false => keys.columns.layout(LogFormat::Jsonl),
+    };
+    Ok(Opened::new(Lines { keys, is_cdxj }, layout))
+}
+
+fn object(json: &[u8]) -> Option<Object<'_>> {
+    serde_json::from_slice(json).ok()
+}
+
+/// A string's text, or any other value as it is written.
+pub(super) fn cell(value: &RawValue) -> Cow<'_, [u8]> {
+    serde_json::from_str::<String>(value.get()).map_or(value.get().as_bytes().into(), |text| text.into_bytes().into())
+}
+
+impl Keys {
+    /// The keys among those of the first objects.
+    pub fn of<'j>(objects: impl Iterator<Item = &'j [u8]>, options: &LogOptions) -> Result<Keys, Unreadable> {
+        let objects: Vec<_> = objects.filter_map(object).filter(|object| !is_preamble(object)).collect();
+        let names: IndexSet<_> = objects.iter().flat_map(Object::keys).cloned().collect();
+        let mut names = Vec::from_iter(names);
+        if names.is_empty() {
+            names.push(options.url_column.clone().unwrap_or("url".to_owned()));
+        }
+        let mut columns = Columns::named(&names, options)?;
+        if let [_, _, _, Some(time), _] = columns.places {
+            let times: Vec<_> = objects.iter().filter_map(|object| object.get(&names[time])).map(|time| cell(time)).collect();
+            columns.date_order = columns.date_order.or_else(|| DateOrder::of(times.iter().map(|time| &**time)));
+        }
+        let mut keys = columns.places.map(|place| place.map(|at| names[at].as_bytes().into()));
+        // An index can start with a long run of revisits, which have no status.
+        keys[2].get_or_insert_with(|| b"status"[..].into());
+        Ok(Keys { columns, keys })
+    }
+
+    /// For rows that are arrays.
+    pub fn by_place(columns: Columns) -> Keys {
+        Keys { columns, keys: Default::default() }
+    }
+
+    #[inline(always)]
+    fn role(&self, key: &[u8]) -> Option<usize> {
+        self.keys.iter().position(|known| known.as_deref().is_some_and(|known| known.len() == key.len() && known.first() == key.first() && known == key))
+    }
+
+    /// Passes on any object, through a full parser. `index` is the time that CDXJ puts in front.
+    pub fn record(&self, block: &[u8], span: Range<usize>, json: &[u8], index: Option<&[u8]>, packer: &mut Packer) -> Result<(), String> {
+        let text = String::from_utf8_lossy(json);
+        let object = object(text.as_bytes()).unwrap_or_default();
+        let mut values: [Cow<[u8]>; ROLES] = Default::default();
+        for (role, value) in object.iter().filter_map(|(key, value)| Some((self.role(key.as_bytes())?, value))) {
+            values[role] = cell(value);
+        }
+        if values[0].is_empty() && is_preamble(&object) {
+            packer.header(block, &block[span]);
+            return Ok(());
+        }
+        self.push(block, span, std::array::from_fn(|role| &*values[role]), index, true, packer)
+    }
+
+    #[inline(always)]
+    pub fn push<'c>(&self, block: &[u8], span: Range<usize>, mut cells: Cells<'c>, index: Option<&'c [u8]>, decoded: bool, packer: &mut Packer) -> Result<(), String> {
+        let mut row = packer.row(span);
+        if cells[0].is_empty() {
+            packer.malformed(block, row);
+            return Ok(());
+        }
+        cells[3] = index.unwrap_or(cells[3]);
+        self.columns.fill(&mut row, cells, packer)?;
+        if index.is_some() {
+            row.fetched = Some(!cells[0].starts_with(b"dns:") && !cells[0].starts_with(b"urn:"));
+        }
+        if decoded { packer.push_decoded(block, cells[0], row) } else { packer.push(block, cells[0], row) }
+        Ok(())
+    }
+
+    /// The cells of a flat object without escapes, read from the places of its quotes alone.
+    #[inline(always)]
+    fn flat<'t>(&self, line: Marked<'t>, start: usize) -> Option<Cells<'t>> {
+        let (text, end) = (line.text, line.end());
+        let between = |from: u32, to: u32| &text[from as usize + 1..to as usize];
+        let (mut cells, mut marks): (Cells, _) = ([b""; ROLES], line.marks);
+        if text.get(start..*marks.first()? as usize)? != b"{" || marks.iter().fold(false, |any, &at| any | (text[at as usize] == b'\\')) {
+            return None;
+        }
+        loop {
+            let [open, close, next, ref rest @ ..] = *marks else { return None };
+            let (value, after, left) = match (between(close, next), rest) {
+                (b":" | b": ", [value_end, after, ..]) => (between(next, *value_end), between(*value_end, *after), &rest[1..]),
+                ([b':', tail @ ..], _) => {
+                    let (value, after) = tail.split_at(tail.iter().position(|byte| b",}".contains(byte))?);
+                    let value = value.trim_ascii_start();
+                    let is_scalar = super::columns::signed(value).is_some() || serde_json::from_slice::<serde::de::IgnoredAny>(value).is_ok();
+                    (Some(value).filter(|_| is_scalar)?, after, &marks[2..])
+                }
+                _ => return None,
+            };
+            if let Some(role) = self.role(between(open, close)) {
+                cells[role] = value;
+            }
+            match (after, left) {
+                (b"," | b", ", [_, _, ..]) => marks = left,
+                (b"}" | b"}\r", [_]) if text[end - 1] == b'}' => return Some(cells),
+                _ => return None,
+            }
+        }
+    }
+}
+
+/// Browsertrix starts its list of pages with a line about the list.
+fn is_preamble(object: &Object) -> bool {
+    object.get("format").is_some_and(|format| format.get().starts_with("\"json-pages"))
+}
+
+impl Format for Lines {
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
+        each_line(block, [b'"', b'\\'], |line| {
+            let (span, text) = (line.start..line.end(), line.line());
+            let mut spaces = memchr::memchr_iter(b' ', text);
+            let index = self.is_cdxj.then(|| spaces.next().zip(spaces.next())).flatten();
+            let (time, start) = index.map_or((None, 0), |(first, second)| (Some(&text[first + 1..second]), second + 1));
+            if self.is_cdxj && matches!(text, [b'!' | b'@', ..]) {
+                packer.header(block, text);
+            } else if let Some(cells) = self.keys.flat(line, line.start + start).filter(|cells| !cells[0].is_empty()) {
+                self.keys.push(block, span, cells, time, false, packer)?;
+            } else if !text.trim_ascii().is_empty() {
+                self.keys.record(block, span, &text[start..], time, packer)?;
+            }
+            packer.lines += 1;
+            Ok(())
+        })
+    }
+}

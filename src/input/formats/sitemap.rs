@@ -1,0 +1,41 @@
+//! XML sitemaps. Only the `loc` of each `url` is a record, not those of its images and videos.
+
+use super::Format;
+use crate::input::Packer;
+use crate::xml;
+
+pub(super) struct Sitemap;
+
+impl Format for Sitemap {
+    /// The protocol caps a sitemap at 50 MB, so it is parsed whole.
+    fn cut(&self, _text: &[u8]) -> Option<usize> {
+        None
+    }
+
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
+        let text = String::from_utf8_lossy(block);
+        let body = text.trim_start();
+        let mut counted = text.len() - body.len();
+        packer.lines += text[..counted].matches('\n').count() as u32;
+        let document = xml::parse(body).map_err(|(line, cause)| {
+            packer.lines += line.saturating_sub(1) as u32;
+            cause
+        })?;
+        let root = document.root_element();
+        match root.tag_name().name() {
+            "urlset" => counted = 0,
+            "sitemapindex" => return Err("this is a sitemap index, which lists no pages: pass the sitemaps that it names".to_owned()),
+            other => return Err(format!("this XML is no sitemap: it starts with <{other}>, not <urlset>")),
+        }
+        for entry in xml::elements(root) {
+            let start = entry.range().start;
+            packer.lines += body[std::mem::replace(&mut counted, start)..start].matches('\n').count() as u32;
+            let is_location = |part: &roxmltree::Node| part.tag_name().name() == "loc" && part.tag_name().namespace() == entry.tag_name().namespace();
+            match xml::elements(entry).find(is_location) {
+                Some(location) => packer.push_decoded(block, xml::text(location).as_bytes(), packer.row(0..0)),
+                None => packer.malformed(block, packer.row(0..0)),
+            }
+        }
+        Ok(())
+    }
+}

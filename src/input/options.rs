@@ -1,0 +1,156 @@
+//! How logs are read, and which of their records count.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{DateOrder, Layout, Row, Time};
+use crate::error::{Error, Result};
+use crate::url::scheme_len;
+
+/// The layout of a log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum LogFormat {
+    /// One URL a line
+    List,
+    /// Heritrix's crawl.log
+    Heritrix,
+    /// A CDX index
+    Cdx,
+    /// A CDXJ index
+    Cdxj,
+    /// JSON Lines
+    Jsonl,
+    /// A JSON array, such as the Wayback API's
+    Json,
+    /// A table with any separator
+    #[value(alias = "tsv")]
+    Csv,
+    /// The W3C log of IIS
+    Iis,
+    /// The access log of Apache or nginx
+    #[value(alias = "nginx")]
+    Apache,
+    /// An XML sitemap
+    Sitemap,
+    /// Parquet, such as Common Crawl's URL index
+    Parquet,
+}
+
+impl std::fmt::Display for LogFormat {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        clap::ValueEnum::to_possible_value(self).map_or(Ok(()), |value| f.pad(value.get_name()))
+    }
+}
+
+/// Statuses from one to another, written `200`, `4xx` or `500..504`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct StatusRange(i32, i32);
+
+impl FromStr for StatusRange {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<StatusRange, Self::Err> {
+        let text = text.trim().to_lowercase();
+        let dashed = text.split_once('-').filter(|(low, _)| !low.is_empty());
+        let (low, high) = text.split_once("..").or(dashed).unwrap_or((&text, &text));
+        let range = low.replace('x', "0").parse().ok().zip(high.replace('x', "9").parse().ok());
+        let range = range.map(|(one, other): (i32, i32)| StatusRange(one.min(other), one.max(other)));
+        range.ok_or("expected a status such as 200, 4xx, 500..504 or -9998")
+    }
+}
+
+impl From<StatusRange> for String {
+    fn from(StatusRange(low, high): StatusRange) -> String {
+        format!("{low}..{high}")
+    }
+}
+
+impl TryFrom<String> for StatusRange {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> std::result::Result<StatusRange, Self::Error> {
+        text.parse()
+    }
+}
+
+/// How to read logs, and which of their records to keep.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+#[command(next_help_heading = "Logs", about = None, long_about = None)]
+pub struct LogOptions {
+    /// The logs' format [default: recognised from each one's content]
+    #[arg(long, value_name = "FORMAT")]
+    pub input: Option<LogFormat>,
+    /// The column or JSON key that holds the URL, by name or by number from 1
+    #[arg(long, value_name = "COLUMN")]
+    pub url_column: Option<String>,
+    /// The scheme and host for logs without them, such as `https://www.example.org`
+    #[arg(long, value_name = "URL")]
+    pub base: Option<String>,
+    /// Keep only these statuses, such as 200,3xx,500..504,-9998
+    #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
+    pub status: Vec<StatusRange>,
+    /// Keep only records from this time on, such as 2026-03-04 or 2026-03-04T09:12:00Z
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<Time>,
+    /// Keep only records before this time
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<Time>,
+    /// Keep only requests that reached a server
+    #[arg(long)]
+    pub fetched: bool,
+    /// Whether 03/04/2026 has the day or the month first [default: as the log's other dates show]
+    #[arg(long, value_name = "ORDER")]
+    pub date_order: Option<DateOrder>,
+}
+
+impl LogOptions {
+    pub(crate) fn check(&self) -> Result<()> {
+        let is_scheme = |base: &str| scheme_len(base.as_bytes()).is_some_and(|end| &base[end..] == "://");
+        match &self.base {
+            Some(base) if !is_scheme(base) && !::url::Url::parse(base).is_ok_and(|url| url.has_host()) => {
+                Err(Error::Usage("--base needs a scheme and a host, as in https://www.example.org".to_owned()))
+            }
+            _ if self.since.zip(self.until).is_some_and(|(since, until)| since >= until) => {
+                Err(Error::Usage("--since must be before --until, which is itself left out".to_owned()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn filters_by_time(&self) -> bool {
+        self.since.is_some() || self.until.is_some()
+    }
+
+    pub(crate) fn filters(&self) -> bool {
+        !self.status.is_empty() || self.filters_by_time() || self.fetched
+    }
+
+    /// Why the filters cannot be applied to a log with this layout.
+    pub(crate) fn unanswerable(&self, layout: &Layout) -> Option<String> {
+        let (field, option) = if layout.is_empty {
+            return None;
+        } else if !layout.has_status && !self.status.is_empty() {
+            ("status", "--status")
+        } else if !layout.shows_fetches && self.fetched {
+            ("status", "--fetched")
+        } else if !layout.has_time && self.filters_by_time() {
+            ("time", "--since and --until")
+        } else {
+            return None;
+        };
+        Some(format!("this log ({}) has no {field} for {option} to go by", layout.format))
+    }
+
+    pub(super) fn keeps(&self, row: &Row) -> bool {
+        let has_status = |range: &StatusRange| row.status.is_some_and(|status| (range.0..=range.1).contains(&status));
+        (self.status.is_empty() || self.status.iter().any(has_status))
+            && self.since.is_none_or(|since| row.time.is_some_and(|time| time >= since))
+            && self.until.is_none_or(|until| row.time.is_some_and(|time| time < until))
+            && (!self.fetched || row.fetched == Some(true))
+    }
+}

@@ -1,0 +1,111 @@
+//! The exact matcher for what no automaton can run.
+
+use std::fmt::Write;
+
+use super::{Class, Expr};
+
+/// Backtracking steps for one pattern on one URL.
+const BACKTRACK_LIMIT: usize = 10_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Answer {
+    Yes,
+    No,
+    /// The backtracking budget ran out.
+    Unknown,
+}
+
+pub(crate) struct Backtracker {
+    /// `None` for a pattern that the library cannot compile: its answers are unknown.
+    regex: Option<fancy_regex::Regex>,
+    /// Whether the pattern reads bytes, each of which then stands as the character with its number.
+    bytes: bool,
+}
+
+impl Backtracker {
+    pub fn new(expr: &Expr) -> Backtracker {
+        let bytes = expr.has(|e| matches!(e, Expr::Byte(_)));
+        let mut writer = Writer { root: expr, out: String::new() };
+        writer.expr(expr);
+        let mut builder = fancy_regex::RegexBuilder::new(&writer.out);
+        builder.backtrack_limit(BACKTRACK_LIMIT).delegate_size_limit(256 << 20);
+        Backtracker { regex: builder.build().ok(), bytes }
+    }
+
+    pub fn run(&self, url: &[u8]) -> Answer {
+        let text = if self.bytes { encoding_rs::mem::decode_latin1(url) } else { String::from_utf8_lossy(url) };
+        match self.regex.as_ref().map(|regex| regex.is_match(&*text)) {
+            Some(Ok(true)) => Answer::Yes,
+            Some(Ok(false)) => Answer::No,
+            _ => Answer::Unknown,
+        }
+    }
+}
+
+/// Spells an expression in fancy-regex's syntax, using nothing that depends on a flag.
+struct Writer<'e> {
+    root: &'e Expr,
+    out: String,
+}
+
+impl Writer<'_> {
+    fn expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Text { text, fold } => text.chars().for_each(|c| {
+                let class = Class::new([(c, c)]);
+                self.class(&if *fold { class.ascii_folded() } else { class });
+            }),
+            Expr::Class(class) | Expr::Byte(class) => self.class(class),
+            Expr::Host(host) => self.expr(&host.search()),
+            Expr::Start => self.out.push('^'),
+            Expr::End => self.out.push('$'),
+            Expr::Concat(items) => items.iter().for_each(|item| self.expr(item)),
+            Expr::Alt(branches) if branches.is_empty() => self.class(&Class::of("")),
+            Expr::Alt(branches) => self.group("?:", branches),
+            // The library refuses to repeat what is always empty.
+            Expr::Repeat { body, min, .. } if body.width().1 == Some(0) => {
+                let skipped = (*min == 0).then(Expr::empty);
+                self.group("?:", &[(**body).clone()].into_iter().chain(skipped).collect::<Vec<_>>());
+            }
+            Expr::Repeat { min, max, lazy, .. } => {
+                self.group("?:", expr.children());
+                let max = max.map_or(String::new(), |max| max.to_string());
+                let _ = write!(self.out, "{{{min},{max}}}{}", if *lazy { "?" } else { "" });
+            }
+            Expr::Group(number, _) => self.group(&format!("?<g{number}>"), expr.children()),
+            Expr::Backref { group, .. } if self.root.group(*group).is_none() => self.expr(&Expr::never()),
+            Expr::Backref { group, fold } => {
+                let _ = write!(self.out, r"(?{}:\k<g{group}>)", if *fold { "i" } else { "" });
+            }
+            Expr::Look { behind, negated, .. } => {
+                let kind = ["?=", "?!", "?<=", "?<!"][2 * usize::from(*behind) + usize::from(*negated)];
+                self.group(kind, expr.children());
+            }
+            Expr::Atomic(_) => self.group("?>", expr.children()),
+        }
+    }
+
+    fn group(&mut self, kind: &str, branches: &[Expr]) {
+        self.out.extend(["(", kind]);
+        for branch in branches {
+            self.expr(branch);
+            self.out.push('|');
+        }
+        self.out.pop();
+        self.out.push(')');
+    }
+
+    fn class(&mut self, class: &Class) {
+        let code = |c: char| format!(r"\x{{{:x}}}", c as u32);
+        match class.ranges().collect::<Vec<_>>()[..] {
+            // No URL holds a NUL.
+            [] => self.out.push_str(r"\x{0}"),
+            [(low, high)] if low == high => self.out.push_str(&code(low)),
+            ref ranges => {
+                self.out.push('[');
+                self.out.extend(ranges.iter().map(|&(low, high)| format!("{}-{}", code(low), code(high))));
+                self.out.push(']');
+            }
+        }
+    }
+}

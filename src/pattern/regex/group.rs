@@ -1,0 +1,149 @@
+//! Groups, lookaround, inline flags and references by name.
+
+use super::{Expr, Flavor, Parsed, Parser};
+
+impl Parser<'_> {
+    /// Reads what follows the `(` at `from`.
+    pub(super) fn group(&mut self, from: usize) -> Parsed<Option<Expr>> {
+        let (java, python) = (self.flavor == Flavor::Java, self.flavor == Flavor::Python);
+        if !self.eat("?") {
+            return if self.flags.no_capture { self.body(from) } else { self.capture(from) }.map(Some);
+        }
+        if self.flavor == Flavor::SharePoint {
+            return self.fail(from, "SharePoint has no `(?` groups: no flags and no lookaround");
+        }
+        let looks = [("=", false, false), ("!", false, true), ("<=", true, false), ("<!", true, true)];
+        if let Some((_, behind, negated)) = looks.into_iter().find(|look| self.eat(look.0)) {
+            let body = self.body(from)?;
+            if behind {
+                self.check_lookbehind(&body, from)?;
+            }
+            return Ok(Some(body.look(behind, negated)));
+        }
+        Ok(Some(if self.eat(">") {
+            Expr::Atomic(Box::new(self.body(from)?))
+        } else if (!java && self.eat("P<")) || (!python && self.eat("<")) {
+            self.named_capture(">", from)?
+        } else if self.flavor == Flavor::Pcre && self.eat("'") {
+            self.named_capture("'", from)?
+        } else if !java && self.eat("P=") {
+            self.named_reference(")", from)?
+        } else {
+            return self.flag_group(from);
+        }))
+    }
+
+    fn body(&mut self, from: usize) -> Parsed<Expr> {
+        let flags = self.flags;
+        let body = self.alternation()?;
+        self.flags = flags;
+        if !self.eat(")") {
+            self.at = from;
+            return self.fail(from, "this group is never closed");
+        }
+        Ok(body)
+    }
+
+    fn capture(&mut self, from: usize) -> Parsed<Expr> {
+        self.groups += 1;
+        let number = self.groups;
+        self.open_groups.push(number);
+        let body = self.body(from)?;
+        self.open_groups.pop();
+        Ok(Expr::Group(number, Box::new(body)))
+    }
+
+    fn name(&mut self, close: &str, from: usize) -> Parsed<String> {
+        let underscore = self.flavor != Flavor::Java;
+        let name = self.take_while(usize::MAX, |c| c.is_alphanumeric() || (underscore && c == '_'));
+        if name.starts_with(|c: char| !c.is_ascii_digit()) && self.eat(close) {
+            Ok(name)
+        } else {
+            self.fail(from, "this is no valid group name")
+        }
+    }
+
+    fn named_capture(&mut self, close: &str, from: usize) -> Parsed<Expr> {
+        let name = self.name(close, from)?;
+        if self.names.iter().any(|(known, _)| *known == name) {
+            return self.fail(from, format!("two groups are named `{name}`"));
+        }
+        self.names.push((name, self.groups + 1));
+        self.capture(from)
+    }
+
+    pub(super) fn named_reference(&mut self, close: &str, from: usize) -> Parsed<Expr> {
+        let name = self.name(close, from)?;
+        match self.names.iter().find(|(known, _)| *known == name) {
+            Some(&(_, group)) => self.reference(group, from),
+            None => self.fail(from, format!("no earlier group is named `{name}`")),
+        }
+    }
+
+    pub(super) fn reference(&mut self, group: u32, from: usize) -> Parsed<Expr> {
+        match self.flavor {
+            Flavor::Python if group > self.groups || self.open_groups.contains(&group) => {
+                return self.fail(from, format!("group {group} is not complete before this reference"));
+            }
+            Flavor::Pcre => self.references.push((from, group)),
+            _ => {}
+        }
+        Ok(Expr::Backref { group, fold: self.flags.ignore_case })
+    }
+
+    fn check_lookbehind(&self, body: &Expr, from: usize) -> Parsed<()> {
+        let fixed = |e: &Expr| e.width().1 == Some(e.width().0);
+        let group_loop = |e: &Expr| match e {
+            Expr::Repeat { body, max: None, .. } => body.width() != (1, Some(1)),
+            other => matches!(other, Expr::Backref { .. }),
+        };
+        let allowed = match (self.flavor, body) {
+            (Flavor::Java, _) => !body.has(group_loop),
+            (Flavor::Pcre, Expr::Alt(branches)) => branches.iter().all(fixed),
+            _ => fixed(body),
+        };
+        if allowed { Ok(()) } else { self.fail(from, "this lookbehind has no fixed length") }
+    }
+
+    fn flag_group(&mut self, from: usize) -> Parsed<Option<Expr>> {
+        let (outer, mut on) = (self.flags, true);
+        loop {
+            let flags = &mut self.flags;
+            match (self.chars.get(self.at).map(|c| c.1), self.flavor) {
+                (Some(')' | ':'), _) => break,
+                (Some('-'), _) if on => on = false,
+                (Some('i'), _) => flags.ignore_case = on,
+                (Some('x'), _) => flags.extended = on,
+                // These concern line breaks, which no URL holds, or repeat a default.
+                (Some('m' | 's'), _) | (Some('d'), Flavor::Java) | (Some('J'), Flavor::Pcre) => {}
+                (Some('u'), Flavor::Java) => flags.unicode_case = on,
+                (Some('U'), Flavor::Java) | (Some('u'), Flavor::Python) => {
+                    (flags.unicode_case, flags.unicode_classes) = (on, on);
+                }
+                (Some('a'), Flavor::Python) => (flags.unicode_case, flags.unicode_classes) = (false, false),
+                (Some('U'), Flavor::Pcre) => flags.ungreedy = on,
+                (Some('n'), Flavor::Pcre) => flags.no_capture = on,
+                (Some('(' | '|' | 'R' | '&' | '0'..='9'), Flavor::Pcre) | (Some('('), Flavor::Python) => {
+                    self.at += 1;
+                    return self.fail(from, "crawlsieve cannot evaluate conditional, recursive or branch-reset groups");
+                }
+                _ => {
+                    self.next();
+                    return self.fail(from, "this is no flag or kind of group");
+                }
+            }
+            self.at += 1;
+        }
+        if self.eat(":") {
+            let body = self.body(from)?;
+            self.flags = outer;
+            return Ok(Some(body));
+        }
+        self.at += 1;
+        if self.flavor == Flavor::Python && (from != self.flags_end || !on) {
+            return self.fail(from, "Python allows flags only at the start, or as `(?i:...)`");
+        }
+        self.flags_end = self.at;
+        Ok(None)
+    }
+}

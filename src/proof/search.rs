@@ -1,0 +1,220 @@
+//! Finds a text that some patterns match and others do not, or shows that there is none.
+//!
+//! A node of the search holds one NFA state for each wanted pattern and one DFA state for each
+//! unwanted one. The node nearest to a match goes first, so a text is usually found with no detour.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use foldhash::HashSet;
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
+use regex_automata::Anchored;
+use regex_automata::hybrid::LazyStateID;
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson::{NFA, State};
+use regex_automata::util::look::Look;
+use regex_automata::util::primitives::StateID;
+use regex_automata::util::start;
+
+use crate::engine::{lazy_dfa, search_nfa};
+use crate::pattern::Expr;
+
+/// The bytes to try first.
+const READABLE: &[u8] = b"abcdefghijklmnopqrstuvwxyz0123456789-_/.=&?:~LEPRXISM";
+/// The thread of a pattern that has matched.
+const DONE: StateID = StateID::MAX;
+const FAR: u32 = 1 << 24;
+
+pub(super) enum Found {
+    Text(String),
+    Nothing,
+    OutOfBudget,
+}
+
+pub(super) struct Wanted {
+    nfa: NFA,
+    /// From each state, the fewest bytes to a match.
+    distances: Vec<u32>,
+}
+
+impl Wanted {
+    pub fn new(expr: &Expr) -> Wanted {
+        let nfa = search_nfa(expr);
+        let (mut edges, mut queue) = (Vec::new(), VecDeque::new());
+        for (from, state) in nfa.states().iter().enumerate() {
+            match state {
+                State::ByteRange { trans } => edges.push((trans.next, from, 1)),
+                State::Sparse(sparse) => edges.extend(sparse.transitions.first().map(|t| (t.next, from, 1))),
+                State::Union { alternates } => edges.extend(alternates.iter().map(|&to| (to, from, 0))),
+                State::BinaryUnion { alt1, alt2 } => edges.extend([(*alt1, from, 0), (*alt2, from, 0)]),
+                State::Look { next, .. } => edges.push((*next, from, 0)),
+                State::Match { .. } => queue.push_back((from, 0)),
+                _ => {}
+            }
+        }
+        edges.sort_unstable();
+        let mut distances = vec![FAR; nfa.states().len()];
+        while let Some((state, distance)) = queue.pop_front() {
+            if distances[state] == FAR {
+                distances[state] = distance;
+                let into = edges[edges.partition_point(|edge| edge.0.as_usize() < state)..].iter();
+                for &(_, from, bytes) in into.take_while(|edge| edge.0.as_usize() == state) {
+                    if bytes == 0 { queue.push_front((from, distance)) } else { queue.push_back((from, distance + 1)) }
+                }
+            }
+        }
+        Wanted { nfa, distances }
+    }
+
+    fn distance(&self, state: StateID) -> u32 {
+        self.distances.get(state.as_usize()).copied().unwrap_or(0)
+    }
+
+    /// Fills `moves` with each range of bytes and the state that it leads to. Says if the text may end here.
+    fn moves(&self, from: StateID, at_start: bool, moves: &mut Vec<(u8, u8, StateID)>, seen: &mut HashSet<(StateID, bool)>) -> bool {
+        moves.clear();
+        seen.clear();
+        let (mut stack, mut may_end) = (vec![(from, false)], false);
+        while let Some((id, ended)) = stack.pop() {
+            match self.nfa.states().get(id.as_usize()) {
+                None | Some(State::Match { .. }) if !ended => {
+                    *moves = vec![(0, 255, DONE)];
+                    return true;
+                }
+                Some(State::Match { .. }) => may_end = true,
+                Some(State::ByteRange { trans }) if !ended => moves.push((trans.start, trans.end, trans.next)),
+                Some(State::Sparse(sparse)) if !ended => moves.extend(sparse.transitions.iter().map(|t| (t.start, t.end, t.next))),
+                Some(State::Union { alternates }) if seen.insert((id, ended)) => stack.extend(alternates.iter().rev().map(|&to| (to, ended))),
+                Some(State::BinaryUnion { alt1, alt2 }) if seen.insert((id, ended)) => stack.extend([(*alt2, ended), (*alt1, ended)]),
+                Some(State::Look { look: Look::Start, next }) if at_start => stack.push((*next, ended)),
+                Some(State::Look { look: Look::End, next }) => stack.push((*next, true)),
+                _ => {}
+            }
+        }
+        moves.retain(|&(_, _, to)| self.distance(to) < FAR);
+        may_end
+    }
+}
+
+pub(super) struct Unwanted {
+    dfa: DFA,
+    cache: Cache,
+}
+
+impl Unwanted {
+    pub fn new(expr: &Expr) -> Unwanted {
+        let dfa = lazy_dfa(expr);
+        Unwanted { cache: dfa.create_cache(), dfa }
+    }
+
+    /// `None` once the cache has been cleared, which voids the states in the search.
+    fn step(&mut self, from: LazyStateID, byte: Option<u8>) -> Option<LazyStateID> {
+        let to = match byte {
+            Some(byte) => self.dfa.next_state(&mut self.cache, from, byte),
+            None => self.dfa.next_eoi_state(&mut self.cache, from),
+        };
+        to.ok().filter(|_| self.cache.clear_count() == 0)
+    }
+}
+
+/// A combination of threads, and the number of a combination of DFA states.
+type Node = (Box<[StateID]>, usize);
+
+/// Each step of the search takes one from `budget`.
+pub(super) fn find(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Found {
+    search(wanted, unwanted, budget).unwrap_or(Found::OutOfBudget)
+}
+
+fn search(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Option<Found> {
+    *budget = budget.checked_sub(30 * (wanted.len() + unwanted.len()) as u64)?;
+    let bytes = distinct_bytes(wanted, unwanted);
+    let anchored = start::Config::new().anchored(Anchored::Yes);
+    let mut states = Vec::new();
+    for Unwanted { dfa, cache } in unwanted.iter_mut() {
+        // Fresh states, so that what fits the budget does not depend on earlier searches.
+        cache.reset(dfa);
+        states.push(dfa.start_state(cache, &anchored).ok()?);
+    }
+    let mut guards = IndexSet::<Vec<LazyStateID>, FixedState>::from_iter([states.clone()]);
+    let mut nodes = IndexSet::<Node, FixedState>::from_iter([(wanted.iter().map(|w| w.nfa.start_anchored()).collect(), 0)]);
+    let (mut parents, mut queue) = (vec![(0, 0)], BinaryHeap::from([Reverse((0, 0))]));
+    let (mut moves, mut seen) = (vec![Vec::new(); wanted.len()], HashSet::default());
+    let (mut threads, mut tried) = (Vec::new(), Vec::new());
+
+    while let Some(Reverse((_, index))) = queue.pop() {
+        let (mut may_end, guard) = (true, nodes[index].1);
+        for ((pattern, &thread), moves) in wanted.iter().zip(&nodes[index].0).zip(&mut moves) {
+            may_end &= pattern.moves(thread, index == 0, moves, &mut seen);
+            *budget = budget.checked_sub(1 + moves.len() as u64 / 4)?;
+        }
+        if may_end && advance(unwanted, &guards[guard], None, &mut states)? {
+            let path = std::iter::successors(Some(index), |&at| Some(parents[at].0)).take_while(|&at| at > 0);
+            let mut text: Vec<u8> = path.map(|at| parents[at].1).collect();
+            text.reverse();
+            return Some(Found::Text(String::from_utf8_lossy(&text).into_owned()));
+        }
+        tried.clear();
+        for &byte in &bytes {
+            let takes = |step: &&(u8, u8, StateID)| (step.0..=step.1).contains(&byte);
+            if !moves.iter().all(|moves| moves.iter().any(|step| takes(&step))) {
+                continue;
+            }
+            *budget = budget.checked_sub(1 + unwanted.len() as u64 / 2)?;
+            if !advance(unwanted, &guards[guard], Some(byte), &mut states)? {
+                continue;
+            }
+            let guard = if states == guards[guard] { guard } else { guards.get_index_of(&states).unwrap_or_else(|| guards.insert_full(states.clone()).0) };
+            let counts = moves.iter().map(|moves| moves.iter().filter(takes).count());
+            for mut choice in 0..counts.fold(1, usize::saturating_mul) {
+                threads.clear();
+                for moves in &moves {
+                    let count = moves.iter().filter(takes).count();
+                    threads.extend(moves.iter().filter(takes).nth(choice % count).map(|step| step.2));
+                    choice /= count;
+                }
+                *budget = budget.checked_sub(1)?;
+                // Most bytes lead where the one before led.
+                if tried.last().is_some_and(|&last: &usize| *nodes[last].0 == *threads && nodes[last].1 == guard) {
+                    continue;
+                }
+                let (child, is_new) = nodes.insert_full((threads[..].into(), guard));
+                tried.push(child);
+                if is_new {
+                    *budget = budget.checked_sub(4)?;
+                    parents.push((index, byte));
+                    queue.push(Reverse((wanted.iter().zip(&threads).map(|(w, &thread)| u64::from(w.distance(thread))).sum(), child)));
+                }
+            }
+        }
+    }
+    Some(Found::Nothing)
+}
+
+/// Steps the unwanted patterns into `to`. False if one of them matches.
+fn advance(unwanted: &mut [Unwanted], from: &[LazyStateID], byte: Option<u8>, to: &mut Vec<LazyStateID>) -> Option<bool> {
+    to.clear();
+    for (pattern, &state) in unwanted.iter_mut().zip(from) {
+        let next = pattern.step(state, byte)?;
+        // A DFA reports a match one byte late.
+        if next.is_match() {
+            return Some(false);
+        }
+        to.push(next);
+    }
+    Some(true)
+}
+
+/// The most readable byte of each kind that the patterns tell apart.
+fn distinct_bytes(wanted: &[&Wanted], unwanted: &[Unwanted]) -> Vec<u8> {
+    let classes = wanted.iter().map(|w| w.nfa.byte_classes()).chain(unwanted.iter().map(|u| u.dfa.byte_classes()));
+    let mut kinds = [0u8; 256];
+    // Each automaton's classes are runs of bytes, so a new kind starts wherever one of them does.
+    for classes in classes {
+        (1..=255).for_each(|byte| kinds[byte as usize] |= u8::from(classes.get(byte) != classes.get(byte - 1)));
+    }
+    (1..256).for_each(|byte| kinds[byte] += kinds[byte - 1]);
+    let mut taken = [false; 256];
+    let by_readability = READABLE.iter().copied().chain(b'!'..=b'~').chain([b' ']).chain(0x80..=0xff);
+    by_readability.filter(|&byte| !std::mem::replace(&mut taken[kinds[byte as usize] as usize], true)).collect()
+}

@@ -1,0 +1,264 @@
+//! Finds a URL for which given clauses win, or proves that there is none.
+//!
+//! It asks for a URL under as few conditions as it can, and lets the matcher judge it. If the wrong
+//! clause wins, then in any solution either that clause fails or a right one holds before it; each
+//! case is tried with its conditions added. So only the rules that get in the way are ever searched.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::search::{Found, Unwanted, Wanted, find};
+use crate::panel::{Judge, Panel};
+use crate::pattern::{Bound, Expr, Hit, PatternId, regex, url_syntax};
+use crate::rules::{Condition, Fact};
+
+/// Search steps for one question, and for one try at a readable example.
+const QUESTION_BUDGET: u64 = 30_000_000;
+const SHAPE_BUDGET: u64 = 1_000_000;
+/// Search steps for a whole rule set.
+const TOTAL_BUDGET: u64 = 1_000_000_000;
+const MAX_CONDITIONS: usize = 300;
+const MAX_AUTOMATA: usize = 2000;
+
+/// Forms of URL that read well, the plainest first.
+const SHAPES: [&str; 3] = [
+    r#"^https://example\.com(?:/[!"$-\-0-~][!"$-.0-~]*)*(?:/|/[!"$-\-0-~][!"$-.0-~]*)$"#,
+    r#"^https?://(?:[a-z0-9][a-z0-9-]*\.)+[a-z0-9]{2,}(?::[0-9]+)?/(?:[!"$-\-0-~][!"$-.0-~]*/?)*$"#,
+    r"^[a-z]{3,}://[a-zA-Z0-9][!-.0-~]*/(?:[ -~]*[!-~])?$",
+];
+const HOP_PATH: &str = r"^(?:[0-9]+\+)?[A-Z]*$";
+
+/// The demand that the winner of a stage is one of some clauses.
+#[derive(Clone, Copy)]
+pub(super) struct Demand<'a> {
+    pub policy: usize,
+    pub stage: usize,
+    /// Sorted.
+    pub allowed: &'a [usize],
+    /// The clauses to leave out, as if they were deleted.
+    pub ignores: &'a dyn Fn(usize) -> bool,
+}
+
+pub(super) struct Witness {
+    pub url: String,
+    pub hop_path: Option<String>,
+    pub hits: Vec<Hit>,
+}
+
+pub(super) enum Solution {
+    Found(Witness),
+    /// With the clauses that got in the way, each by its policy and its place.
+    Impossible(BTreeSet<(usize, usize)>),
+    Undecided(Doubt),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Doubt {
+    Budget,
+    Irregular,
+    Unknowable,
+}
+
+impl Solution {
+    pub fn witness(self) -> Option<Witness> {
+        if let Solution::Found(witness) = self { Some(witness) } else { None }
+    }
+
+    /// The solution to "one of these cases": it stops at the first that is found.
+    pub fn any(cases: impl IntoIterator<Item = Solution>) -> Solution {
+        let (mut blockers, mut doubt) = (BTreeSet::new(), None);
+        for case in cases {
+            match case {
+                Solution::Found(_) | Solution::Undecided(Doubt::Budget) => return case,
+                Solution::Impossible(more) => blockers.extend(more),
+                Solution::Undecided(why) => doubt = Some(why),
+            }
+        }
+        doubt.map_or(Solution::Impossible(blockers), Solution::Undecided)
+    }
+}
+
+pub(super) struct Solver<'p> {
+    pub panel: &'p Panel,
+    judge: Judge<'p>,
+    /// All URLs, then each of the shapes.
+    universes: Vec<Wanted>,
+    hop_paths: Wanted,
+    /// The URLs that a view would rewrite. What they become is searched in their place.
+    rewritten: Option<Unwanted>,
+    wanted: HashMap<(PatternId, Bound), Rc<Wanted>>,
+    unwanted: HashMap<PatternId, Unwanted>,
+    /// By pattern, the text in lower case that its URLs start with.
+    prefixes: Vec<Box<[u8]>>,
+    budget: u64,
+    total_budget: u64,
+}
+
+impl<'p> Solver<'p> {
+    pub fn new(panel: &'p Panel) -> Solver<'p> {
+        let views = panel.matcher.views().iter().flatten().map(|view| regex::fragment(view.changes)).collect::<Vec<_>>();
+        let prefix = |expr: &Expr| match expr.items() {
+            [Expr::Start, Expr::Text { text, .. }, ..] => text.to_ascii_lowercase().into_bytes().into(),
+            _ => Box::default(),
+        };
+        Solver {
+            panel,
+            judge: Judge::new(panel),
+            universes: [url_syntax()].into_iter().chain(SHAPES.map(regex::fragment)).map(|expr| Wanted::new(&expr)).collect(),
+            hop_paths: Wanted::new(&regex::fragment(HOP_PATH)),
+            rewritten: (!views.is_empty()).then(|| Unwanted::new(&Expr::alt(views))),
+            wanted: HashMap::default(),
+            unwanted: HashMap::default(),
+            prefixes: panel.matcher.patterns().iter().map(|pattern| prefix(&pattern.expr)).collect(),
+            budget: 0,
+            total_budget: TOTAL_BUDGET,
+        }
+    }
+
+    /// Whether the URLs that no view rewrites stand for all URLs.
+    pub fn is_complete(&self) -> bool {
+        self.panel.matcher.views().len() <= 1
+    }
+
+    pub fn solve(&mut self, conditions: &[Condition], demands: &[Demand]) -> Solution {
+        match self.solve_within(conditions, demands, 0) {
+            Solution::Impossible(_) if !self.is_complete() => Solution::Undecided(Doubt::Irregular),
+            solution => solution,
+        }
+    }
+
+    /// The same, with a URL that reads well if there is one.
+    pub fn solve_readably(&mut self, conditions: &[Condition], demands: &[Demand]) -> Solution {
+        let readable = (1..=SHAPES.len()).find_map(|shape| self.solve_within(conditions, demands, shape).witness());
+        readable.map_or_else(|| self.solve(conditions, demands), Solution::Found)
+    }
+
+    fn solve_within(&mut self, conditions: &[Condition], demands: &[Demand], universe: usize) -> Solution {
+        let granted = if universe == 0 { QUESTION_BUDGET } else { SHAPE_BUDGET }.min(self.total_budget);
+        self.budget = granted;
+        if self.wanted.len() + self.unwanted.len() > MAX_AUTOMATA {
+            (self.wanted, self.unwanted) = Default::default();
+        }
+        let solution = self.explore(conditions, demands, universe);
+        self.total_budget -= granted - self.budget;
+        solution
+    }
+
+    fn explore(&mut self, conditions: &[Condition], demands: &[Demand], universe: usize) -> Solution {
+        if conditions.iter().any(|&condition| conditions.contains(&!condition)) {
+            return Solution::Impossible(BTreeSet::new());
+        } else if conditions.len() > MAX_CONDITIONS || self.budget == 0 {
+            return Solution::Undecided(Doubt::Budget);
+        }
+        let mut witness = match self.witness(conditions, Bound::Over, universe) {
+            Solution::Found(witness) => witness,
+            other => return other,
+        };
+        let meets = |witness: &Witness| conditions.iter().all(|condition| condition.holds(&witness.hits) == Some(true));
+        for bound in [Bound::Under, Bound::Guess] {
+            if !meets(&witness) {
+                witness = self.witness(conditions, bound, universe).witness().filter(meets).unwrap_or(witness);
+            }
+        }
+        // If the witness misses a condition, reason on as if it met them all: that can still prove a "no".
+        let mut hits = witness.hits.clone();
+        hits.retain(|hit| conditions.iter().all(|condition| condition.pattern != hit.pattern()));
+        hits.extend(conditions.iter().filter(|condition| condition.wanted).map(|condition| Hit::new(condition.pattern, true)));
+        hits.sort_unstable();
+        hits.dedup();
+
+        let winner = |demand: &Demand, hits: &[Hit]| {
+            let policy = &self.panel.policies[demand.policy];
+            let in_stage = |&(at, _): &(usize, bool)| policy.stages[demand.stage].contains(&at) && !(demand.ignores)(at);
+            policy.holding(hits).into_iter().find(in_stage).expect("a stage's last clause always holds")
+        };
+        let is_allowed = |demand: &Demand, at: usize| demand.allowed.binary_search(&at).is_ok();
+        let Some((demand, wrong)) = demands.iter().map(|d| (d, winner(d, &hits).0)).find(|&(d, at)| !is_allowed(d, at)) else {
+            let is_sure = demands.iter().all(|demand| winner(demand, &witness.hits).1);
+            let is_unknowable = |hit: &Hit| !hit.is_certain() && self.fact(hit.pattern()).is_some();
+            return match meets(&witness) && is_sure {
+                true => Solution::Found(witness),
+                false if witness.hits.iter().any(is_unknowable) => Solution::Undecided(Doubt::Unknowable),
+                false => Solution::Undecided(Doubt::Irregular),
+            };
+        };
+
+        let clauses = &self.panel.policies[demand.policy].clauses;
+        let failures = clauses[wrong].conditions.iter().rev().map(|&condition| vec![!condition]);
+        let earlier = demand.allowed.iter().take_while(|&&at| at < wrong).filter(|&&at| !(demand.ignores)(at));
+        let cases = failures.map(std::borrow::Cow::Owned).chain(earlier.map(|&at| clauses[at].conditions[..].into()));
+        let solutions = cases.filter_map(|case: std::borrow::Cow<[Condition]>| {
+            let is_open = self.may_combine(conditions, &case);
+            let added = case.iter().filter(|condition| !conditions.contains(condition));
+            is_open.then(|| self.explore(&conditions.iter().chain(added).copied().collect::<Vec<_>>(), demands, universe))
+        });
+        Solution::any([Solution::Impossible(BTreeSet::from([(demand.policy, wrong)]))].into_iter().chain(solutions))
+    }
+
+    /// False if the literal starts or the hosts of the wanted patterns rule each other out.
+    fn may_combine(&self, these: &[Condition], those: &[Condition]) -> bool {
+        let patterns = self.panel.matcher.patterns();
+        let fit = |a: usize, b: usize| match (&patterns[a].expr, &patterns[b].expr) {
+            (Expr::Host(a), Expr::Host(b)) => a.may_meet(b),
+            _ => self.prefixes[a].iter().zip(&self.prefixes[b]).all(|(a, b)| a == b),
+        };
+        let wanted = |condition: &Condition| condition.wanted.then_some(condition.pattern as usize);
+        those.iter().filter_map(wanted).all(|a| these.iter().filter_map(wanted).all(|b| fit(a, b)))
+    }
+
+    fn fact(&self, pattern: PatternId) -> Option<&'p Fact> {
+        self.panel.facts.iter().find(|(id, _)| *id == pattern).map(|(_, fact)| &**fact)
+    }
+
+    /// A record that meets the conditions, with `bound` standing in for wanted patterns that are not regular.
+    fn witness(&mut self, conditions: &[Condition], bound: Bound, universe: usize) -> Solution {
+        let (mut on_url, mut on_hops) = (Vec::new(), Vec::new());
+        for &condition in conditions {
+            match self.fact(condition.pattern) {
+                None => on_url.push((condition, &self.panel.matcher.patterns()[condition.pattern as usize].expr)),
+                Some(Fact::HopPath(expr, _)) => on_hops.push((condition, expr)),
+                Some(Fact::Unknowable) => {}
+            }
+        }
+        let mut texts = Vec::new();
+        for (conditions, universe) in [(on_url, Some(universe)), (on_hops, None)] {
+            match self.text(&conditions, bound, universe) {
+                Found::Text(text) => texts.push(text),
+                Found::Nothing => return Solution::Impossible(BTreeSet::new()),
+                Found::OutOfBudget => return Solution::Undecided(Doubt::Budget),
+            }
+        }
+        let (hop_path, url) = (texts.swap_remove(1), texts.swap_remove(0));
+        let hits = self.judge.hits_of(url.as_bytes(), Some(hop_path.as_bytes())).expect("the search yields only URLs");
+        let hop_path = self.panel.reads_hop_paths().then(|| if hop_path.is_empty() { "-".to_owned() } else { hop_path });
+        Solution::Found(Witness { url, hop_path, hits })
+    }
+
+    /// A URL of the universe with this number, or else a hop path.
+    fn text(&mut self, conditions: &[(Condition, &Expr)], bound: Bound, universe: Option<usize>) -> Found {
+        if conditions.is_empty() && universe.is_none() {
+            return Found::Text(String::new());
+        }
+        let (mut wanted, mut unwanted, mut borrowed) = (Vec::new(), Vec::new(), Vec::new());
+        for &(Condition { pattern, wanted: is_wanted }, expr) in conditions {
+            if is_wanted {
+                let build = || Rc::new(Wanted::new(&expr.approximated(bound)));
+                wanted.push(self.wanted.entry((pattern, bound)).or_insert_with(build).clone());
+            } else {
+                unwanted.push(self.unwanted.remove(&pattern).unwrap_or_else(|| Unwanted::new(&expr.approximated(Bound::Under))));
+                borrowed.push(pattern);
+            }
+        }
+        unwanted.extend(self.rewritten.take_if(|_| universe.is_some()));
+        let universe = universe.map_or(&self.hop_paths, |index| &self.universes[index]);
+        let wanted: Vec<_> = wanted.iter().map(|wanted| &**wanted).chain([universe]).collect();
+        let found = find(&wanted, &mut unwanted, &mut self.budget);
+        if unwanted.len() > borrowed.len() {
+            self.rewritten = unwanted.pop();
+        }
+        self.unwanted.extend(borrowed.into_iter().zip(unwanted));
+        found
+    }
+}

@@ -1,0 +1,57 @@
+//! A report's main table for a spreadsheet, with the names and plain numbers of the JSON.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::analysis::Outcome;
+use crate::escape::csv_cell;
+
+pub(super) fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
+    match outcome {
+        Outcome::Audit(audit) => table("id source pattern action wins matches bytes last_hit traffic proof covered_by example samples", &audit.rules, out),
+        Outcome::Diff(diff) => table(
+            "kind old_rule new_rule old_verdict new_verdict old_pattern new_pattern urls bytes host_count example samples",
+            diff.changes.iter().chain(&diff.reassigned),
+            out,
+        ),
+        Outcome::Plan(plan) => {
+            let total = serde_json::json!({ "kind": "total", "name": plan.limit, "urls": plan.urls, "bytes": plan.bytes, "seconds": plan.seconds });
+            let hosts = plan.slowest_hosts.iter().map(|host| labelled("host", &host.host, host));
+            let shapes = plan.shapes.iter().map(|shape| labelled("shape", &format!("{}{}", shape.host, shape.shape), shape));
+            let savings = plan.savings.iter().map(|saving| labelled("saving", saving.pattern.as_deref().unwrap_or(saving.cause.words()), saving));
+            table("kind name rule urls bytes seconds candidate", [total].into_iter().chain(hosts).chain(shapes).chain(savings), out)
+        }
+    }
+}
+
+fn labelled(kind: &str, name: &str, row: &impl Serialize) -> Value {
+    let mut row = serde_json::json!(row);
+    (row["kind"], row["name"]) = (kind.into(), name.into());
+    row
+}
+
+fn table(columns: &str, rows: impl IntoIterator<Item = impl Serialize>, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", columns.replace(' ', ","))?;
+    for row in rows {
+        let (row, mut line) = (serde_json::to_value(row)?, Vec::new());
+        for column in columns.split(' ') {
+            csv_cell(crate::escape::printable(&text(&row[column])).as_bytes(), &mut line);
+            line.push(b',');
+        }
+        line.pop();
+        line.push(b'\n');
+        out.write_all(&line)?;
+    }
+    Ok(())
+}
+
+fn text(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(" "),
+        other => other.to_string(),
+    }
+}

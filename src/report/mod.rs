@@ -1,0 +1,96 @@
+//! Results to text, JSON, CSV, Markdown, HTML and SARIF. Nothing is computed here.
+
+mod csv;
+mod diagnostics;
+mod explanation;
+mod html;
+mod markdown;
+mod page;
+mod pages;
+mod sarif;
+mod text;
+mod units;
+
+use std::io::{self, Write};
+
+use crate::analysis::{Check, Explanation, Outcome};
+use crate::error::{Error, Result};
+
+/// How a report is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For a terminal of 100 columns
+    #[default]
+    Text,
+    /// Everything, for scripts
+    Json,
+    /// The main table
+    Csv,
+    /// For a pull request or a wiki
+    #[value(alias = "md")]
+    Markdown,
+    /// One file that needs no network
+    Html,
+    /// For code review; check only
+    Sarif,
+}
+
+/// A result that can be written for people or for scripts.
+pub trait Report: serde::Serialize {
+    /// The formats that it comes in.
+    const FORMATS: &'static [Format];
+
+    /// Writes it. With `colour`, text holds ANSI styles.
+    fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> Result<()>;
+}
+
+fn json(value: &(impl serde::Serialize + ?Sized), out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
+}
+
+/// Writes through a buffer, once the format is known to be one of `R`'s.
+fn buffered<R: Report + ?Sized>(format: Format, out: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    if !R::FORMATS.contains(&format) {
+        return Err(Error::Usage(format!("this report does not come as {format:?}")));
+    }
+    let mut out = io::BufWriter::with_capacity(1 << 16, out);
+    write(&mut out).and_then(|()| out.flush()).map_err(Error::Output)
+}
+
+impl Report for Outcome {
+    const FORMATS: &'static [Format] = &[Format::Text, Format::Json, Format::Csv, Format::Markdown, Format::Html];
+
+    fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> Result<()> {
+        buffered::<Self>(format, out, |out| match format {
+            Format::Text => text::write(&pages::page(self), colour, out),
+            Format::Csv => csv::write(self, out),
+            Format::Markdown => markdown::write(&pages::page(self), out),
+            Format::Html => html::write(&pages::page(self), out),
+            Format::Json | Format::Sarif => json(self, out),
+        })
+    }
+}
+
+impl Report for Check {
+    const FORMATS: &'static [Format] = &[Format::Text, Format::Json, Format::Sarif];
+
+    fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> Result<()> {
+        buffered::<Self>(format, out, |out| match format {
+            Format::Text => diagnostics::write(self, colour, out),
+            Format::Sarif => json(&sarif::log(self), out),
+            _ => json(self, out),
+        })
+    }
+}
+
+impl Report for [Explanation] {
+    const FORMATS: &'static [Format] = &[Format::Text, Format::Json];
+
+    fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> Result<()> {
+        buffered::<Self>(format, out, |out| match format {
+            Format::Text => explanation::write(self, colour, out),
+            _ => json(&serde_json::json!({ "schema": crate::analysis::SCHEMA, "urls": self }), out),
+        })
+    }
+}

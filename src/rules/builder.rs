@@ -1,0 +1,172 @@
+//! What every loader writes its rules into.
+
+use std::ops::Range;
+
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::*;
+use crate::pattern::regex::{self, Flags};
+use crate::url::masked;
+
+const MAX_RULES: usize = 5_000_000;
+/// The most automaton states for all of a rule set's patterns.
+const MAX_TOTAL_SIZE: usize = 50_000_000;
+
+pub(super) struct Builder<'o> {
+    pub options: &'o RuleOptions,
+    pub traits: Traits,
+    /// The view that new patterns read.
+    pub view: Option<&'static View>,
+    /// How many chains lead to the file being read.
+    pub depth: usize,
+    rules: Vec<Rule>,
+    written: Vec<Written>,
+    patterns: IndexSet<Pattern, FixedState>,
+    size: usize,
+    facts: Vec<(PatternId, Arc<Fact>)>,
+    clauses: Vec<Clause>,
+    stages: Vec<Range<usize>>,
+    settings: IndexSet<Settings>,
+    notes: IndexSet<String>,
+    lints: Vec<Lint>,
+    /// Of the options and of every file read.
+    digest: Xxh3,
+    files: Vec<PathBuf>,
+}
+
+/// A rule before it has an id.
+pub(super) struct Draft<'t> {
+    /// Where in the file it stands.
+    pub offset: usize,
+    pub text: &'t str,
+    pub action: Verdict,
+    pub syntax: Syntax,
+    pub extent: Option<Range<usize>>,
+}
+
+impl<'o> Builder<'o> {
+    pub fn new(options: &'o RuleOptions) -> Builder<'o> {
+        let mut digest = Xxh3::new();
+        digest.update(options.essence().as_bytes());
+        Builder {
+            digest,
+            files: Vec::new(),
+            options,
+            traits: Traits::default(),
+            view: None,
+            depth: 0,
+            rules: Vec::new(),
+            written: Vec::new(),
+            patterns: IndexSet::default(),
+            size: 0,
+            facts: Vec::new(),
+            clauses: Vec::new(),
+            stages: Vec::new(),
+            settings: IndexSet::from([Settings::default()]),
+            notes: IndexSet::new(),
+            lints: Vec::new(),
+        }
+    }
+
+    /// Makes a file part of the rule set's fingerprint, whatever its encoding and line ends.
+    pub fn reads(&mut self, file: &RuleFile) {
+        self.files.push(file.path.clone());
+        for line in file.lines() {
+            self.digest.update(line.text.as_bytes());
+            self.digest.update(b"\n");
+        }
+    }
+
+    /// Gives a rule the next id, and returns the decision that it makes.
+    pub fn rule(&mut self, file: &RuleFile, draft: Draft) -> Result<Decision> {
+        if self.rules.len() == MAX_RULES || self.size > MAX_TOTAL_SIZE {
+            let cause = format!("a rule set can hold at most {MAX_RULES} rules and {MAX_TOTAL_SIZE} characters of patterns");
+            return Err(file.error_at(draft.offset, cause));
+        }
+        if file.is_legacy && !draft.text.is_ascii() {
+            return Err(file.error_at(draft.offset, "this rule is not in UTF-8: save the file as UTF-8"));
+        }
+        let id = self.rules.len() as RuleId + 1;
+        let pattern = masked(draft.text).into_owned();
+        self.rules.push(Rule { id, source: file.source(draft.offset), pattern, action: draft.action });
+        self.written.push(Written { syntax: draft.syntax, extent: draft.extent });
+        Ok(Decision::by_rule(id, draft.action))
+    }
+
+    /// The condition that a search succeeds. Equal searches share one pattern.
+    pub fn matches(&mut self, search: &Expr) -> Condition {
+        let expr = search.tidied();
+        self.size += expr.size();
+        Condition { pattern: self.patterns.insert_full(Pattern { expr, view: self.view }).0 as PatternId, wanted: true }
+    }
+
+    /// The condition that a search built into a dialect succeeds.
+    pub fn finds(&mut self, pattern: &str) -> Condition {
+        self.matches(&regex::fragment(pattern))
+    }
+
+    pub fn settings(&mut self, settings: Settings) -> u32 {
+        self.settings.insert_full(settings).0 as u32
+    }
+
+    /// Appends a clause to the present stage.
+    pub fn clause(&mut self, conditions: impl IntoIterator<Item = Condition>, decision: Decision) {
+        self.clauses.push(Clause { conditions: conditions.into_iter().collect(), decision });
+    }
+
+    /// Closes the present stage with the verdict for URLs that no clause took.
+    pub fn end_stage(&mut self, default: Verdict) {
+        self.clause([], Decision::built_in(default, Cause::Default));
+        self.stages.push(self.stages.last().map_or(0, |stage| stage.end)..self.clauses.len());
+    }
+
+    pub fn stage_count(&self) -> usize {
+        self.stages.len()
+    }
+
+    pub fn note(&mut self, note: impl AsRef<str>) {
+        self.notes.insert(masked(note.as_ref()).into_owned());
+    }
+
+    /// Reports a line that the crawler passes over, as a lint and in every report.
+    pub fn skipped(&mut self, code: &str, source: Source, message: &str, fix: &str) {
+        const MOST_NOTES: usize = 20;
+        match self.lints.iter().filter(|lint| lint.rule.is_none()).take(MOST_NOTES + 1).count() {
+            0..MOST_NOTES => self.note(format!("{source}: {message}")),
+            _ => self.note("more lines are passed over: `check` lists them all"),
+        }
+        let (code, message, fix) = (code.to_owned(), masked(message).into_owned(), fix.to_owned());
+        self.lints.push(Lint { code, rule: None, source, message, fix, example: None });
+    }
+
+    pub fn finish(self, file: &RuleFile, dialect: Dialect) -> Rules {
+        let book = RuleBook {
+            file: file.name.to_string(),
+            dialect,
+            fingerprint: format!("{:016x}", self.digest.digest()),
+            rules: self.rules,
+            settings: self.settings.into_iter().collect(),
+            notes: self.notes.into_iter().collect(),
+        };
+        Rules {
+            book,
+            written: self.written,
+            patterns: self.patterns.into_iter().collect(),
+            facts: self.facts,
+            policy: Arc::new(Policy::new(self.clauses, self.stages)),
+            lints: self.lints,
+            traits: self.traits,
+            options: self.options.clone(),
+            files: self.files,
+        }
+    }
+}
+
+impl RuleFile {
+    /// Parses a regex that stands at `offset`.
+    pub(super) fn regex(&self, offset: usize, pattern: &str, flavor: Flavor, flags: Flags) -> Result<Expr> {
+        regex::parse(pattern, flavor, flags).map_err(|error| self.pattern_error(offset, pattern, error))
+    }
+}

@@ -1,0 +1,232 @@
+//! Rule files to patterns plus a policy. Each dialect is a file or a folder here.
+
+mod builder;
+mod dialect;
+mod file;
+mod nutch;
+mod own;
+mod policy;
+mod sharepoint;
+mod words;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use builder::Builder;
+pub use dialect::{ComplexExclusion, ContentSource, Dialect, RuleOptions};
+pub(crate) use file::RuleFile;
+pub(crate) use policy::{Clause, Condition, Policy};
+pub use words::{Auth, Cause, Decision, Settings, Verdict};
+
+use crate::error::Result;
+use crate::pattern::regex::Flavor;
+use crate::pattern::{Backtracker, Expr, Pattern, PatternId, View};
+
+/// A rule's 1-based place in its list, as the list's owner sees it.
+pub type RuleId = u32;
+
+/// A rule set, read as its crawler reads it.
+pub struct Rules {
+    pub(crate) book: RuleBook,
+    /// For each rule of the book, how it was written.
+    pub(crate) written: Vec<Written>,
+    pub(crate) patterns: Arc<[Pattern]>,
+    /// The patterns that stand for something other than the URL. The engine never finds them.
+    pub(crate) facts: Vec<(PatternId, Arc<Fact>)>,
+    pub(crate) policy: Arc<Policy>,
+    /// What the loader noticed about the way that the file is written.
+    pub(crate) lints: Vec<Lint>,
+    pub(crate) traits: Traits,
+    pub(crate) options: RuleOptions,
+    files: Vec<PathBuf>,
+}
+
+/// What reports need to know of a rule set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RuleBook {
+    /// The rule file as the user named it.
+    pub file: String,
+    /// How it was read.
+    pub dialect: Dialect,
+    /// A hash of the rule files' text and of the options that they were read with.
+    pub fingerprint: String,
+    /// The rules in the order of their ids.
+    pub rules: Vec<Rule>,
+    /// The settings that decisions refer to by index. The first is the default.
+    pub settings: Vec<Settings>,
+    /// What every report on these rules must say.
+    pub notes: Vec<String>,
+}
+
+/// One rule, as its owner knows it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Rule {
+    /// Its place in the list.
+    pub id: RuleId,
+    /// Where it is written.
+    pub source: Source,
+    /// Its text, with any password masked.
+    pub pattern: String,
+    /// What it does to a URL that it decides.
+    pub action: Verdict,
+}
+
+/// A line of a file. It is written as `file:line`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Source {
+    /// The file as the user named it.
+    pub file: Arc<str>,
+    /// Counted from 1.
+    pub line: u64,
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl From<Source> for String {
+    fn from(source: Source) -> String {
+        source.to_string()
+    }
+}
+
+impl TryFrom<String> for Source {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> std::result::Result<Source, Self::Error> {
+        let parts = text.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
+        parts.map(|(file, line)| Source { file: file.into(), line }).ok_or("expected file:line")
+    }
+}
+
+/// A likely mistake in a rule file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Lint {
+    /// Its name in `docs/lints.md`.
+    pub code: String,
+    /// The rule at fault; `None` for a line that is no rule.
+    pub rule: Option<RuleId>,
+    /// The line at fault.
+    pub source: Source,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub fix: String,
+    /// A URL that shows the mistake.
+    pub example: Option<String>,
+}
+
+/// How a rule is written, for lints and for pruning.
+pub(crate) struct Written {
+    pub syntax: Syntax,
+    /// The bytes of the file's text to delete with the rule; `None` if it cannot go by itself.
+    pub extent: Option<Range<usize>>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Syntax {
+    /// A wildcard path of SharePoint 2007 or later.
+    CrawlPath,
+    /// Any other wildcard over the whole URL.
+    Wildcard,
+    /// A per-site rule, as it is searched in the address without its query.
+    Delimited(Box<Expr>),
+    /// The search that the crawler runs, before any tidying.
+    Regex(Flavor, Box<Expr>),
+    Other,
+}
+
+/// Something that a rule asks about besides the URL.
+pub(crate) enum Fact {
+    /// Heritrix's hop path matches.
+    HopPath(Expr, Backtracker),
+    /// Nothing at hand can say.
+    Unknowable,
+}
+
+/// What a dialect asks of a scan or a plan, beyond verdicts.
+#[derive(Clone, Default)]
+pub(crate) struct Traits {
+    /// Verdicts on URLs with `?` rest on a content source that nobody has stated.
+    pub assumes_web_source: bool,
+    /// Audits total the `follow-only` URLs of each host.
+    pub counts_noindex: bool,
+    pub order: Order,
+    pub notation: Notation,
+    /// Each `Crawl-delay` in seconds, by host; by the empty name if it holds for every host.
+    pub crawl_delays: std::collections::BTreeMap<String, f64>,
+}
+
+/// How an exclusion is written, for the rules that a plan suggests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Notation {
+    #[default]
+    None,
+    SignedRegex,
+    Regex,
+    WholeRegex,
+    TomlRegex,
+    Wildcard,
+    Delimited,
+    FastFilter,
+    Robots,
+}
+
+/// What the order of the rules in their file means.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Order {
+    #[default]
+    FirstWins,
+    LastWins,
+    Irrelevant,
+}
+
+impl Rules {
+    /// Reads a rule file. Its dialect is recognised unless `options` names one.
+    pub fn load(path: impl AsRef<Path>, options: &RuleOptions) -> Result<Rules> {
+        Rules::read(&RuleFile::open(path.as_ref())?, options)
+    }
+
+    /// Reads rules from text, as if from a file called `name`.
+    pub fn parse(name: &str, text: &str, options: &RuleOptions) -> Result<Rules> {
+        Rules::read(&RuleFile::new(Path::new(name), text.as_bytes()), options)
+    }
+
+    pub(crate) fn read(file: &RuleFile, options: &RuleOptions) -> Result<Rules> {
+        let mut builder = Builder::new(options);
+        let dialect = dialect::load(file, options.dialect, &mut builder)?;
+        Ok(builder.finish(file, dialect))
+    }
+
+    /// The rules as reports describe them.
+    pub fn book(&self) -> &RuleBook {
+        &self.book
+    }
+
+    /// Every file that the rules were read from.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The way that the rule system respells URLs, if it does.
+    pub(crate) fn view(&self) -> Option<&'static View> {
+        self.patterns.iter().find_map(|pattern| pattern.view)
+    }
+}
+
+impl RuleBook {
+    /// The rule with this id. Panics if there is none.
+    pub fn rule(&self, id: RuleId) -> &Rule {
+        &self.rules[id as usize - 1]
+    }
+}

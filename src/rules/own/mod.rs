@@ -1,0 +1,127 @@
+//! crawlsieve's own TOML file, whose `system` picks the semantics.
+
+mod chain;
+mod entry;
+mod portal;
+mod site_search;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use self::entry::Entry;
+use super::builder::Draft;
+use super::sharepoint::{self, CrawlRule, Reading};
+use super::{Builder, ComplexExclusion, ContentSource, Notation, RuleFile, Syntax, Verdict};
+use crate::error::Result;
+use crate::pattern::regex::{Flags, Flavor};
+
+/// Whether a file's first line that is no comment could only start one of ours.
+pub(super) fn looks_like(line: &str) -> bool {
+    let key = line.split_once('=').map_or(line, |(key, _)| key).trim();
+    let is_assignment = line.split_once('=').is_some_and(|(_, value)| value.trim_start().starts_with(['"', '\'', '[']));
+    ["[[rule]]", "[[site]]"].contains(&key) || (is_assignment && ["system", "default", "chain"].contains(&key))
+}
+
+pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    enum System {
+        Sharepoint,
+        #[serde(rename = "sharepoint-2003")]
+        Portal,
+        SiteSearch,
+    }
+    #[derive(Deserialize)]
+    struct Kind {
+        system: Option<System>,
+        chain: Option<serde::de::IgnoredAny>,
+    }
+    match parse::<Kind>(file)? {
+        Kind { system: Some(System::Sharepoint), .. } => load_sharepoint(file, builder),
+        Kind { system: Some(System::Portal), .. } => portal::load(file, builder),
+        Kind { system: Some(System::SiteSearch), .. } => site_search::load(file, builder),
+        Kind { chain: Some(_), .. } => chain::load(file, builder),
+        Kind { .. } => load_plain(file, builder),
+    }
+}
+
+fn parse<T: DeserializeOwned>(file: &RuleFile) -> Result<T> {
+    toml::from_str(&file.text).map_err(|error| file.error(error.span().unwrap_or(0..0), error.message().trim_end()))
+}
+
+/// The verdicts that a rule can give.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Action {
+    Include,
+    FollowOnly,
+    Exclude,
+}
+
+impl From<Action> for Verdict {
+    fn from(action: Action) -> Verdict {
+        match action {
+            Action::Include => Verdict::Include,
+            Action::FollowOnly => Verdict::FollowOnly,
+            Action::Exclude => Verdict::Exclude,
+        }
+    }
+}
+
+fn load_plain(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Plain {
+        default: Option<Action>,
+        #[serde(default)]
+        rule: Vec<Spanned<Entry>>,
+    }
+    let plain: Plain = parse(file)?;
+    builder.traits.notation = Notation::TomlRegex;
+    for table in &plain.rule {
+        let (entry, (pattern, is_regex)) = (table.get_ref(), entry::pattern(file, table)?);
+        entry.refuse_sharepoint_keys(file)?;
+        let (offset, text, match_case) = (pattern.span().start, pattern.get_ref(), entry.match_case(true));
+        let (search, syntax) = if is_regex {
+            let search = file.regex(offset, text, Flavor::Pcre, Flags { ignore_case: !match_case, unicode_case: !text.is_ascii(), ..Flags::default() })?;
+            (search.clone(), Syntax::Regex(Flavor::Pcre, Box::new(search)))
+        } else {
+            (sharepoint::wildcard(text, match_case), Syntax::Wildcard)
+        };
+        let matches = builder.matches(&search);
+        let draft = Draft { offset, text, action: entry.action(), syntax, extent: Some(entry::extent(file, table)) };
+        let decision = builder.rule(file, draft)?;
+        builder.clause([matches], decision);
+    }
+    builder.end_stage(plain.default.map_or(Verdict::Include, Verdict::from));
+    Ok(())
+}
+
+fn load_sharepoint(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Farm {
+        #[serde(rename = "system")]
+        _system: String,
+        content_source: Option<ContentSource>,
+        complex_exclusion: Option<ComplexExclusion>,
+        #[serde(default)]
+        rule: Vec<Spanned<Entry>>,
+    }
+    let Farm { content_source, complex_exclusion, rule, .. } = parse(file)?;
+    let rules = rule.iter().map(|table| {
+        let (entry, (pattern, is_regex)) = (table.get_ref(), entry::pattern(file, table)?);
+        Ok(CrawlRule {
+            offset: pattern.span().start,
+            extent: entry::extent(file, table),
+            path: pattern.get_ref().clone(),
+            is_regex,
+            match_case: entry.match_case(false),
+            action: entry.action(),
+            complex_urls: entry.complex_urls(),
+            settings: entry.settings(file)?,
+        })
+    });
+    sharepoint::add(file, rules.collect::<Result<_>>()?, Reading { content_source, complex_exclusion }, builder)
+}

@@ -1,0 +1,143 @@
+//! From the set of matching patterns to a decision.
+//!
+//! Every dialect's policy is a chain of *stages*, each a list of clauses where the first that holds
+//! wins. Last match is a reversed list, longest match a sorted one. The strictest stage decides.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::{Decision, RuleId, Verdict};
+use crate::pattern::{Answer, Hit, PatternId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Condition {
+    pub pattern: PatternId,
+    /// Whether the pattern must match, or must not.
+    pub wanted: bool,
+}
+
+impl Condition {
+    /// `hits` is sorted. `None` if the pattern only may match.
+    pub fn holds(self, hits: &[Hit]) -> Option<bool> {
+        match hits.binary_search_by_key(&self.pattern, |hit| hit.pattern()) {
+            Ok(at) if !hits[at].is_certain() => None,
+            found => Some(found.is_ok() == self.wanted),
+        }
+    }
+}
+
+impl std::ops::Not for Condition {
+    type Output = Condition;
+
+    fn not(self) -> Condition {
+        Condition { wanted: !self.wanted, ..self }
+    }
+}
+
+#[derive(Clone, Debug, Hash)]
+pub(crate) struct Clause {
+    /// All must hold. The clause is filed under the first wanted one, so put the rarest first.
+    pub conditions: Box<[Condition]>,
+    pub decision: Decision,
+}
+
+impl Clause {
+    /// `hits` is sorted.
+    pub fn holds(&self, hits: &[Hit]) -> Answer {
+        let mut answer = Answer::Yes;
+        for condition in &self.conditions {
+            match condition.holds(hits) {
+                None => answer = Answer::Unknown,
+                Some(false) => return Answer::No,
+                Some(true) => {}
+            }
+        }
+        answer
+    }
+}
+
+pub(crate) struct Policy {
+    pub clauses: Vec<Clause>,
+    /// Ranges of clauses. Each ends in one without conditions.
+    pub stages: Vec<Range<usize>>,
+    /// Each stage's number with each outcome that it can give.
+    pub outcomes: BTreeSet<(usize, (Verdict, u32))>,
+    /// Each clause after the pattern that it is filed under, sorted; `None` if it wants none.
+    filed: Vec<(Option<PatternId>, u32)>,
+}
+
+impl Policy {
+    pub fn new(clauses: Vec<Clause>, stages: Vec<Range<usize>>) -> Policy {
+        let key = |clause: &Clause| clause.conditions.iter().find(|c| c.wanted).map(|c| c.pattern);
+        let mut filed: Vec<_> = clauses.iter().map(key).zip(0..).collect();
+        filed.sort_unstable();
+        let outcomes = stages.iter().enumerate().flat_map(|(stage, range)| clauses[range.clone()].iter().map(move |clause| (stage, clause.decision.outcome())));
+        let outcomes = outcomes.fold(BTreeSet::new(), |mut set, outcome| {
+            set.insert(outcome);
+            set
+        });
+        Policy { clauses, stages, outcomes, filed }
+    }
+
+    pub fn stage_of(&self, clause: usize) -> usize {
+        self.stages.partition_point(|stage| stage.end <= clause)
+    }
+
+    /// The clauses of each of `count` rules.
+    pub fn by_rule(&self, count: usize) -> Vec<Vec<usize>> {
+        let mut by_rule = vec![Vec::new(); count];
+        for (at, clause) in self.clauses.iter().enumerate() {
+            clause.decision.rule.into_iter().for_each(|rule| by_rule[rule as usize - 1].push(at));
+        }
+        by_rule
+    }
+
+    /// The same policy over patterns with new ids.
+    pub fn renumbered(&self, ids: &[PatternId]) -> Policy {
+        let renumber = |condition: &Condition| Condition { pattern: ids[condition.pattern as usize], ..*condition };
+        let clauses = self.clauses.iter().map(|clause| Clause { conditions: clause.conditions.iter().map(renumber).collect(), ..*clause });
+        Policy::new(clauses.collect(), self.stages.clone())
+    }
+
+    /// The clauses that hold or may hold for sorted hits, in order, and whether each is sure to.
+    pub fn holding(&self, hits: &[Hit]) -> Vec<(usize, bool)> {
+        let keys = std::iter::once(None).chain(hits.iter().map(|hit| Some(hit.pattern())));
+        let filed = keys.flat_map(|key| {
+            let from = self.filed.partition_point(|entry| entry.0 < key);
+            self.filed[from..].iter().take_while(move |entry| entry.0 == key)
+        });
+        let answers = filed.map(|&(_, at)| (at as usize, self.clauses[at as usize].holds(hits)));
+        let mut holding: Vec<_> =
+            answers.filter(|(_, answer)| *answer != Answer::No).map(|(at, answer)| (at, answer == Answer::Yes)).collect();
+        holding.sort_unstable();
+        holding
+    }
+
+    pub fn decide(&self, holding: &[(usize, bool)]) -> Decision {
+        let decisions = self.stages.iter().map(|stage| {
+            let mut doubtful = Vec::new();
+            for &(at, sure) in holding.iter().filter(|(at, _)| stage.contains(at)) {
+                let decision = self.clauses[at].decision;
+                if sure {
+                    let rival = doubtful.into_iter().find(|rival: &Decision| rival.verdict != decision.verdict);
+                    return rival.map_or(decision, |rival| Decision { verdict: Verdict::Unknown, settings: 0, ..rival });
+                }
+                doubtful.push(decision);
+            }
+            unreachable!("a stage ends in a clause that always holds")
+        });
+        decisions.reduce(|best, next| if Policy::rank(next) > Policy::rank(best) { next } else { best }).expect("a policy has a stage")
+    }
+
+    /// Among stages the highest rank decides, and among equals the first.
+    pub fn rank(decision: Decision) -> (Verdict, bool, bool) {
+        (decision.verdict, decision.settings != 0, decision.rule.is_some())
+    }
+
+    /// The rules that surely match, in the order that they are tried.
+    pub fn matching(&self, holding: &[(usize, bool)]) -> Vec<RuleId> {
+        let sure = holding.iter().filter(|(_, sure)| *sure);
+        let rules: indexmap::IndexSet<_> = sure.filter_map(|&(at, _)| self.clauses[at].decision.rule).collect();
+        rules.into_iter().collect()
+    }
+}

@@ -1,0 +1,147 @@
+//! The properties of an exported rule, checked and turned into a crawl rule.
+
+use super::CrawlRule;
+use super::export::Record;
+use crate::error::Result;
+use crate::rules::{Auth, Builder, RuleFile, Settings, Verdict};
+use crate::table::squeezed;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Property {
+    Path,
+    Type,
+    Priority,
+    IsAdvancedRegularExpression,
+    CaseSensitiveUrl,
+    FollowComplexUrls,
+    SuppressIndexing,
+    CrawlAsHttp,
+    AuthenticationType,
+    AccountName,
+    ContentClass,
+    PluggableSecurityTrimmerId,
+    Enabled,
+}
+
+impl Property {
+    pub fn named(name: &str) -> Option<Property> {
+        Some(match squeezed(name).as_str() {
+            "path" => Property::Path,
+            "type" | "ruletype" => Property::Type,
+            "priority" => Property::Priority,
+            "isadvancedregularexpression" | "regularexpression" => Property::IsAdvancedRegularExpression,
+            "casesensitiveurl" => Property::CaseSensitiveUrl,
+            "followcomplexurls" => Property::FollowComplexUrls,
+            "suppressindexing" => Property::SuppressIndexing,
+            "crawlashttp" => Property::CrawlAsHttp,
+            "authenticationtype" => Property::AuthenticationType,
+            "accountname" => Property::AccountName,
+            "contentclass" => Property::ContentClass,
+            "pluggablesecuritytrimmerid" | "pluggablesecuritytimmerid" => Property::PluggableSecurityTrimmerId,
+            "enabled" => Property::Enabled,
+            _ => return None,
+        })
+    }
+}
+
+/// An authentication kind by its word, by SharePoint's name for it, or by its number.
+pub(in crate::rules) fn auth_kind(text: &str) -> Option<Auth> {
+    let text = squeezed(text);
+    let word = ["accountruleaccess", "ruleaccess", "access"].iter().find_map(|end| text.strip_suffix(end));
+    let named = Auth::ALL.into_iter().find(|kind| kind.name() == word.unwrap_or(&text));
+    named.or_else(|| Auth::ALL.get(text.parse::<usize>().ok()?).copied())
+}
+
+/// The rules in ascending priority, or in file order if the export has none.
+pub(super) fn crawl_rules(file: &RuleFile, records: Vec<Record>, builder: &mut Builder) -> Result<Vec<CrawlRule>> {
+    let has_priorities = records.iter().any(|record| record.properties.contains_key(&Property::Priority));
+    let mut rules = Vec::new();
+    for record in &records {
+        let reader = Reader { file, record };
+        if !reader.flag(Property::Enabled, true)? {
+            builder.skipped("disabled-rule", file.source(record.offset), "this rule is disabled", "enable or delete it");
+            continue;
+        }
+        let priority = if has_priorities { reader.required(Property::Priority, "a whole number", whole_number)? } else { 0 };
+        rules.push((priority, reader.crawl_rule()?));
+    }
+    rules.sort_by_key(|(priority, _)| *priority);
+    if let Some(tie) = rules.windows(2).find(|pair| has_priorities && pair[0].0 == pair[1].0) {
+        let source = file.source(tie[1].1.offset);
+        builder.note(format!("{source}: two rules have priority {}, which SharePoint never allows; file order is used", tie[0].0));
+    }
+    Ok(rules.into_iter().map(|(_, rule)| rule).collect())
+}
+
+/// A spreadsheet may save 3 as `3.0` or `3,00`.
+fn whole_number(text: &str) -> Option<i64> {
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    whole.parse().ok().filter(|_| matches!(fraction, "" | "0" | "00"))
+}
+
+struct Reader<'r> {
+    file: &'r RuleFile,
+    record: &'r Record,
+}
+
+impl Reader<'_> {
+    fn text(&self, property: Property) -> Option<String> {
+        self.record.properties.get(&property).cloned()
+    }
+
+    fn optional<T>(&self, property: Property, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
+        let Some(text) = self.record.properties.get(&property) else { return Ok(None) };
+        let fault = || self.file.error_at(self.record.offset, format!("{property:?} must be {expected}")).showing(text, 0..text.len());
+        parse(text).map(Some).ok_or_else(fault)
+    }
+
+    fn required<T>(&self, property: Property, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T> {
+        let missing = || self.file.error_at(self.record.offset, format!("this rule has no {property:?}"));
+        self.optional(property, expected, parse)?.ok_or_else(missing)
+    }
+
+    fn flag(&self, property: Property, default: bool) -> Result<bool> {
+        // Excel saves booleans in the language of its user.
+        let parse = |text: &str| match squeezed(text).as_str() {
+            "true" | "1" | "yes" | "y" | "wahr" | "vrai" | "verdadero" | "vero" | "waar" => Some(true),
+            "false" | "0" | "no" | "n" | "falsch" | "faux" | "falso" | "onwaar" => Some(false),
+            _ => None,
+        };
+        Ok(self.optional(property, "True or False", parse)?.unwrap_or(default))
+    }
+
+    fn crawl_rule(&self) -> Result<CrawlRule> {
+        let includes = self.required(Property::Type, "InclusionRule or ExclusionRule", |text| {
+            match (squeezed(text).as_str(), whole_number(text)) {
+                ("inclusionrule" | "inclusion" | "include", _) | (_, Some(0)) => Some(true),
+                ("exclusionrule" | "exclusion" | "exclude", _) | (_, Some(1)) => Some(false),
+                _ => None,
+            }
+        })?;
+        let action = match (includes, self.flag(Property::SuppressIndexing, false)?) {
+            (false, _) => Verdict::Exclude,
+            (true, true) => Verdict::FollowOnly,
+            (true, false) => Verdict::Include,
+        };
+        let auth = self.optional(Property::AuthenticationType, "one of SharePoint's kinds, such as NTLMAccountRuleAccess", auth_kind)?;
+        let account = self.text(Property::AccountName).filter(|_| auth != Some(Auth::Default));
+        let settings = Settings {
+            auth: auth.unwrap_or(if account.is_some() { Auth::Ntlm } else { Auth::Default }),
+            account,
+            crawl_as_http: self.flag(Property::CrawlAsHttp, false)?,
+            content_class: self.text(Property::ContentClass),
+            security_trimmer: self.text(Property::PluggableSecurityTrimmerId).filter(|id| whole_number(id).is_none_or(|id| id > 0)),
+            ..Settings::default()
+        };
+        Ok(CrawlRule {
+            offset: self.record.offset,
+            extent: self.record.extent.clone(),
+            path: self.required(Property::Path, "a path", |path| Some(path.to_owned()))?,
+            is_regex: self.flag(Property::IsAdvancedRegularExpression, false)?,
+            match_case: self.flag(Property::CaseSensitiveUrl, false)?,
+            action,
+            complex_urls: self.flag(Property::FollowComplexUrls, true)?,
+            settings,
+        })
+    }
+}

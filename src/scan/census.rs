@@ -1,0 +1,224 @@
+//! The distinct URLs of a crawl, for planning: all of them up to a limit, and a fair sample above it.
+//!
+//! A URL is known by a 64-bit hash. The sample is the URLs whose hash starts with `level` zero bits,
+//! at the lowest level that fits the limit, so it is the same however the logs are split and merged.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use foldhash::fast::FixedState;
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::shape::write_shape;
+use super::{Judged, Visitor};
+use crate::input::Wanted;
+use crate::panel::{Judge, MALFORMED};
+use crate::rules::Decision;
+use crate::url;
+
+/// The most distinct URLs that are counted exactly.
+pub(crate) const EXACT_URLS: usize = 10_000_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Census {
+    limit: usize,
+    pub level: u32,
+    pub entries: Vec<Entry>,
+    /// Every host, sampled or not, and whether it has a URL to fetch.
+    #[serde(with = "indexmap::map::serde_seq")]
+    pub hosts: IndexMap<Box<str>, bool, FixedState>,
+    pub shapes: IndexSet<Box<str>, FixedState>,
+    pub decisions: IndexSet<Decision, FixedState>,
+    /// Lines such as `dns:`, which name no URL to fetch.
+    pub lookups: u64,
+}
+
+/// One distinct URL. Of several records, it has the largest size and the longest fetch.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(from = "Packed", into = "Packed")]
+pub(crate) struct Entry {
+    hash: u64,
+    /// One more than the bytes, or 0 if they are unknown; likewise the milliseconds.
+    size: u64,
+    duration: u32,
+    pub host: u32,
+    pub shape: u32,
+    /// Its place in `decisions`, over a bit that is clear if the log shows that it was never fetched.
+    state: u32,
+}
+
+type Packed = (u64, u64, u32, u32, u32, u32);
+
+impl From<Packed> for Entry {
+    fn from((hash, size, duration, host, shape, state): Packed) -> Entry {
+        Entry { hash, size, duration, host, shape, state }
+    }
+}
+
+impl From<Entry> for Packed {
+    fn from(Entry { hash, size, duration, host, shape, state }: Entry) -> Packed {
+        (hash, size, duration, host, shape, state)
+    }
+}
+
+impl Entry {
+    pub fn size(&self) -> Option<u64> {
+        self.size.checked_sub(1)
+    }
+
+    pub fn millis(&self) -> Option<u32> {
+        self.duration.checked_sub(1)
+    }
+
+    pub fn decision(&self) -> usize {
+        self.state as usize >> 1
+    }
+
+    pub fn never_fetched(&self) -> bool {
+        self.state & 1 == 0
+    }
+}
+
+fn intern(set: &mut IndexSet<Box<str>, FixedState>, text: &str) -> u32 {
+    set.get_index_of(text).unwrap_or_else(|| set.insert_full(text.into()).0) as u32
+}
+
+impl Census {
+    pub fn new(limit: usize) -> Census {
+        let (hosts, shapes, decisions) = Default::default();
+        Census { limit: limit.max(1), level: 0, entries: Vec::new(), hosts, shapes, decisions, lookups: 0 }
+    }
+
+    /// Whether every index refers to something, as it must in a file that was read.
+    pub fn is_sound(&self) -> bool {
+        let fits = |e: &Entry| (e.host as usize) < self.hosts.len() && (e.shape as usize) < self.shapes.len() && e.decision() < self.decisions.len();
+        self.level < 40 && self.limit > 0 && self.entries.iter().all(fits)
+    }
+
+    fn host(&mut self, name: &str, has_work: bool) -> u32 {
+        let index = self.hosts.get_index_of(name).unwrap_or_else(|| self.hosts.insert_full(name.into(), false).0);
+        self.hosts[index] |= has_work;
+        index as u32
+    }
+
+    fn add(&mut self, entry: Entry) {
+        if self.entries.len() > self.limit + self.limit / 2 {
+            self.settle();
+        }
+        self.entries.push(entry);
+    }
+
+    /// Joins the records of each URL, and thins the sample until it fits.
+    pub fn settle(&mut self) {
+        self.entries.sort_unstable_by_key(|entry| entry.hash);
+        let rank = |entry: &Entry| (self.decisions[entry.decision()].verdict, self.decisions[entry.decision()]);
+        self.entries.dedup_by(|other, kept| {
+            if other.hash == kept.hash {
+                let lenient = if rank(other) < rank(kept) { other.state } else { kept.state };
+                kept.state = lenient & !1 | (kept.state | other.state) & 1;
+                (kept.size, kept.duration) = (kept.size.max(other.size), kept.duration.max(other.duration));
+            }
+            other.hash == kept.hash
+        });
+        loop {
+            self.entries.truncate(self.entries.partition_point(|entry| entry.hash.leading_zeros() >= self.level));
+            if self.entries.len() <= self.limit {
+                return;
+            }
+            self.level += 1;
+        }
+    }
+
+    pub fn merge(&mut self, other: Census) {
+        let hosts: Vec<_> = other.hosts.iter().map(|(name, &has_work)| self.host(name, has_work)).collect();
+        let shapes: Vec<_> = other.shapes.iter().map(|shape| intern(&mut self.shapes, shape)).collect();
+        let decisions: Vec<_> = other.decisions.iter().map(|&decision| self.decisions.insert_full(decision).0 as u32).collect();
+        (self.level, self.lookups) = (self.level.max(other.level), self.lookups + other.lookups);
+        for entry in other.entries {
+            let state = decisions[entry.decision()] << 1 | entry.state & 1;
+            self.add(Entry { host: hosts[entry.host as usize], shape: shapes[entry.shape as usize], state, ..entry });
+        }
+        self.settle();
+    }
+}
+
+/// One census for all threads, so that its memory does not grow with their number.
+pub(crate) struct SharedCensus {
+    census: Mutex<Census>,
+    level: AtomicU32,
+}
+
+impl SharedCensus {
+    pub fn new(limit: usize) -> SharedCensus {
+        SharedCensus { census: Mutex::new(Census::new(limit)), level: AtomicU32::new(0) }
+    }
+
+    pub fn taker(&self) -> CensusTaker<'_> {
+        CensusTaker { shared: self, by_case: Vec::new(), names: String::new(), records: Vec::new() }
+    }
+
+    pub fn finish(self) -> Census {
+        let mut census = self.census.into_inner().unwrap_or_else(PoisonError::into_inner);
+        census.settle();
+        census
+    }
+}
+
+pub(crate) struct CensusTaker<'c> {
+    shared: &'c SharedCensus,
+    by_case: Vec<Option<Decision>>,
+    /// Each record's host and then its shape.
+    names: String,
+    /// The entries of a batch, whose `host` and `shape` are where those end in `names`.
+    records: Vec<(Entry, Decision)>,
+}
+
+impl Visitor for CensusTaker<'_> {
+    fn wanted(&self) -> Wanted {
+        Wanted { fields: true, duration: true }
+    }
+
+    fn visit(&mut self, batch: &Judged, judge: &Judge, _out: &mut Vec<u8>) {
+        self.by_case.resize(judge.case_count(), None);
+        let (level, mut lookups) = (self.shared.level.load(Relaxed), 0);
+        for (line, &case) in batch.lines.sets.iter().enumerate().filter(|(_, case)| **case != MALFORMED) {
+            let (url, row) = (batch.url(line), batch.rows.get(line));
+            let Some(authority) = url::authority(url) else {
+                lookups += 1;
+                continue;
+            };
+            let decision = *self.by_case[case as usize].get_or_insert_with(|| judge.panel.decide(&judge.hits(case))[0]);
+            let (hash, start) = (xxh3_64(url), self.names.len());
+            self.names.push_str(&url::text(url::host(&url[authority.clone()])));
+            self.names[start..].make_ascii_lowercase();
+            let host = self.names.len() as u32;
+            if hash.leading_zeros() >= level {
+                write_shape(&url::text(&url[authority.end..]), &mut self.names);
+            }
+            let size = row.and_then(|row| row.size).map_or(0, |size| size + 1);
+            let duration = row.and_then(|row| row.duration).map_or(0, |millis| millis.saturating_add(1));
+            let state = u32::from(row.is_none_or(|row| row.fetched != Some(false)));
+            self.records.push((Entry { hash, size, duration, host, shape: self.names.len() as u32, state }, decision));
+        }
+
+        let (mut census, mut start) = (self.shared.census.lock().unwrap_or_else(PoisonError::into_inner), 0);
+        census.lookups += lookups;
+        for (entry, decision) in self.records.drain(..) {
+            let (host, shape) = self.names[start..entry.shape as usize].split_at(entry.host as usize - start);
+            start = entry.shape as usize;
+            let host = census.host(host, decision.verdict.is_fetched() && !entry.never_fetched());
+            if entry.hash.leading_zeros() >= census.level {
+                let (shape, place) = (intern(&mut census.shapes, shape), census.decisions.insert_full(decision).0 as u32);
+                census.add(Entry { host, shape, state: place << 1 | entry.state, ..entry });
+            }
+        }
+        self.shared.level.store(census.level, Relaxed);
+        self.names.clear();
+    }
+
+    fn close_cases(&mut self, _judge: &Judge) {
+        self.by_case.clear();
+    }
+}

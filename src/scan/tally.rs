@@ -1,0 +1,266 @@
+//! Counts by decision. Tallies merge in any order to the same result.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Judged, Visitor};
+use crate::input::{Row, Time, Wanted};
+use crate::panel::{CaseId, Judge, MALFORMED};
+use crate::rules::{Decision, RuleId, Verdict};
+use crate::url;
+
+/// The bytes kept of a sample URL.
+const SAMPLE_BYTES: usize = 2000;
+
+/// What to count besides URLs and bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scope {
+    pub samples: usize,
+    /// Count the hosts of every URL.
+    pub hosts: bool,
+    /// Count the hosts of `follow-only` URLs.
+    pub noindex_hosts: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    /// By each policy's decision.
+    #[serde(with = "indexmap::map::serde_seq")]
+    pub groups: IndexMap<Vec<Decision>, Group>,
+    /// By a rule that matched and the rule that decided instead, for a single policy.
+    #[serde(with = "indexmap::map::serde_seq")]
+    pub losses: IndexMap<(RuleId, Option<RuleId>), u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Group {
+    pub all: Traffic,
+    /// The fetches among them, if the verdict is `exclude`.
+    pub forbidden: Traffic,
+    pub hosts: HostCounts,
+}
+
+pub(crate) type HostCounts = BTreeMap<String, u64>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Traffic {
+    pub urls: u64,
+    /// How many of them have a size.
+    pub sized: u64,
+    pub bytes: u64,
+    pub last: Option<Time>,
+    /// The shortest distinct URLs: a choice that no order of reading or merging can change.
+    pub samples: Vec<Sample>,
+}
+
+/// One logged URL, with its latest record.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The URL's length in bytes, as logged.
+    pub length: usize,
+    /// The URL, with any password masked, and cut short if it is huge.
+    pub url: String,
+    /// When it was logged.
+    pub time: Option<Time>,
+    /// With which status.
+    pub status: Option<i32>,
+}
+
+impl Traffic {
+    pub fn merge(&mut self, other: &Traffic, most_samples: usize) {
+        self.urls += other.urls;
+        self.sized += other.sized;
+        self.bytes = self.bytes.saturating_add(other.bytes);
+        self.last = self.last.max(other.last);
+        other.samples.iter().for_each(|sample| self.keep(sample.clone(), most_samples));
+    }
+
+    /// The sum of the sizes, if any is known.
+    pub fn known_bytes(&self) -> Option<u64> {
+        (self.sized > 0).then_some(self.bytes)
+    }
+
+    pub fn sample_urls(&self) -> Vec<String> {
+        self.samples.iter().map(|sample| sample.url.clone()).collect()
+    }
+
+    #[inline]
+    fn add_fields(&mut self, row: &Row) {
+        self.sized += u64::from(row.size.is_some());
+        self.bytes = self.bytes.saturating_add(row.size.unwrap_or(0));
+        self.last = self.last.max(row.time);
+    }
+
+    /// The longest URL that could still become a sample.
+    fn limit(&self, most: usize) -> usize {
+        most.checked_sub(1).map_or(0, |last| self.samples.get(last).map_or(usize::MAX / 2, |sample| sample.length))
+    }
+
+    fn offer(&mut self, url: &[u8], row: Option<&Row>, most: usize) {
+        let limit = self.limit(most);
+        let is_verbatim = || url.is_ascii() && !url.contains(&b'@') && url.len() <= SAMPLE_BYTES;
+        let loses_tie = |last: &Sample| url > last.url.as_bytes() && is_verbatim();
+        if url.len() > limit || (url.len() == limit && self.samples.last().is_some_and(loses_tie)) {
+            return;
+        }
+        let mut text = url::masked(&url::decoded(url)).into_owned();
+        if let Some(cut) = (SAMPLE_BYTES..text.len()).find(|&at| text.is_char_boundary(at)) {
+            text.replace_range(cut.., "…");
+        }
+        self.keep(Sample { length: url.len(), url: text, time: row.and_then(|row| row.time), status: row.and_then(|row| row.status) }, most);
+    }
+
+    fn keep(&mut self, sample: Sample, most: usize) {
+        match self.samples.binary_search_by_key(&(sample.length, &sample.url), |known| (known.length, &known.url)) {
+            Ok(at) if sample > self.samples[at] => self.samples[at] = sample,
+            Ok(_) => {}
+            Err(at) => self.samples.insert(at, sample),
+        }
+        self.samples.truncate(most);
+    }
+}
+
+impl Group {
+    pub fn merge(&mut self, other: &Group, most_samples: usize) {
+        self.all.merge(&other.all, most_samples);
+        self.forbidden.merge(&other.forbidden, most_samples);
+        if self.hosts.is_empty() {
+            return self.hosts.clone_from(&other.hosts);
+        }
+        for (host, urls) in &other.hosts {
+            match self.hosts.get_mut(host) {
+                Some(known) => *known += urls,
+                None => _ = self.hosts.insert(host.clone(), *urls),
+            }
+        }
+    }
+}
+
+impl Tally {
+    pub fn merge(&mut self, other: Tally, most_samples: usize) {
+        for (decisions, group) in other.groups {
+            match self.groups.get_mut(&decisions) {
+                Some(known) => known.merge(&group, most_samples),
+                None => _ = self.groups.insert(decisions, group),
+            }
+        }
+        other.losses.into_iter().for_each(|(pair, urls)| *self.losses.entry(pair).or_default() += urls);
+        self.groups.sort_unstable_keys();
+        self.losses.sort_unstable_keys();
+    }
+}
+
+/// What the inner loop keeps for a case.
+#[derive(Clone, Copy)]
+struct Slot {
+    urls: u64,
+    /// A longer line needs no closer look. It errs upwards, and is highest until `group` is known.
+    limit: u32,
+    group: u32,
+}
+
+const UNSEEN: Slot = Slot { urls: 0, limit: u32::MAX, group: u32::MAX };
+
+/// The visitor that makes a tally.
+pub(crate) struct Counter {
+    scope: Scope,
+    tally: Tally,
+    slots: Vec<Slot>,
+    /// For each group: whether it excludes, and its URLs by authority as logged if they are counted.
+    extras: Vec<(bool, Option<HashMap<Box<[u8]>, u64>>)>,
+}
+
+impl Counter {
+    pub fn new(scope: Scope) -> Counter {
+        Counter { scope, tally: Tally::default(), slots: Vec::new(), extras: Vec::new() }
+    }
+
+    pub fn into_tally(mut self) -> Tally {
+        for (group, (_, authorities)) in self.tally.groups.values_mut().zip(self.extras) {
+            for (authority, urls) in authorities.into_iter().flatten() {
+                *group.hosts.entry(url::host_name(&authority)).or_default() += urls;
+            }
+        }
+        self.tally
+    }
+
+    #[cold]
+    fn look_closer(&mut self, case: CaseId, batch: &Judged, line: usize, judge: &Judge) {
+        let slot = &mut self.slots[case as usize];
+        if case == MALFORMED {
+            slot.limit = 0;
+            return;
+        }
+        if slot.group == UNSEEN.group {
+            let decisions = judge.panel.decide(&judge.hits(case));
+            let verdict = decisions[0].verdict;
+            let entry = self.tally.groups.entry(decisions);
+            slot.group = entry.index() as u32;
+            entry.or_insert_with(|| {
+                let counts_hosts = self.scope.hosts || (self.scope.noindex_hosts && verdict == Verdict::FollowOnly);
+                self.extras.push((verdict == Verdict::Exclude, counts_hosts.then(HashMap::default)));
+                Group::default()
+            });
+        }
+        let traffic = &mut self.tally.groups[slot.group as usize].all;
+        traffic.offer(batch.url(line), batch.rows.get(line), self.scope.samples);
+        slot.limit = traffic.limit(self.scope.samples).min(u32::MAX as usize) as u32;
+    }
+}
+
+impl Visitor for Counter {
+    fn wanted(&self) -> Wanted {
+        Wanted { fields: true, duration: false }
+    }
+
+    fn visit(&mut self, batch: &Judged, judge: &Judge, _out: &mut Vec<u8>) {
+        self.slots.resize(judge.case_count(), UNSEEN);
+        let padding = batch.lines.padding;
+        for (line, (span, case)) in batch.lines.iter().enumerate() {
+            let slot = &mut self.slots[case.0 as usize];
+            slot.urls += 1;
+            if span.len() <= slot.limit as usize + padding {
+                self.look_closer(case.0, batch, line, judge);
+            }
+        }
+        if batch.rows.is_empty() && !self.scope.hosts && !self.scope.noindex_hosts {
+            return;
+        }
+        for (line, &case) in batch.lines.sets.iter().enumerate().filter(|(_, case)| **case != MALFORMED) {
+            let index = self.slots[case as usize].group as usize;
+            let (group, (excludes, authorities)) = (&mut self.tally.groups[index], &mut self.extras[index]);
+            if let Some(row) = batch.rows.get(line) {
+                group.all.add_fields(row);
+                if *excludes && row.fetched == Some(true) {
+                    group.forbidden.urls += 1;
+                    group.forbidden.add_fields(row);
+                    group.forbidden.offer(batch.url(line), Some(row), self.scope.samples);
+                }
+            }
+            if let Some(authorities) = authorities {
+                let authority = url::server(batch.url(line));
+                match authorities.get_mut(authority) {
+                    Some(urls) => *urls += 1,
+                    None => _ = authorities.insert(authority.into(), 1),
+                }
+            }
+        }
+    }
+
+    fn close_cases(&mut self, judge: &Judge) {
+        for (case, slot) in (0..).zip(self.slots.drain(..)).filter(|(_, slot)| slot.group != UNSEEN.group) {
+            let Some((decisions, group)) = self.tally.groups.get_index_mut(slot.group as usize) else { continue };
+            group.all.urls += slot.urls;
+            if let ([policy], [decision]) = (&judge.panel.policies[..], &decisions[..]) {
+                let matching = policy.matching(&policy.holding(&judge.hits(case)));
+                for rule in matching.into_iter().filter(|&rule| Some(rule) != decision.rule) {
+                    *self.tally.losses.entry((rule, decision.rule)).or_default() += slot.urls;
+                }
+            }
+        }
+    }
+}

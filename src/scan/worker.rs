@@ -1,0 +1,151 @@
+//! One thread's work on one chunk: records to cases, and cases to a visitor.
+
+use super::accounts::{Accounts, MOST_SHOWN, Malformed};
+use crate::engine::Lines;
+use crate::input::{Batch, Layout, LogOptions, Packer, Row, Wanted};
+use crate::panel::{Judge, MALFORMED, Panel};
+use crate::rules::Source;
+use crate::url::masked;
+
+/// The characters shown of a malformed record.
+const SHOWN_CHARS: usize = 200;
+
+/// A job's part in a scan. Each thread has its own.
+pub(crate) trait Visitor: Send {
+    fn wanted(&self) -> Wanted;
+
+    fn visit(&mut self, batch: &Judged, judge: &Judge, out: &mut Vec<u8>);
+
+    /// A line that names columns.
+    fn header(&mut self, _line: &[u8], _out: &mut Vec<u8>) {}
+
+    /// Settles all that is kept by case id, since the judge's cases are about to end.
+    fn close_cases(&mut self, judge: &Judge);
+}
+
+/// Records with their cases. Those of case [`MALFORMED`] are already accounted for.
+pub(crate) struct Judged<'a> {
+    /// The text that `lines` refers to.
+    pub urls: &'a [u8],
+    pub lines: &'a Lines,
+    /// A row for each line, or none for a plain list.
+    pub rows: &'a [Row],
+    pub log: &'a [u8],
+}
+
+impl Judged<'_> {
+    #[inline]
+    pub fn url(&self, line: usize) -> &[u8] {
+        self.urls[self.lines.span(line)].trim_ascii()
+    }
+
+    /// The record as the log has it.
+    pub fn raw(&self, line: usize) -> &[u8] {
+        match self.rows.get(line) {
+            Some(Row { raw, .. }) if !raw.is_empty() => &self.log[raw.start as usize..raw.end as usize],
+            _ => &self.urls[self.lines.span(line)],
+        }
+    }
+}
+
+/// What one chunk gave. Its lines are counted from the chunk's start.
+#[derive(Default)]
+pub(crate) struct Piece {
+    pub accounts: Accounts,
+    pub lines: u32,
+    pub output: Vec<u8>,
+    /// The line, from 0, and the cause of an error.
+    pub fault: Option<(u32, String)>,
+}
+
+impl Piece {
+    /// Says which file the chunk is of, and how many lines come before it.
+    pub fn place(&mut self, file: &str, lines: u64) {
+        for record in &mut self.accounts.malformed_records {
+            record.source = Source { file: file.into(), line: lines + record.source.line };
+        }
+    }
+}
+
+pub(crate) struct Worker<'p, V> {
+    judge: Judge<'p>,
+    options: &'p LogOptions,
+    lines: Lines,
+    pub visitor: V,
+}
+
+impl<'p, V: Visitor> Worker<'p, V> {
+    pub fn new(panel: &'p Panel, options: &'p LogOptions, visitor: V) -> Worker<'p, V> {
+        Worker { judge: Judge::new(panel), options, lines: Lines::default(), visitor }
+    }
+
+    /// Takes the records that `produce` gives to a packer.
+    pub fn read(&mut self, layout: Layout, piece: &mut Piece, produce: impl FnOnce(&mut Packer) -> Result<(), String>) {
+        let (options, wanted) = (self.options, self.visitor.wanted());
+        let mut sink = |batch: Batch| match batch {
+            Batch::List { urls, first_line } => self.take(urls, &[], b"", first_line, layout, piece),
+            Batch::Rows { urls, rows, log } => self.take(urls, rows, log, 0, layout, piece),
+            Batch::Header(line) => {
+                self.visitor.header(line, &mut piece.output);
+                0
+            }
+        };
+        let mut packer = Packer::new(options, wanted, &mut sink);
+        let produced = produce(&mut packer);
+        let Packer { lines, filtered, unreadable, .. } = packer;
+        piece.fault = piece.fault.take().or(produced.err().map(|cause| (lines, cause)));
+        piece.lines += lines;
+        piece.accounts.filtered += filtered;
+        piece.accounts.unreadable_fields += unreadable;
+    }
+
+    /// Returns how many lines `urls` had.
+    fn take(&mut self, mut urls: &[u8], all_rows: &[Row], log: &[u8], first_line: u32, layout: Layout, piece: &mut Piece) -> u32 {
+        let mut taken = 0;
+        while !urls.is_empty() {
+            if self.judge.is_full() {
+                self.visitor.close_cases(&self.judge);
+                self.judge = Judge::new(self.judge.panel);
+            }
+            let rows = all_rows.get(taken..).unwrap_or_default();
+            let hop_path = |line: usize| rows.get(line)?.hop_path.as_ref().map(|at| log[at.start as usize..at.end as usize].trim_ascii());
+            self.judge.hear(urls, hop_path, &mut self.lines);
+            let rows = rows.get(..self.lines.len()).unwrap_or_default();
+            let batch = Judged { urls, lines: &self.lines, rows, log };
+            let line_number = |line: usize| rows.get(line).map_or(first_line + (taken + line) as u32, |row| row.line);
+            account(&batch, line_number, &mut piece.accounts);
+            if layout.from_sharepoint && self.judge.panel.assumes_web_source && piece.fault.is_none() {
+                let complex = (0..self.lines.len()).find(|&line| self.lines.sets[line] != MALFORMED && batch.url(line).contains(&b'?'));
+                piece.fault = complex.map(|line| (line_number(line), ASK_FOR_SOURCE.to_owned()));
+            }
+            self.visitor.visit(&batch, &self.judge, &mut piece.output);
+            taken += self.lines.len();
+            urls = &urls[self.lines.text_len()..];
+        }
+        taken as u32
+    }
+
+    pub fn finish(mut self) -> V {
+        self.visitor.close_cases(&self.judge);
+        self.visitor
+    }
+}
+
+const ASK_FOR_SOURCE: &str = "this SharePoint crawl log holds a URL with `?`, whose verdict depends on the kind of content source: \
+     pass --content-source sharepoint for SharePoint sites, or --content-source web for web sites";
+
+fn account(batch: &Judged, line_number: impl Fn(usize) -> u32, accounts: &mut Accounts) {
+    let cases = &batch.lines.sets;
+    let rejected = cases.iter().filter(|&&case| case == MALFORMED).count();
+    accounts.urls += (cases.len() - rejected) as u64;
+    // A blank line of a list is no record.
+    let is_malformed = |&line: &usize| cases[line] == MALFORMED && !(batch.rows.is_empty() && batch.url(line).is_empty());
+    for line in (0..if rejected > 0 { cases.len() } else { 0 }).filter(is_malformed) {
+        accounts.malformed += 1;
+        if accounts.malformed_records.len() < MOST_SHOWN {
+            let raw = Some(batch.url(line)).filter(|url| !url.is_empty()).unwrap_or(batch.raw(line).trim_ascii());
+            let text = masked(&String::from_utf8_lossy(&raw[..raw.len().min(1 << 16)])).chars().take(SHOWN_CHARS).collect();
+            accounts.malformed_records.push(Malformed { source: Source { file: "".into(), line: u64::from(line_number(line)) + 1 }, text });
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What counts as a URL, and its parts, without the cost of a full parse.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// Characters that no URL holds: ASCII's controls, and the three other line breaks of Unicode.
+pub(crate) const CONTROLS: [(char, char); 4] =
+    [('\0', '\x1f'), ('\x7f', '\x7f'), ('\u{85}', '\u{85}'), ('\u{2028}', '\u{2029}')];
+
+/// The length of the scheme, if `text` starts with one and its colon.
+pub(crate) fn scheme_len(text: &[u8]) -> Option<usize> {
+    let end = text.iter().position(|b| !(b.is_ascii_alphanumeric() || b"+-".contains(b)))?;
+    (text[0].is_ascii_alphabetic() && text[end] == b':').then_some(end)
+}
+
+/// Whether `text` starts with a scheme or a UNC server.
+pub(crate) fn starts_like_url(text: &[u8]) -> bool {
+    scheme_len(text).is_some() || matches!(text, [b'\\', b'\\', next, ..] if !b"\\ ".contains(next))
+}
+
+/// Whether decoded text is a URL. The engine's automata hold the same definition.
+pub(crate) fn is_url(text: &str) -> bool {
+    let is_control = |c: char| CONTROLS.iter().any(|&(low, high)| (low..=high).contains(&c));
+    let is_printable_ascii = text.bytes().fold(true, |all, byte| all & (0x20..0x7f).contains(&byte));
+    starts_like_url(text.as_bytes()) && (is_printable_ascii || !text.contains(is_control))
+}
+
+/// The text in which rules search: without blanks around it, and with U+FFFD for each stray byte.
+pub(crate) fn decoded(url: &[u8]) -> Cow<'_, str> {
+    text(url.trim_ascii())
+}
+
+#[inline]
+pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
+    // The strict check is several times faster than the lossy one.
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+/// Where the user, host and port lie, in a URL with `//` or in a UNC path.
+pub(crate) fn authority(url: &[u8]) -> Option<Range<usize>> {
+    let start = match url {
+        [b'h', b't', b't', b'p', b's', b':', b'/', b'/', ..] => 8,
+        [b'h', b't', b't', b'p', b':', b'/', b'/', ..] => 7,
+        [b'\\', b'\\', rest @ ..] => {
+            return Some(2..2 + memchr::memchr2(b'\\', b'/', rest).unwrap_or(rest.len()));
+        }
+        _ => scheme_len(url).filter(|&end| url[end..].starts_with(b"://"))? + 3,
+    };
+    let rest = &url[start..];
+    Some(start..start + memchr::memchr3(b'/', b'?', b'#', rest).unwrap_or(rest.len()))
+}
+
+/// Replaces the password of every URL in `text` with `***`.
+pub(crate) fn masked(text: &str) -> Cow<'_, str> {
+    if !text.contains('@') {
+        return Cow::Borrowed(text);
+    }
+    let mut pieces = text.split("//");
+    let mut out = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        out.push_str("//");
+        let authority = &piece[..piece.find(['/', '?', '#']).unwrap_or(piece.len())];
+        match authority.rfind('@').and_then(|at| Some((authority[..at].find(':')?, at))) {
+            Some((colon, at)) => out.extend([&piece[..=colon], "***", &piece[at..]]),
+            None => out.push_str(piece),
+        }
+    }
+    Cow::Owned(out)
+}
+
+/// The part of a URL that names its server: the authority, the name after `dns:`, or nothing.
+#[inline]
+pub(crate) fn server(url: &[u8]) -> &[u8] {
+    authority(url).map(|range| &url[range]).or_else(|| url.strip_prefix(b"dns:")).unwrap_or_default()
+}
+
+/// An authority without its user and port.
+pub(crate) fn host(authority: &[u8]) -> &[u8] {
+    let host = memchr::memrchr(b'@', authority).map_or(authority, |at| &authority[at + 1..]);
+    match host.iter().rposition(|byte| !byte.is_ascii_digit()) {
+        Some(colon) if host[colon] == b':' => &host[..colon],
+        _ => host,
+    }
+}
+
+/// The host of an authority as reports name it.
+pub(crate) fn host_name(authority: &[u8]) -> String {
+    String::from_utf8_lossy(host(authority)).to_ascii_lowercase()
+}

@@ -19,6 +19,7 @@ pub(crate) struct Panel {
     hop_path: Option<String>,
     /// See [`crate::rules::Traits`].
     pub assumes_web_source: bool,
+    pub needs_one_host: bool,
 }
 
 impl Panel {
@@ -43,6 +44,7 @@ impl Panel {
             policies,
             facts,
             hop_path: sets[0].options.hop_path.clone(),
+            needs_one_host: sets.iter().any(|rules| rules.traits.needs_one_host),
             assumes_web_source: sets.iter().any(|rules| rules.traits.assumes_web_source),
         }
     }

@@ -1,6 +1,7 @@
 //! A finished scan, with all that its report needs. Runs of the same job merge.
 
 use std::io::sink;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,7 @@ use crate::scan::{self, Accounts, Census, Counter, Logs, ScanOptions, Scope, Sha
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Run {
     /// One, or for a diff the old and the new.
-    pub(super) books: Vec<RuleBook>,
+    pub(super) books: Vec<Arc<RuleBook>>,
     /// The options that choose or change records.
     filters: LogOptions,
     pub(super) accounts: Accounts,

@@ -64,7 +64,7 @@ impl Run {
     fn is_sound(&self) -> bool {
         let has = |book: &RuleBook, id: RuleId| (1..=book.rules.len()).contains(&(id as usize));
         let fit = |decisions: &[Decision]| {
-            let fits = |(d, book): (&Decision, &RuleBook)| d.rule.is_none_or(|id| has(book, id)) && (d.settings as usize) < book.settings.len();
+            let fits = |(d, book): (&Decision, &std::sync::Arc<RuleBook>)| d.rule.is_none_or(|id| has(book, id)) && (d.settings as usize) < book.settings.len();
             decisions.len() == self.books.len() && decisions.iter().zip(&self.books).all(fits)
         };
         let is_numbered = self.books.iter().all(|book| (1..).zip(&book.rules).all(|(id, rule)| rule.id == id));

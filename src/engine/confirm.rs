@@ -64,7 +64,7 @@ pub(super) struct Caches {
     caches: HashMap<PatternId, Box<Cache>>,
     /// Bytes searched since the caches were last weighed.
     searched: usize,
-    lower_case: Vec<u8>,
+    pub lower_case: Vec<u8>,
 }
 
 impl Caches {

@@ -7,6 +7,7 @@ mod confirm;
 mod dfa;
 mod echo;
 mod glob;
+mod hosts;
 mod lanes;
 mod nfa;
 mod plan;
@@ -34,13 +35,15 @@ pub struct Tuning {
     pub simd: bool,
     /// Stand in for patterns that would blow the DFA up by their rare literals.
     pub literals: bool,
+    /// The most host names that go into the DFA; with more, all are looked up in a table.
+    pub few_hosts: usize,
     /// The most bytes of DFA states that one thread keeps.
     pub cache_bytes: usize,
 }
 
 impl Default for Tuning {
     fn default() -> Tuning {
-        Tuning { lanes: true, simd: true, literals: true, cache_bytes: 128 << 20 }
+        Tuning { lanes: true, simd: true, literals: true, few_hosts: 200, cache_bytes: 128 << 20 }
     }
 }
 
@@ -48,6 +51,7 @@ pub(crate) struct Matcher {
     patterns: Arc<[Pattern]>,
     /// The distinct views of the patterns.
     views: Vec<Option<&'static View>>,
+    hosts: Option<hosts::HostTable>,
     plan: plan::Plan,
     automaton: dfa::Automaton,
     /// Compiled on a pattern's first candidate, which most patterns never get.
@@ -63,10 +67,12 @@ impl Matcher {
                 views.push(pattern.view);
             }
         }
-        let (plan, atoms) = plan::Plan::new(&patterns, &views, tuning.literals);
+        let hosts = hosts::HostTable::new(&patterns, tuning.few_hosts);
+        let for_dfa = (0..).zip(patterns.iter()).filter(|(_, pattern)| hosts.is_none() || hosts::plain_host(pattern).is_none());
+        let (plan, atoms) = plan::Plan::new(for_dfa, &views, tuning.literals);
         let automaton = dfa::Automaton::new(&atoms);
         let checks = patterns.iter().map(|_| OnceLock::new()).collect();
-        Matcher { patterns, views, plan, automaton, checks, tuning }
+        Matcher { patterns, views, hosts, plan, automaton, checks, tuning }
     }
 
     pub fn patterns(&self) -> &[Pattern] {

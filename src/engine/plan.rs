@@ -39,12 +39,12 @@ pub(super) struct Plan {
 
 impl Plan {
     /// The plan and its atoms. Without `literals`, every pattern goes in as whole as it can.
-    pub fn new(patterns: &[Pattern], views: &[Option<&View>], literals: bool) -> (Plan, Vec<Expr>) {
+    pub fn new<'p>(patterns: impl Iterator<Item = (PatternId, &'p Pattern)>, views: &[Option<&View>], literals: bool) -> (Plan, Vec<Expr>) {
         let rewritten = Expr::alt(views.iter().flatten().map(|view| regex::fragment(view.changes)));
         let mut atoms = IndexSet::<Expr, FixedState>::from_iter([url_syntax(), rewritten]);
         let mut needs = HashMap::<AtomId, Vec<Need>>::default();
         let mut wild = 0;
-        for (pattern, Pattern { expr, .. }) in (0..).zip(patterns) {
+        for (pattern, Pattern { expr, .. }) in patterns {
             let over = expr.approximated(Bound::Over);
             let pieces = if literals { stand_ins(&over, &mut wild) } else { None };
             let both_ends = pieces.as_ref().is_some_and(|pieces| pieces.len() == 2)

@@ -54,8 +54,8 @@ impl Lines {
 struct Reading {
     /// The patterns that match for sure, or `VOID` if the line is no URL as it stands.
     sure: u32,
-    /// The patterns to confirm, each with the set of it alone.
-    candidates: Box<[(PatternId, u32)]>,
+    /// The patterns to confirm.
+    candidates: Box<[PatternId]>,
     rewritten: bool,
 }
 
@@ -220,15 +220,18 @@ impl<'m> Searcher<'m> {
             return None;
         }
         let (url, mut set) = (line.strip_suffix(b"\r").unwrap_or(line), sure);
-        for &(pattern, alone) in candidates {
+        for &pattern in candidates {
             let compile = || Box::new(Check::new(&self.matcher.patterns[pattern as usize].expr));
             let check = self.matcher.checks[pattern as usize].get_or_init(compile);
-            let found = match check.run(pattern, url, &mut self.caches) {
-                Answer::No => continue,
-                Answer::Yes => alone,
-                Answer::Unknown => self.matches.intern(&mut vec![Hit::new(pattern, false).0]),
-            };
-            set = self.matches.union(set, found);
+            match check.run(pattern, url, &mut self.caches) {
+                Answer::No => {}
+                answer => set = self.matches.with(set, Hit::new(pattern, answer == Answer::Yes).0),
+            }
+        }
+        if let Some(hosts) = &self.matcher.hosts {
+            hosts.look_up(&self.matcher.patterns, url, &mut self.caches.lower_case, |pattern| {
+                set = self.matches.with(set, Hit::new(pattern, true).0);
+            });
         }
         Some(set)
     }
@@ -239,16 +242,15 @@ impl<'m> Searcher<'m> {
         if atoms.first() == Some(&URL) {
             let (mut sure, mut candidates) = (Vec::new(), Vec::new());
             for need in self.matcher.plan.candidates(atoms) {
-                let hit = Hit::new(need.pattern, true).0;
                 if need.exact {
-                    sure.push(hit);
+                    sure.push(Hit::new(need.pattern, true).0);
                 } else {
-                    candidates.push((need.pattern, self.matches.intern(&mut vec![hit])));
+                    candidates.push(need.pattern);
                 }
             }
             (reading.sure, reading.candidates) = (self.matches.intern(&mut sure), candidates.into());
         }
-        let is_settled = reading.sure != Sets::VOID && reading.candidates.is_empty() && !reading.rewritten;
+        let is_settled = reading.sure != Sets::VOID && reading.candidates.is_empty() && !reading.rewritten && self.matcher.hosts.is_none();
         self.settled.push(if is_settled { reading.sure } else { UNSETTLED });
         self.readings.push(reading);
     }

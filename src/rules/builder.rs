@@ -79,6 +79,15 @@ impl<'o> Builder<'o> {
         }
     }
 
+    /// Makes something else that the rules' meaning rests on part of the fingerprint.
+    pub fn depends_on(&mut self, text: &str) {
+        self.digest.update(text.as_bytes());
+    }
+
+    pub fn files_read(&self) -> usize {
+        self.files.len()
+    }
+
     /// Gives a rule the next id, and returns the decision that it makes.
     pub fn rule(&mut self, file: &RuleFile, draft: Draft) -> Result<Decision> {
         if self.rules.len() == MAX_RULES || self.size > MAX_TOTAL_SIZE {
@@ -107,6 +116,27 @@ impl<'o> Builder<'o> {
         self.matches(&regex::fragment(pattern))
     }
 
+    /// The condition that a search succeeds in Heritrix's hop path.
+    pub fn hop_path(&mut self, search: Expr) -> Condition {
+        let search = search.tidied();
+        if self.options.hop_path.is_none() {
+            self.note("some rules read the hop path, which only crawl.log has: for other input, give one with --hop-path");
+        }
+        self.fact(&format!("{search:?}"), || Fact::HopPath(search.clone(), Backtracker::new(&search)))
+    }
+
+    /// A condition that nothing at hand can settle. Equal names stand for the same one.
+    pub fn unknowable(&mut self, name: &str) -> Condition {
+        self.fact(name, || Fact::Unknowable)
+    }
+
+    /// A fact's pattern is its name behind a control character, which no URL can match.
+    fn fact(&mut self, name: &str, fact: impl FnOnce() -> Fact) -> Condition {
+        let (pattern, is_new) = self.patterns.insert_full(Pattern { expr: Expr::text(&format!("\0{name}")), view: self.view });
+        self.facts.extend(is_new.then(|| (pattern as PatternId, Arc::new(fact()))));
+        Condition { pattern: pattern as PatternId, wanted: true }
+    }
+
     pub fn settings(&mut self, settings: Settings) -> u32 {
         self.settings.insert_full(settings).0 as u32
     }
@@ -133,7 +163,7 @@ impl<'o> Builder<'o> {
     /// Reports a line that the crawler passes over, as a lint and in every report.
     pub fn skipped(&mut self, code: &str, source: Source, message: &str, fix: &str) {
         const MOST_NOTES: usize = 20;
-        match self.lints.iter().filter(|lint| lint.rule.is_none()).take(MOST_NOTES + 1).count() {
+        match self.lints.len() {
             0..MOST_NOTES => self.note(format!("{source}: {message}")),
             _ => self.note("more lines are passed over: `check` lists them all"),
         }
@@ -151,7 +181,7 @@ impl<'o> Builder<'o> {
             notes: self.notes.into_iter().collect(),
         };
         Rules {
-            book,
+            book: Arc::new(book),
             written: self.written,
             patterns: self.patterns.into_iter().collect(),
             facts: self.facts,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Builder, RuleFile, nutch, own, sharepoint};
+use super::{Builder, RuleFile, Verdict, heritrix, ignore_list, nutch, own, robots, sharepoint};
 use crate::error::Result;
 
 /// A rule file's format and meaning.
@@ -16,6 +16,24 @@ pub enum Dialect {
     Sharepoint,
     /// Nutch's regex-urlfilter.txt
     Nutch,
+    /// StormCrawler's default-regex-filters.txt
+    Stormcrawler,
+    /// Nutch's fast-urlfilter.txt
+    NutchFast,
+    /// Nutch's domain-urlfilter.txt
+    NutchDomain,
+    /// Nutch's domaindenylist-urlfilter.txt
+    NutchDomainDeny,
+    /// Nutch's prefix-urlfilter.txt
+    NutchPrefix,
+    /// Nutch's suffix-urlfilter.txt
+    NutchSuffix,
+    /// ArchiveBot's JSON, or one regex a line
+    IgnoreList,
+    /// A robots.txt, or a folder of them
+    Robots,
+    /// Heritrix's crawler-beans.cxml
+    Heritrix,
 }
 
 impl std::fmt::Display for Dialect {
@@ -87,34 +105,82 @@ impl RuleOptions {
 
 /// Reads a file into `builder`, and says in which dialect.
 pub(super) fn load(file: &RuleFile, dialect: Option<Dialect>, builder: &mut Builder) -> Result<Dialect> {
-    let dialect = dialect.map_or_else(|| recognise(file), Ok)?;
+    let dialect = dialect.map_or_else(|| recognise(file, builder.options), Ok)?;
+    if file.path.is_dir() && dialect != Dialect::Robots {
+        return Err(file.whole_error("only robots files can be given as a folder"));
+    }
     builder.view = None;
     builder.reads(file);
     match dialect {
         Dialect::Toml => own::load(file, builder),
         Dialect::Sharepoint => sharepoint::load_export(file, builder),
-        Dialect::Nutch => nutch::load(file, builder),
+        Dialect::Nutch | Dialect::Stormcrawler => nutch::regex::load(file, dialect, builder),
+        Dialect::NutchFast => nutch::fast::load(file, builder),
+        Dialect::NutchDomain => nutch::lists::load_domains(file, Verdict::Include, builder),
+        Dialect::NutchDomainDeny => nutch::lists::load_domains(file, Verdict::Exclude, builder),
+        Dialect::NutchPrefix => nutch::lists::load_prefixes(file, builder),
+        Dialect::NutchSuffix => nutch::lists::load_suffixes(file, builder),
+        Dialect::IgnoreList => ignore_list::load(file, builder),
+        Dialect::Robots if file.path.is_dir() => robots::load_folder(&file.path, builder),
+        Dialect::Robots => robots::load(file, builder),
+        Dialect::Heritrix => heritrix::load(file, builder),
     }?;
     Ok(dialect)
 }
 
-fn recognise(file: &RuleFile) -> Result<Dialect> {
+/// The names that crawlers give their files, the more specific first.
+const NAMES: [(&str, Dialect); 10] = [
+    ("regex-urlfilter", Dialect::Nutch),
+    ("regex-filters", Dialect::Stormcrawler),
+    ("fast-urlfilter", Dialect::NutchFast),
+    ("domaindenylist-urlfilter", Dialect::NutchDomainDeny),
+    ("domainblacklist-urlfilter", Dialect::NutchDomainDeny),
+    ("domain-urlfilter", Dialect::NutchDomain),
+    ("prefix-urlfilter", Dialect::NutchPrefix),
+    ("suffix-urlfilter", Dialect::NutchSuffix),
+    ("robots.txt", Dialect::Robots),
+    (".cxml", Dialect::Heritrix),
+];
+
+fn recognise(file: &RuleFile, options: &RuleOptions) -> Result<Dialect> {
     let name = file.base_name();
+    let refuse = |cause: &str| Err(file.whole_error(cause));
+    let lines = file.lines().map(|line| line.text.trim()).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines: Vec<_> = lines.take(200).collect();
+    let (first, most) = (lines.first().copied().unwrap_or_default(), |test: &dyn Fn(&str) -> bool| 2 * lines.iter().filter(|line| test(line)).count() > lines.len());
+    let is_name = |line: &str| line.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c)) && line.contains('.');
+    let is_address = |line: &str| crate::url::authority(line.as_bytes()).is_some() && !line.contains(['\\', '(', '[', '|', '*']);
     if name.contains("automaton-urlfilter") {
-        return Err(file.whole_error(
-            "Nutch's automaton filter matches whole URLs in another syntax, which crawlsieve does not read: \
-             restate the rules in a regex-urlfilter.txt",
-        ));
-    }
-    let lines = || file.lines().map(|line| line.text.trim()).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let first = lines().next().unwrap_or_default();
-    if name.ends_with(".toml") || own::looks_like(first) {
+        refuse("Nutch's automaton filter matches whole URLs in another syntax, which crawlsieve does not read: restate the rules in a regex-urlfilter.txt")
+    } else if name.ends_with(".toml") || own::looks_like(first) {
         Ok(Dialect::Toml)
-    } else if name.contains("regex-urlfilter") || first.starts_with(['+', '-', '>']) {
+    } else if let Some(&(_, dialect)) = NAMES.iter().find(|(known, _)| name.contains(known)) {
+        Ok(dialect)
+    } else if file.path.is_dir() || most(&robots::looks_like) || first.to_lowercase().starts_with("user-agent") {
+        Ok(Dialect::Robots)
+    } else if first.starts_with('<') && file.text.contains("springframework.org/schema/beans") || first.starts_with("<beans") {
+        Ok(Dialect::Heritrix)
+    } else if ignore_list::is_json(file) && file.text.contains("\"patterns\"") {
+        Ok(Dialect::IgnoreList)
+    } else if most(&|line| ["Host ", "Domain ", "DenyPath"].iter().any(|word| line.starts_with(word))) {
+        Ok(Dialect::NutchFast)
+    } else if matches!(first, "+I" | "-I" | "+P" | "-P" | "+IP" | "-IP" | "+PI" | "-PI" | "+" | "-") && lines.get(1).is_some_and(|line| line.starts_with('.')) {
+        Ok(Dialect::NutchSuffix)
+    } else if options.java_whole_url && !first.starts_with(['+', '<']) {
+        Ok(Dialect::IgnoreList)
+    } else if first.starts_with(['+', '-', '>']) || most(&|line| line.starts_with(['+', '-'])) {
         Ok(Dialect::Nutch)
     } else if sharepoint::looks_like_export(file) {
         Ok(Dialect::Sharepoint)
+    } else if lines.is_empty() {
+        refuse("this file holds no rules; if that is meant, name its kind with --dialect")
+    } else if most(&is_name) {
+        refuse("this could be a list of allowed domains or of denied ones: say which with --dialect nutch-domain or --dialect nutch-domain-deny")
+    } else if most(&is_address) {
+        refuse("this could be a list of allowed prefixes or of ignored patterns: say which with --dialect nutch-prefix or --dialect ignore-list (if it is a log, the rules come first)")
+    } else if !first.starts_with(['{', '<']) && lines.iter().any(|line| line.contains(['\\', '^', '$', '*', '[', '('])) && !most(&|line| line.contains(' ')) {
+        Ok(Dialect::IgnoreList)
     } else {
-        Err(file.whole_error("cannot tell what kind of rule file this is: name it with --dialect"))
+        refuse("cannot tell what kind of rule file this is: name it with --dialect")
     }
 }

@@ -13,6 +13,7 @@ use crate::pattern::regex::SyntaxError;
 
 const MAX_BYTES: u64 = 512 << 20;
 
+#[derive(Clone)]
 pub(crate) struct RuleFile {
     pub path: PathBuf,
     pub name: Arc<str>,
@@ -41,6 +42,11 @@ impl RuleFile {
             return Err(Error::invalid(&path.display().to_string(), None, cause));
         }
         Ok(RuleFile::new(path, &bytes))
+    }
+
+    /// A folder opens as a file without text.
+    pub fn open_any(path: &Path) -> Result<RuleFile> {
+        if path.is_dir() { Ok(RuleFile::new(path, b"")) } else { RuleFile::open(path) }
     }
 
     pub fn new(path: &Path, bytes: &[u8]) -> RuleFile {

@@ -3,9 +3,12 @@
 mod builder;
 mod dialect;
 mod file;
+mod heritrix;
+mod ignore_list;
 mod nutch;
 mod own;
 mod policy;
+mod robots;
 mod sharepoint;
 mod words;
 
@@ -30,7 +33,7 @@ pub type RuleId = u32;
 
 /// A rule set, read as its crawler reads it.
 pub struct Rules {
-    pub(crate) book: RuleBook,
+    pub(crate) book: Arc<RuleBook>,
     /// For each rule of the book, how it was written.
     pub(crate) written: Vec<Written>,
     pub(crate) patterns: Arc<[Pattern]>,
@@ -139,9 +142,9 @@ pub(crate) enum Syntax {
     /// Any other wildcard over the whole URL.
     Wildcard,
     /// A per-site rule, as it is searched in the address without its query.
-    Delimited(Box<Expr>),
+    Delimited(Arc<Expr>),
     /// The search that the crawler runs, before any tidying.
-    Regex(Flavor, Box<Expr>),
+    Regex(Flavor, Arc<Expr>),
     Other,
 }
 
@@ -160,6 +163,12 @@ pub(crate) struct Traits {
     pub assumes_web_source: bool,
     /// Audits total the `follow-only` URLs of each host.
     pub counts_noindex: bool,
+    /// The rules are of one host, and nobody has said which.
+    pub needs_one_host: bool,
+    /// The options under which other crawlers read the same file, and which pruning must respect.
+    pub other_readings: Vec<RuleOptions>,
+    /// Runs of rules, by their offsets, of which one must stay or the next run would join them.
+    pub blocks: Vec<Vec<usize>>,
     pub order: Order,
     pub notation: Notation,
     /// Each `Crawl-delay` in seconds, by host; by the empty name if it holds for every host.
@@ -192,9 +201,9 @@ pub(crate) enum Order {
 }
 
 impl Rules {
-    /// Reads a rule file. Its dialect is recognised unless `options` names one.
+    /// Reads a rule file, or a folder of robots files. Its dialect is recognised unless `options` names one.
     pub fn load(path: impl AsRef<Path>, options: &RuleOptions) -> Result<Rules> {
-        Rules::read(&RuleFile::open(path.as_ref())?, options)
+        Rules::read(&RuleFile::open_any(path.as_ref())?, options)
     }
 
     /// Reads rules from text, as if from a file called `name`.

@@ -26,10 +26,11 @@ pub(super) fn run<'u, V: Visitor>(panel: &Panel, urls: impl Iterator<Item = &'u 
         return Err(Error::invalid(NAME, None, cause));
     }
     let (mut worker, mut urls, mut accounts) = (Worker::new(panel, &options.logs, visitor), urls.peekable(), Accounts::default());
+    let mut only_host = None;
     while urls.peek().is_some() {
         let mut piece = Piece::default();
         worker.read(layout, &mut piece, |packer| pack(urls.by_ref().take(CHUNK_URLS), packer));
-        piece.place(NAME, accounts.records());
+        piece.place(NAME, accounts.records(), &mut only_host)?;
         accounts.merge(piece.accounts);
     }
     Ok((accounts, vec![worker.finish()]))

@@ -61,6 +61,7 @@ struct Ledger<'a> {
     total: Accounts,
     file: Accounts,
     lines: u64,
+    only_host: Option<String>,
 }
 
 impl<'a> Queue<'a> {
@@ -72,7 +73,7 @@ impl<'a> Queue<'a> {
             waiting: BTreeMap::new(),
             backlog: 0,
             due: (0, 0),
-            ledger: Some(Ledger { out, total: Accounts::default(), file: Accounts::default(), lines: 0 }),
+            ledger: Some(Ledger { out, total: Accounts::default(), file: Accounts::default(), lines: 0, only_host: None }),
             spare_outputs: Vec::new(),
             error: None,
             stopped: false,
@@ -184,10 +185,7 @@ impl Ledger<'_> {
         match outcome {
             Outcome::Failed(error) => Err(error),
             Outcome::Piece(mut piece) => {
-                if let Some((line, cause)) = piece.fault {
-                    return Err(Error::invalid(name, Some(self.lines + u64::from(line) + 1), cause));
-                }
-                piece.place(name, self.lines);
+                piece.place(name, self.lines, &mut self.only_host)?;
                 self.lines += u64::from(piece.lines);
                 self.file.merge(piece.accounts);
                 self.out.write_all(&piece.output).map_err(Error::Output)?;

@@ -5,7 +5,7 @@ use crate::engine::Lines;
 use crate::input::{Batch, Layout, LogOptions, Packer, Row, Wanted};
 use crate::panel::{Judge, MALFORMED, Panel};
 use crate::rules::Source;
-use crate::url::masked;
+use crate::url::{self, masked};
 
 /// The characters shown of a malformed record.
 const SHOWN_CHARS: usize = 200;
@@ -56,14 +56,29 @@ pub(crate) struct Piece {
     pub output: Vec<u8>,
     /// The line, from 0, and the cause of an error.
     pub fault: Option<(u32, String)>,
+    /// If the rules need one host: the first two that the chunk has, each with its line.
+    pub hosts: Vec<(u32, String)>,
 }
 
 impl Piece {
-    /// Says which file the chunk is of, and how many lines come before it.
-    pub fn place(&mut self, file: &str, lines: u64) {
+    /// Says which file the chunk is of and how many lines come before it, and raises what it found.
+    ///
+    /// `only_host` is the first host of the whole scan.
+    pub fn place(&mut self, file: &str, lines: u64, only_host: &mut Option<String>) -> crate::Result<()> {
+        for (line, host) in self.hosts.drain(..) {
+            let first = only_host.get_or_insert_with(|| host.clone());
+            if *first != host && self.fault.as_ref().is_none_or(|(earlier, _)| line < *earlier) {
+                let fix = "name the file HOST.robots.txt, or give its site with --base";
+                self.fault = Some((line, format!("a robots.txt is of one host, but the logs have {first} and {host}: {fix}")));
+            }
+        }
+        if let Some((line, cause)) = self.fault.take() {
+            return Err(crate::Error::invalid(file, Some(lines + u64::from(line) + 1), cause));
+        }
         for record in &mut self.accounts.malformed_records {
             record.source = Source { file: file.into(), line: lines + record.source.line };
         }
+        Ok(())
     }
 }
 
@@ -118,6 +133,9 @@ impl<'p, V: Visitor> Worker<'p, V> {
                 let complex = (0..self.lines.len()).find(|&line| self.lines.sets[line] != MALFORMED && batch.url(line).contains(&b'?'));
                 piece.fault = complex.map(|line| (line_number(line), ASK_FOR_SOURCE.to_owned()));
             }
+            if self.judge.panel.needs_one_host {
+                note_hosts(&batch, line_number, &mut piece.hosts);
+            }
             self.visitor.visit(&batch, &self.judge, &mut piece.output);
             taken += self.lines.len();
             urls = &urls[self.lines.text_len()..];
@@ -133,6 +151,15 @@ impl<'p, V: Visitor> Worker<'p, V> {
 
 const ASK_FOR_SOURCE: &str = "this SharePoint crawl log holds a URL with `?`, whose verdict depends on the kind of content source: \
      pass --content-source sharepoint for SharePoint sites, or --content-source web for web sites";
+
+fn note_hosts(batch: &Judged, line_number: impl Fn(usize) -> u32, hosts: &mut Vec<(u32, String)>) {
+    for line in (0..batch.lines.len()).filter(|&line| batch.lines.sets[line] != MALFORMED) {
+        let Some(authority) = url::authority(batch.url(line)).map(|range| &batch.url(line)[range]) else { continue };
+        if hosts.len() < 2 && !hosts.iter().any(|(_, host)| host.as_bytes().eq_ignore_ascii_case(url::host(authority))) {
+            hosts.push((line_number(line), url::host_name(authority)));
+        }
+    }
+}
 
 fn account(batch: &Judged, line_number: impl Fn(usize) -> u32, accounts: &mut Accounts) {
     let cases = &batch.lines.sets;

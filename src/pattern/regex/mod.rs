@@ -49,6 +49,13 @@ pub(crate) struct SyntaxError {
     pub reason: String,
 }
 
+impl SyntaxError {
+    /// Whether the crawler itself would take the pattern.
+    pub fn is_our_limit(&self) -> bool {
+        self.reason.starts_with("crawlsieve") || self.reason.contains("the limit of")
+    }
+}
+
 type Parsed<T> = Result<T, SyntaxError>;
 
 pub(crate) fn parse(pattern: &str, flavor: Flavor, mut flags: Flags) -> Parsed<Expr> {

@@ -41,7 +41,7 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
             Link::Described { file, dialect } => (file, *dialect),
         };
         let path = file.path.parent().unwrap_or(Path::new("")).join(path);
-        let linked = RuleFile::open(&path).map_err(|error: Error| file.error(link.span(), error.to_string()))?;
+        let linked = RuleFile::open_any(&path).map_err(|error: Error| file.error(link.span(), error.to_string()))?;
         dialect::load(&linked, dialect, builder)?;
     }
     builder.depth -= 1;

@@ -85,7 +85,7 @@ fn load_plain(file: &RuleFile, builder: &mut Builder) -> Result<()> {
         let (offset, text, match_case) = (pattern.span().start, pattern.get_ref(), entry.match_case(true));
         let (search, syntax) = if is_regex {
             let search = file.regex(offset, text, Flavor::Pcre, Flags { ignore_case: !match_case, unicode_case: !text.is_ascii(), ..Flags::default() })?;
-            (search.clone(), Syntax::Regex(Flavor::Pcre, Box::new(search)))
+            (search.clone(), Syntax::Regex(Flavor::Pcre, search.into()))
         } else {
             (sharepoint::wildcard(text, match_case), Syntax::Wildcard)
         };

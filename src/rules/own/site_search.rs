@@ -60,13 +60,13 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     lines.retain(|(line, ..)| !line.get_ref().trim().is_empty());
     lines.sort_by_key(|(line, ..)| line.span().start);
 
-    let address = Region { before: Expr::Start, first: None, stops: "?#", lower_case: true };
+    let address = Region { before: Expr::Start, first: "", stops: "?#", lower_case: true };
     let mut clauses = Vec::new();
     for (line, action, on_host, settings) in lines {
         let (offset, text) = (line.span().start, line.get_ref().trim());
         let written = delimited(text).map_err(|error| file.pattern_error(offset, text, error))?;
         let matches = builder.matches(&address.search(&written));
-        let syntax = Syntax::Delimited(Box::new(written));
+        let syntax = Syntax::Delimited(written.into());
         let decision = builder.rule(file, Draft { offset, text, action, syntax, extent: Some(line.span()) })?;
         clauses.push((on_host.into_iter().chain([matches]), Decision { settings, ..decision }));
     }

@@ -53,7 +53,7 @@ pub(super) fn add(file: &RuleFile, rules: Vec<CrawlRule>, reading: Reading, buil
         }
         let (search, syntax) = if rule.is_regex {
             let search = path::regex(text, rule.match_case).map_err(|error| file.pattern_error(rule.offset, text, error))?;
-            (search.clone(), Syntax::Regex(Flavor::SharePoint, Box::new(search)))
+            (search.clone(), Syntax::Regex(Flavor::SharePoint, search.into()))
         } else {
             (path::crawl_rule_wildcard(text, rule.match_case), Syntax::CrawlPath)
         };

@@ -55,14 +55,23 @@ impl Error {
     }
 
     pub(crate) fn invalid(file: &str, line: Option<u64>, cause: impl Into<String>) -> Error {
-        Error::Invalid(Box::new(Fault { file: file.to_owned(), line, cause: cause.into(), excerpt: None }))
+        Error::Invalid(Box::new(Fault {
+            file: file.to_owned(),
+            line,
+            cause: cause.into(),
+            excerpt: None,
+        }))
     }
 
     /// Adds the text at fault, with a caret under `span`.
     pub(crate) fn showing(mut self, text: &str, span: Range<usize>) -> Error {
         if let Error::Invalid(fault) = &mut self {
             let shown = masked(text);
-            let span = if shown == text && text.get(span.clone()).is_some() { span } else { 0..shown.len() };
+            let span = if shown == text && text.get(span.clone()).is_some() {
+                span
+            } else {
+                0..shown.len()
+            };
             fault.excerpt = Some((shown.into_owned(), span));
         }
         self

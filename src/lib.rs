@@ -35,7 +35,10 @@ mod url;
 mod xml;
 
 pub use analysis::{
-    Audit, AuditOptions, AuditedRule, AuthCount, Bounds, CauseCount, Check, CheckedRule, Deadline, Diff, DiffOptions, Explanation, Forbidden, GateFailure, Hint, HostCount, HostLoad, HostLoss, Input, Limit, Move, MoveKind, Outcome, Plan, PlanOptions, Politeness, Run, Saving, Shape, Taker, TrafficKind, Verdicts,
+    Audit, AuditOptions, AuditedRule, AuthCount, Bounds, CauseCount, Check, CheckedRule, Deadline,
+    Diff, DiffOptions, Explanation, Forbidden, GateFailure, Hint, HostCount, HostLoad, HostLoss,
+    Input, Limit, Move, MoveKind, Outcome, Plan, PlanOptions, Politeness, Run, Saving, Shape,
+    Taker, TrafficKind, Verdicts,
 };
 pub use engine::Tuning;
 pub use error::{Error, Fault, Result};
@@ -45,7 +48,8 @@ pub use output::OutputFile;
 pub use proof::{Finding, Proof};
 pub use report::{Format, Report};
 pub use rules::{
-    Auth, Cause, ComplexExclusion, ContentSource, Decision, Dialect, Lint, Rule, RuleBook, RuleId, RuleOptions, Rules, Settings, Source, Verdict,
+    Auth, Cause, ComplexExclusion, ContentSource, Decision, Dialect, Lint, Rule, RuleBook, RuleId,
+    RuleOptions, Rules, Settings, Source, Verdict,
 };
 pub use scan::{Accounts, Classifier, Logs, Malformed, Progress, RowFormat, Sample, ScanOptions};
 pub use sieve::{Change, Sieve};

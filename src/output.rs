@@ -23,13 +23,23 @@ impl OutputFile {
         let create = || {
             let old = named.metadata().ok();
             if old.as_ref().is_some_and(|old| !old.is_file()) {
-                return Ok(OutputFile { path: named.to_owned(), file: File::options().write(true).open(named)?, draft: None });
+                return Ok(OutputFile {
+                    path: named.to_owned(),
+                    file: File::options().write(true).open(named)?,
+                    draft: None,
+                });
             }
             // Through a link, so that the link stays one.
             let path = fs::canonicalize(named).unwrap_or_else(|_| named.to_owned());
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            let folder = path
+                .parent()
+                .filter(|folder| !folder.as_os_str().is_empty())
+                .unwrap_or(Path::new("."));
             folder.metadata()?;
-            let (file, draft) = tempfile::Builder::new().prefix(".crawlsieve-").make_in(folder, |draft| File::create_new(draft))?.into_parts();
+            let (file, draft) = tempfile::Builder::new()
+                .prefix(".crawlsieve-")
+                .make_in(folder, |draft| File::create_new(draft))?
+                .into_parts();
             old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
             Ok(OutputFile { path, file, draft: Some(draft) })
         };
@@ -44,13 +54,17 @@ impl OutputFile {
     /// Puts the file in its place.
     pub fn commit(self) -> Result<()> {
         drop(self.file);
-        self.draft.map_or(Ok(()), |draft| draft.persist(&self.path).map_err(|failure| Error::io(&self.path)(failure.error)))
+        self.draft.map_or(Ok(()), |draft| {
+            draft.persist(&self.path).map_err(|failure| Error::io(&self.path)(failure.error))
+        })
     }
 }
 
 impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", self.path.display())))
+        self.file.write(bytes).map_err(|error| {
+            io::Error::new(error.kind(), format!("{}: {error}", self.path.display()))
+        })
     }
 
     fn flush(&mut self) -> io::Result<()> {

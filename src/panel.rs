@@ -30,9 +30,15 @@ impl Panel {
                 let mut patterns = IndexSet::<&Pattern, FixedState>::default();
                 let (mut policies, mut facts) = (Vec::new(), Vec::new());
                 for rules in sets {
-                    let ids: Vec<_> = rules.patterns.iter().map(|p| patterns.insert_full(p).0 as PatternId).collect();
+                    let ids: Vec<_> = rules
+                        .patterns
+                        .iter()
+                        .map(|p| patterns.insert_full(p).0 as PatternId)
+                        .collect();
                     policies.push(Arc::new(rules.policy.renumbered(&ids)));
-                    facts.extend(rules.facts.iter().map(|(id, fact)| (ids[*id as usize], fact.clone())));
+                    facts.extend(
+                        rules.facts.iter().map(|(id, fact)| (ids[*id as usize], fact.clone())),
+                    );
                 }
                 facts.sort_by_key(|(id, _)| *id);
                 facts.dedup_by_key(|(id, _)| *id);
@@ -58,7 +64,9 @@ impl Panel {
         let hop_path = hop_path.or(self.hop_path.as_ref().map(String::as_bytes));
         let hits = self.facts.iter().filter_map(|(pattern, fact)| {
             let answer = match (&**fact, hop_path) {
-                (Fact::HopPath(_, matcher), Some(path)) => matcher.run(if path == b"-" { b"" } else { path }),
+                (Fact::HopPath(_, matcher), Some(path)) => {
+                    matcher.run(if path == b"-" { b"" } else { path })
+                }
                 _ => Answer::Unknown,
             };
             (answer != Answer::No).then(|| Hit::new(*pattern, answer == Answer::Yes))
@@ -109,7 +117,12 @@ impl<'p> Judge<'p> {
     }
 
     /// Takes a batch of the first lines of `urls`, and leaves each one's case in `lines.sets`.
-    pub fn hear<'h>(&mut self, urls: &[u8], hop_path: impl Fn(usize) -> Option<&'h [u8]>, lines: &mut Lines) {
+    pub fn hear<'h>(
+        &mut self,
+        urls: &[u8],
+        hop_path: impl Fn(usize) -> Option<&'h [u8]>,
+        lines: &mut Lines,
+    ) {
         self.searcher.match_lines(urls, lines);
         if self.cases.is_empty() {
             return;
@@ -121,7 +134,8 @@ impl<'p> Judge<'p> {
             let facts = hop_path(line).map_or(0, |path| match self.by_hop_path.get(path) {
                 Some(&known) => known,
                 None => {
-                    let facts = self.fact_sets.insert_full(self.panel.facts_for(Some(path))).0 as u32;
+                    let facts =
+                        self.fact_sets.insert_full(self.panel.facts_for(Some(path))).0 as u32;
                     *self.by_hop_path.entry(path.into()).or_insert(facts)
                 }
             });

@@ -49,33 +49,65 @@ impl Sieve {
     }
 
     /// Writes a row for each URL of the logs, in their order. If `only` is not empty, just for those verdicts.
-    pub fn classify(&self, logs: &[PathBuf], format: RowFormat, only: &[Verdict], options: &ScanOptions, out: &mut (dyn Write + Send)) -> Result<Accounts> {
+    pub fn classify(
+        &self,
+        logs: &[PathBuf],
+        format: RowFormat,
+        only: &[Verdict],
+        options: &ScanOptions,
+        out: &mut (dyn Write + Send),
+    ) -> Result<Accounts> {
         if format == RowFormat::Csv {
             out.write_all(b"verdict,rule,url\n").map_err(Error::Output)?;
         }
         // A chunk's rows should still be in the cache when they are written.
-        let options = ScanOptions { chunk_bytes: options.chunk_bytes.min(2 << 20), ..options.clone() };
-        Ok(scan::run(&self.panel, Logs::Files(logs), &options, || RowWriter::new(RowStyle { format, only }), out)?.0)
+        let options =
+            ScanOptions { chunk_bytes: options.chunk_bytes.min(2 << 20), ..options.clone() };
+        Ok(scan::run(
+            &self.panel,
+            Logs::Files(logs),
+            &options,
+            || RowWriter::new(RowStyle { format, only }),
+            out,
+        )?
+        .0)
     }
 
     /// Counts what each rule does in the logs.
-    pub fn audit<'a>(&self, logs: impl Into<Logs<'a>>, audit: &AuditOptions, options: &ScanOptions) -> Result<Run> {
+    pub fn audit<'a>(
+        &self,
+        logs: impl Into<Logs<'a>>,
+        audit: &AuditOptions,
+        options: &ScanOptions,
+    ) -> Result<Run> {
         Run::audit(&self.panel, &self.rules, logs.into(), audit, options)
     }
 
     /// Sizes a re-crawl of the logs' URLs.
-    pub fn plan<'a>(&self, logs: impl Into<Logs<'a>>, plan: &PlanOptions, options: &ScanOptions) -> Result<Run> {
+    pub fn plan<'a>(
+        &self,
+        logs: impl Into<Logs<'a>>,
+        plan: &PlanOptions,
+        options: &ScanOptions,
+    ) -> Result<Run> {
         Run::plan(&self.panel, &self.rules, logs.into(), plan, options)
     }
 
     /// Settles each rule for all URLs, and looks for common mistakes.
     pub fn check(&self) -> Check {
-        Check::new(&self.rules.book, proof::settle(&self.panel, &self.rules), proof::lints(&self.panel, &self.rules))
+        Check::new(
+            &self.rules.book,
+            proof::settle(&self.panel, &self.rules),
+            proof::lints(&self.panel, &self.rules),
+        )
     }
 
     /// The rule file without the rules that `check` found can go, proved equivalent, and those rules.
     pub fn prune(&self, check: &Check) -> Result<(Vec<u8>, Vec<RuleId>)> {
-        proof::pruned(&self.rules, &check.rules.iter().map(|rule| rule.finding.clone()).collect::<Vec<_>>())
+        proof::pruned(
+            &self.rules,
+            &check.rules.iter().map(|rule| rule.finding.clone()).collect::<Vec<_>>(),
+        )
     }
 }
 
@@ -92,7 +124,12 @@ impl<'r> Change<'r> {
     }
 
     /// What the change does to the logs' URLs, which may be none, and to all URLs.
-    pub fn diff<'a>(&self, logs: impl Into<Logs<'a>>, diff: &DiffOptions, options: &ScanOptions) -> Result<Run> {
+    pub fn diff<'a>(
+        &self,
+        logs: impl Into<Logs<'a>>,
+        diff: &DiffOptions,
+        options: &ScanOptions,
+    ) -> Result<Run> {
         Run::diff(&self.panel, self.sets, logs.into(), diff, options)
     }
 }

@@ -14,25 +14,42 @@ pub(crate) struct Header {
 }
 
 pub(crate) fn reader(text: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).buffer_capacity(1 << 10).from_reader(text)
+    csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .buffer_capacity(1 << 10)
+        .from_reader(text)
 }
 
 /// The trimmed cells of one line.
 pub(crate) fn cells(line: &[u8], delimiter: u8) -> Vec<String> {
-    let record = reader(line, delimiter).into_byte_records().next().and_then(Result::ok).unwrap_or_default();
+    let record =
+        reader(line, delimiter).into_byte_records().next().and_then(Result::ok).unwrap_or_default();
     record.iter().map(|cell| String::from_utf8_lossy(cell).trim().to_owned()).collect()
 }
 
 /// The first line that some separator splits into names that are `wanted`.
 pub(crate) fn find_header(text: &[u8], wanted: impl Fn(&[String]) -> bool) -> Option<Header> {
     let mut end = 0;
-    text.split_inclusive(|&byte| byte == b'\n' || byte == b'\r').take(2 * MAX_TITLE_LINES).find_map(|line| {
-        let start = end;
-        end += line.len();
-        let end = end + usize::from(text[end - 1..].starts_with(b"\r\n"));
-        let splits = DELIMITERS.map(|delimiter| Header { names: cells(line, delimiter), delimiter, start, end });
-        splits.into_iter().rev().filter(|header| wanted(&header.names)).max_by_key(|header| header.names.len())
-    })
+    text.split_inclusive(|&byte| byte == b'\n' || byte == b'\r').take(2 * MAX_TITLE_LINES).find_map(
+        |line| {
+            let start = end;
+            end += line.len();
+            let end = end + usize::from(text[end - 1..].starts_with(b"\r\n"));
+            let splits = DELIMITERS.map(|delimiter| Header {
+                names: cells(line, delimiter),
+                delimiter,
+                start,
+                end,
+            });
+            splits
+                .into_iter()
+                .rev()
+                .filter(|header| wanted(&header.names))
+                .max_by_key(|header| header.names.len())
+        },
+    )
 }
 
 /// A name without case, spaces or punctuation, so that `Full URL` equals `FullUrl`.

@@ -21,7 +21,8 @@ pub(crate) fn starts_like_url(text: &[u8]) -> bool {
 /// Whether decoded text is a URL. The engine's automata hold the same definition.
 pub(crate) fn is_url(text: &str) -> bool {
     let is_control = |c: char| CONTROLS.iter().any(|&(low, high)| (low..=high).contains(&c));
-    let is_printable_ascii = text.bytes().fold(true, |all, byte| all & (0x20..0x7f).contains(&byte));
+    let is_printable_ascii =
+        text.bytes().fold(true, |all, byte| all & (0x20..0x7f).contains(&byte));
     starts_like_url(text.as_bytes()) && (is_printable_ascii || !text.contains(is_control))
 }
 
@@ -71,7 +72,10 @@ pub(crate) fn masked(text: &str) -> Cow<'_, str> {
 /// The part of a URL that names its server: the authority, the name after `dns:`, or nothing.
 #[inline]
 pub(crate) fn server(url: &[u8]) -> &[u8] {
-    authority(url).map(|range| &url[range]).or_else(|| url.strip_prefix(b"dns:")).unwrap_or_default()
+    authority(url)
+        .map(|range| &url[range])
+        .or_else(|| url.strip_prefix(b"dns:"))
+        .unwrap_or_default()
 }
 
 /// An authority without its user and port.

@@ -18,14 +18,20 @@ pub(crate) fn parse(text: &str) -> Result<Document<'_>, (u64, String)> {
         }
         if depth > MAX_DEPTH {
             let line = text[..at].lines().count().max(1) as u64;
-            return Err((line, format!("the XML nests deeper than the limit of {MAX_DEPTH} levels")));
+            return Err((
+                line,
+                format!("the XML nests deeper than the limit of {MAX_DEPTH} levels"),
+            ));
         }
     }
     Document::parse(text).map_err(|error| match error {
-        roxmltree::Error::DtdDetected => (1, "XML with a DOCTYPE or entities of its own is not read".to_owned()),
-        roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
-            (text.lines().count() as u64, "the XML stops before its end: is the file cut short?".to_owned())
+        roxmltree::Error::DtdDetected => {
+            (1, "XML with a DOCTYPE or entities of its own is not read".to_owned())
         }
+        roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => (
+            text.lines().count() as u64,
+            "the XML stops before its end: is the file cut short?".to_owned(),
+        ),
         error => (error.pos().row.into(), format!("this is not well-formed XML: {error}")),
     })
 }

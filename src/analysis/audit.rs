@@ -162,17 +162,30 @@ pub struct AuditedRule {
 }
 
 impl Audit {
-    pub(super) fn new(book: &RuleBook, findings: Option<&[Finding]>, accounts: &Accounts, tally: &Tally, scope: Scope) -> Audit {
+    pub(super) fn new(
+        book: &RuleBook,
+        findings: Option<&[Finding]>,
+        accounts: &Accounts,
+        tally: &Tally,
+        scope: Scope,
+    ) -> Audit {
         let (mut verdicts, mut noindex) = (Verdicts::default(), Group::default());
-        let (mut by_rule, mut by_cause, mut by_login) = (BTreeMap::<_, Group>::new(), BTreeMap::<_, Group>::new(), BTreeMap::new());
+        let (mut by_rule, mut by_cause, mut by_login) =
+            (BTreeMap::<_, Group>::new(), BTreeMap::<_, Group>::new(), BTreeMap::new());
         let mut forbidden = Vec::new();
         for (decisions, group) in &tally.groups {
-            let (decision, settings) = (decisions[0], &book.settings[decisions[0].settings as usize]);
+            let (decision, settings) =
+                (decisions[0], &book.settings[decisions[0].settings as usize]);
             verdicts.add(decision.verdict, group.all.urls);
             by_rule.entry(decision.rule).or_default().merge(group, scope.samples);
-            by_cause.entry((decision.verdict, decision.cause)).or_default().all.merge(&group.all, scope.samples);
+            by_cause
+                .entry((decision.verdict, decision.cause))
+                .or_default()
+                .all
+                .merge(&group.all, scope.samples);
             if decision.verdict.is_fetched() {
-                *by_login.entry((settings.auth, settings.account.clone())).or_default() += group.all.urls;
+                *by_login.entry((settings.auth, settings.account.clone())).or_default() +=
+                    group.all.urls;
             }
             if decision.verdict == Verdict::FollowOnly && scope.noindex_hosts {
                 noindex.merge(group, 0);
@@ -189,26 +202,45 @@ impl Audit {
         }
         forbidden.sort_by_key(|group| Reverse(group.fetches));
         let mut takers = BTreeMap::<_, Vec<_>>::new();
-        tally.losses.iter().for_each(|(&(loser, rule), &urls)| takers.entry(loser).or_default().push(Taker { rule, urls }));
+        tally.losses.iter().for_each(|(&(loser, rule), &urls)| {
+            takers.entry(loser).or_default().push(Taker { rule, urls })
+        });
 
         let rules = book.rules.iter().enumerate().map(|(index, rule)| {
-            let (Group { all: won, hosts, .. }, mut taken_by) = (by_rule.remove(&Some(rule.id)).unwrap_or_default(), takers.remove(&rule.id).unwrap_or_default());
+            let (Group { all: won, hosts, .. }, mut taken_by) = (
+                by_rule.remove(&Some(rule.id)).unwrap_or_default(),
+                takers.remove(&rule.id).unwrap_or_default(),
+            );
             taken_by.sort_by_key(|taker| Reverse(taker.urls));
             let matches = won.urls + taken_by.iter().map(|taker| taker.urls).sum::<u64>();
             AuditedRule {
                 rule: rule.clone(),
                 wins: won.urls,
                 matches,
-                traffic: if won.urls > 0 { TrafficKind::Hit } else if matches > 0 { TrafficKind::Outvoted } else { TrafficKind::Unseen },
+                traffic: if won.urls > 0 {
+                    TrafficKind::Hit
+                } else if matches > 0 {
+                    TrafficKind::Outvoted
+                } else {
+                    TrafficKind::Unseen
+                },
                 taken_by,
                 bytes: won.known_bytes(),
                 last_hit: won.last,
                 samples: won.sample_urls(),
                 hosts: if scope.hosts { top_hosts(&hosts, TOP_HOSTS) } else { Vec::new() },
-                finding: findings.and_then(|findings| findings.get(index)).cloned().unwrap_or_default(),
+                finding: findings
+                    .and_then(|findings| findings.get(index))
+                    .cloned()
+                    .unwrap_or_default(),
             }
         });
-        let causes = by_cause.into_iter().map(|((verdict, cause), group)| CauseCount { verdict, cause, urls: group.all.urls, samples: group.all.sample_urls() });
+        let causes = by_cause.into_iter().map(|((verdict, cause), group)| CauseCount {
+            verdict,
+            cause,
+            urls: group.all.urls,
+            samples: group.all.sample_urls(),
+        });
         Audit {
             schema: SCHEMA,
             file: book.file.clone(),
@@ -220,7 +252,10 @@ impl Audit {
             rules: rules.collect(),
             unmatched: by_rule.get(&None).map_or(0, |group| group.all.urls),
             causes: causes.collect(),
-            auth: by_login.into_iter().map(|((auth, account), urls)| AuthCount { auth, account, urls }).collect(),
+            auth: by_login
+                .into_iter()
+                .map(|((auth, account), urls)| AuthCount { auth, account, urls })
+                .collect(),
             noindex_filtered: top_hosts(&noindex.hosts, usize::MAX),
             forbidden,
         }

@@ -38,8 +38,20 @@ pub struct CheckedRule {
 
 impl Check {
     pub(crate) fn new(book: &RuleBook, findings: Vec<Finding>, lints: Vec<Lint>) -> Check {
-        let rules = book.rules.iter().zip(findings).map(|(rule, finding)| CheckedRule { rule: rule.clone(), finding }).collect();
-        Check { schema: SCHEMA, file: book.file.clone(), dialect: book.dialect, notes: book.notes.clone(), rules, lints }
+        let rules = book
+            .rules
+            .iter()
+            .zip(findings)
+            .map(|(rule, finding)| CheckedRule { rule: rule.clone(), finding })
+            .collect();
+        Check {
+            schema: SCHEMA,
+            file: book.file.clone(),
+            dialect: book.dialect,
+            notes: book.notes.clone(),
+            rules,
+            lints,
+        }
     }
 
     /// Whether some rule is dead or shadowed.

@@ -36,7 +36,13 @@ pub struct DiffOptions {
 
 impl Default for DiffOptions {
     fn default() -> DiffOptions {
-        DiffOptions { proofs: true, samples: 3, max_loss: None, must_keep: Vec::new(), must_drop: Vec::new() }
+        DiffOptions {
+            proofs: true,
+            samples: 3,
+            max_loss: None,
+            must_keep: Vec::new(),
+            must_drop: Vec::new(),
+        }
     }
 }
 
@@ -103,7 +109,10 @@ pub enum MoveKind {
 /// The URLs that go from one decision to another.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each `old_` and `new_` field is that part of the decision before or after")]
+#[allow(
+    missing_docs,
+    reason = "each `old_` and `new_` field is that part of the decision before or after"
+)]
 pub struct Move {
     pub kind: MoveKind,
     pub old_rule: Option<RuleId>,
@@ -177,9 +186,25 @@ impl DiffFacts {
         let proofs = options.proofs.then(|| {
             let [old, new] = [0, 1].map(|side| proof::unreachable_rules(panel, side, sets[side]));
             let mut before = vec![Some(false); new.len()];
-            twins.iter().zip(old).filter_map(|(twin, old)| Some(((*twin)?, old))).for_each(|(twin, old)| before[twin as usize - 1] = old);
-            let became = |state| (1..).zip(before.iter().zip(&new)).filter(|(_, (was, is))| **was != Some(state) && was.is_some() && **is == Some(state)).map(|(id, _)| id).collect();
-            Proofs { comparison: proof::compare(panel, sets), shadowed: became(true), revived: became(false) }
+            twins
+                .iter()
+                .zip(old)
+                .filter_map(|(twin, old)| Some(((*twin)?, old)))
+                .for_each(|(twin, old)| before[twin as usize - 1] = old);
+            let became = |state| {
+                (1..)
+                    .zip(before.iter().zip(&new))
+                    .filter(|(_, (was, is))| {
+                        **was != Some(state) && was.is_some() && **is == Some(state)
+                    })
+                    .map(|(id, _)| id)
+                    .collect()
+            };
+            Proofs {
+                comparison: proof::compare(panel, sets),
+                shadowed: became(true),
+                revived: became(false),
+            }
         });
         Ok(DiffFacts { twins, proofs, max_loss: options.max_loss, failures })
     }
@@ -188,15 +213,26 @@ impl DiffFacts {
         self.max_loss == other.max_loss && self.failures == other.failures
     }
 
+    pub fn has_proofs(&self) -> bool {
+        self.proofs.is_some()
+    }
+
     pub fn take_proofs(&mut self, other: DiffFacts) {
         self.proofs = self.proofs.take().or(other.proofs);
     }
 
     pub fn is_sound(&self, [old, new]: [&RuleBook; 2], fit: impl Fn(&[Decision]) -> bool) -> bool {
-        let named = self.proofs.iter().flat_map(|proofs| proofs.shadowed.iter().chain(&proofs.revived));
+        let named =
+            self.proofs.iter().flat_map(|proofs| proofs.shadowed.iter().chain(&proofs.revived));
         self.twins.len() == old.rules.len()
-            && named.chain(self.twins.iter().flatten()).all(|&id| (1..=new.rules.len()).contains(&(id as usize)))
-            && self.proofs.iter().flat_map(|proofs| &proofs.comparison.examples).all(|(decisions, _)| fit(decisions))
+            && named
+                .chain(self.twins.iter().flatten())
+                .all(|&id| (1..=new.rules.len()).contains(&(id as usize)))
+            && self
+                .proofs
+                .iter()
+                .flat_map(|proofs| &proofs.comparison.examples)
+                .all(|(decisions, _)| fit(decisions))
     }
 }
 
@@ -204,7 +240,10 @@ impl DiffFacts {
 fn twins(panel: &Panel, sets: [&Rules; 2]) -> Vec<Option<RuleId>> {
     let contents = |side: usize| {
         let (policy, rules) = (&panel.policies[side], &sets[side].book.rules);
-        let conditions = policy.by_rule(rules.len()).into_iter().map(|own| own.last().map(|&at| &policy.clauses[at].conditions));
+        let conditions = policy
+            .by_rule(rules.len())
+            .into_iter()
+            .map(|own| own.last().map(|&at| &policy.clauses[at].conditions));
         rules.iter().zip(conditions).map(|(rule, conditions)| (rule.id, (rule.action, conditions)))
     };
     let mut unpaired = HashMap::<_, Vec<RuleId>>::default();
@@ -214,16 +253,30 @@ fn twins(panel: &Panel, sets: [&Rules; 2]) -> Vec<Option<RuleId>> {
 
 fn gate_failures(panel: &Panel, options: &DiffOptions) -> Result<Vec<GateFailure>> {
     let (mut judge, mut failures) = (Judge::new(panel), Vec::new());
-    for (gate, paths, wanted) in [("must-keep", &options.must_keep, Verdict::Include), ("must-drop", &options.must_drop, Verdict::Exclude)] {
+    for (gate, paths, wanted) in [
+        ("must-keep", &options.must_keep, Verdict::Include),
+        ("must-drop", &options.must_drop, Verdict::Exclude),
+    ] {
         for path in paths {
             let file = RuleFile::open(path)?;
-            for line in file.lines().filter(|line| !line.text.trim().is_empty() && !line.text.trim().starts_with('#')) {
+            for line in file
+                .lines()
+                .filter(|line| !line.text.trim().is_empty() && !line.text.trim().starts_with('#'))
+            {
                 let Some(hits) = judge.hits_of(line.text.as_bytes(), None) else {
-                    return Err(file.error(line.extent, "this is not a URL: the file must have one on each line"));
+                    return Err(file.error(
+                        line.extent,
+                        "this is not a URL: the file must have one on each line",
+                    ));
                 };
-                let (Decision { verdict, rule, cause, .. }, url) = (panel.decide(&hits)[1], masked(line.text.trim()));
+                let (Decision { verdict, rule, cause, .. }, url) =
+                    (panel.decide(&hits)[1], masked(line.text.trim()));
                 let why = rule.map_or(cause.words().to_owned(), |id| format!("new rule {id}"));
-                let failure = || GateFailure { gate: gate.to_owned(), message: format!("gets {verdict} ({why})"), url: Some(url.to_string()) };
+                let failure = || GateFailure {
+                    gate: gate.to_owned(),
+                    message: format!("gets {verdict} ({why})"),
+                    url: Some(url.to_string()),
+                };
                 failures.extend((verdict != wanted).then(failure));
             }
         }
@@ -232,9 +285,15 @@ fn gate_failures(panel: &Panel, options: &DiffOptions) -> Result<Vec<GateFailure
 }
 
 impl Diff {
-    pub(super) fn new(books: [&RuleBook; 2], facts: &DiffFacts, accounts: &Accounts, tally: &Tally) -> Diff {
+    pub(super) fn new(
+        books: [&RuleBook; 2],
+        facts: &DiffFacts,
+        accounts: &Accounts,
+        tally: &Tally,
+    ) -> Diff {
         let (proofs, no_traffic) = (facts.proofs.clone().unwrap_or_default(), Group::default());
-        let mut pairs: BTreeMap<_, _> = tally.groups.iter().map(|(pair, group)| ([pair[0], pair[1]], (group, None))).collect();
+        let mut pairs: BTreeMap<_, _> =
+            tally.groups.iter().map(|(pair, group)| ([pair[0], pair[1]], (group, None))).collect();
         for (pair, url) in proofs.comparison.examples {
             pairs.entry(pair).or_insert((&no_traffic, None)).1 = Some(url);
         }
@@ -246,25 +305,41 @@ impl Diff {
             changed += if old.verdict == new.verdict { 0 } else { group.all.urls };
             if old.verdict == Verdict::Include && new.verdict != Verdict::Include {
                 lost += group.all.urls;
-                group.hosts.iter().for_each(|(host, urls)| hosts.entry(host).or_default().1 += urls);
+                group
+                    .hosts
+                    .iter()
+                    .for_each(|(host, urls)| hosts.entry(host).or_default().1 += urls);
             }
             let found = Move::new(books, [old, new], group, example.clone());
-            let is_same_rule = old.rule.map(|id| facts.twins[id as usize - 1]) == new.rule.map(Some) && old.cause == new.cause;
+            let is_same_rule = old.rule.map(|id| facts.twins[id as usize - 1])
+                == new.rule.map(Some)
+                && old.cause == new.cause;
             moves.extend((found.kind != MoveKind::SameOutcome || !is_same_rule).then_some(found));
         }
-        for (_, (group, _)) in pairs.iter().filter(|([old, _], _)| old.verdict == Verdict::Include) {
-            group.hosts.iter().for_each(|(host, urls)| _ = hosts.get_mut(&**host).map(|counts| counts.0 += urls));
+        for (_, (group, _)) in pairs.iter().filter(|([old, _], _)| old.verdict == Verdict::Include)
+        {
+            group
+                .hosts
+                .iter()
+                .for_each(|(host, urls)| _ = hosts.get_mut(&**host).map(|counts| counts.0 += urls));
         }
         moves.sort_by_key(|found| (found.kind, Reverse(found.urls)));
-        let (reassigned, changes): (Vec<_>, Vec<_>) = moves.into_iter().partition(|found| found.kind == MoveKind::SameOutcome);
-        let emptied = hosts.into_iter().filter(|&(_, (included, lost))| lost as f64 >= NEARLY_ALL * included as f64);
+        let (reassigned, changes): (Vec<_>, Vec<_>) =
+            moves.into_iter().partition(|found| found.kind == MoveKind::SameOutcome);
+        let emptied = hosts
+            .into_iter()
+            .filter(|&(_, (included, lost))| lost as f64 >= NEARLY_ALL * included as f64);
         let emptied = top(emptied, MOST_HOSTS, |&(host, (_, lost))| (Reverse(lost), host));
 
         let mut failures = facts.failures.clone();
         let included = verdicts[0].get(Verdict::Include);
-        if let Some(most) = facts.max_loss.filter(|most| lost as f64 > most * included as f64 * (1.0 + 1e-12)) {
+        if let Some(most) =
+            facts.max_loss.filter(|most| lost as f64 > most * included as f64 * (1.0 + 1e-12))
+        {
             let (share, most) = (100.0 * lost as f64 / included as f64, (most * 1e8).round() / 1e6);
-            let message = format!("{lost} of {included} included URLs are lost: {share:.2}%, where {most}% is allowed");
+            let message = format!(
+                "{lost} of {included} included URLs are lost: {share:.2}%, where {most}% is allowed"
+            );
             failures.insert(0, GateFailure { gate: "max-loss".to_owned(), message, url: None });
         }
         let is_seen_to_differ = changes.iter().any(|found| found.kind != MoveKind::Uncertain);
@@ -274,7 +349,13 @@ impl Diff {
             schema: SCHEMA,
             files: books.map(|book| book.file.clone()),
             fingerprints: books.map(|book| book.fingerprint.clone()),
-            notes: books.iter().flat_map(|book| &book.notes).cloned().collect::<indexmap::IndexSet<_>>().into_iter().collect(),
+            notes: books
+                .iter()
+                .flat_map(|book| &book.notes)
+                .cloned()
+                .collect::<indexmap::IndexSet<_>>()
+                .into_iter()
+                .collect(),
             input: Input::new(accounts, tally.groups.values().map(|group| &group.all)),
             equivalent: if is_seen_to_differ { Some(false) } else { proofs.comparison.equivalent },
             changed,
@@ -283,9 +364,23 @@ impl Diff {
             lost,
             changes,
             reassigned,
-            hosts_lost: emptied.into_iter().map(|(host, (included, lost))| HostLoss { host: host.to_owned(), included, lost }).collect(),
-            removed: books[0].rules.iter().zip(&facts.twins).filter(|(_, twin)| twin.is_none()).map(|(rule, _)| rule.clone()).collect(),
-            added: books[1].rules.iter().filter(|rule| !paired.contains(&rule.id)).cloned().collect(),
+            hosts_lost: emptied
+                .into_iter()
+                .map(|(host, (included, lost))| HostLoss { host: host.to_owned(), included, lost })
+                .collect(),
+            removed: books[0]
+                .rules
+                .iter()
+                .zip(&facts.twins)
+                .filter(|(_, twin)| twin.is_none())
+                .map(|(rule, _)| rule.clone())
+                .collect(),
+            added: books[1]
+                .rules
+                .iter()
+                .filter(|rule| !paired.contains(&rule.id))
+                .cloned()
+                .collect(),
             shadowed: new_rules(&proofs.shadowed),
             revived: new_rules(&proofs.revived),
             failures,
@@ -294,8 +389,16 @@ impl Diff {
 }
 
 impl Move {
-    fn new(books: [&RuleBook; 2], [old, new]: [Decision; 2], group: &Group, example: Option<String>) -> Move {
-        let (old_settings, new_settings) = (books[0].settings[old.settings as usize].clone(), books[1].settings[new.settings as usize].clone());
+    fn new(
+        books: [&RuleBook; 2],
+        [old, new]: [Decision; 2],
+        group: &Group,
+        example: Option<String>,
+    ) -> Move {
+        let (old_settings, new_settings) = (
+            books[0].settings[old.settings as usize].clone(),
+            books[1].settings[new.settings as usize].clone(),
+        );
         let kind = match (old.verdict, new.verdict) {
             (was, is) if was == is && old_settings == new_settings => MoveKind::SameOutcome,
             (was, is) if was == is => MoveKind::SettingsChanged,

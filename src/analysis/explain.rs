@@ -50,14 +50,23 @@ pub struct Hint {
 pub(crate) fn explain(panel: &Panel, rules: &Rules, url: &str) -> Result<Explanation> {
     let (mut judge, policy, url) = (Judge::new(panel), &rules.policy, url.trim_ascii());
     let Some(hits) = judge.hits_of(url.as_bytes(), None) else {
-        return Err(Error::Usage(format!("{} is not a URL: it needs a scheme such as https://, and no control characters", masked(url))));
+        return Err(Error::Usage(format!(
+            "{} is not a URL: it needs a scheme such as https://, and no control characters",
+            masked(url)
+        )));
     };
     let holding = policy.holding(&hits);
     let (decision, matching) = (policy.decide(&holding), policy.matching(&holding));
-    let without_winner: Vec<_> = holding.iter().copied().filter(|&(at, _)| policy.clauses[at].decision.rule != decision.rule).collect();
+    let without_winner: Vec<_> = holding
+        .iter()
+        .copied()
+        .filter(|&(at, _)| policy.clauses[at].decision.rule != decision.rule)
+        .collect();
     let seen_as = match rules.view() {
         Some(view) => (view.rewrite)(url),
-        None if rules.traits.counts_noindex => url.split(['?', '#']).next().unwrap_or_default().to_ascii_lowercase(),
+        None if rules.traits.counts_noindex => {
+            url.split(['?', '#']).next().unwrap_or_default().to_ascii_lowercase()
+        }
         None => url.to_owned(),
     };
 
@@ -66,9 +75,15 @@ pub(crate) fn explain(panel: &Panel, rules: &Rules, url: &str) -> Result<Explana
         let hits: Vec<Hit> = judge.hits_of(variant.as_bytes(), None).unwrap_or_default();
         for id in policy.matching(&policy.holding(&hits)) {
             let (rule, syntax) = (rules.book.rule(id), &rules.written[id as usize - 1].syntax);
-            let is_open = matches!(syntax, Syntax::Wildcard | Syntax::CrawlPath) && !rule.pattern.ends_with('*');
-            let is_news = !matching.contains(&id) && hints.iter().all(|hint| hint.rule.id != id) && hints.len() < MAX_HINTS;
-            hints.extend((is_news && (is_open || !wildcards_only)).then(|| Hint { rule: rule.clone(), message: masked(&message).into_owned() }));
+            let is_open = matches!(syntax, Syntax::Wildcard | Syntax::CrawlPath)
+                && !rule.pattern.ends_with('*');
+            let is_news = !matching.contains(&id)
+                && hints.iter().all(|hint| hint.rule.id != id)
+                && hints.len() < MAX_HINTS;
+            hints.extend(
+                (is_news && (is_open || !wildcards_only))
+                    .then(|| Hint { rule: rule.clone(), message: masked(&message).into_owned() }),
+            );
         }
     }
     Ok(Explanation {
@@ -89,30 +104,52 @@ pub(crate) fn explain(panel: &Panel, rules: &Rules, url: &str) -> Result<Explana
 fn near_misses(rules: &Rules, url: &str, seen_as: &str) -> Vec<(String, String, bool)> {
     let url = if rules.view().is_some() { seen_as } else { url };
     let mut variants = Vec::new();
-    let mut add = |variant: String, message: &str| variants.push((variant, message.to_owned(), false));
+    let mut add =
+        |variant: String, message: &str| variants.push((variant, message.to_owned(), false));
     let page = url.split('?').next().unwrap_or(url);
     add(page.to_owned(), "would match without the query: its pattern ends where the `?` begins");
     add(url.to_lowercase(), "would match if the URL were in lower case");
     // The case that a rule spells may be the one that the URL lacks.
     let lower = url.to_ascii_lowercase();
-    let words = rules.book.rules.iter().filter(|rule| rule.pattern.contains(|c: char| c.is_ascii_uppercase())).take(2000).map(|rule| {
-        let mut respelt = url.to_owned();
-        for word in rule.pattern.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.len() > 1) {
-            lower.match_indices(&word.to_ascii_lowercase()).for_each(|(at, _)| respelt.replace_range(at..at + word.len(), word));
-        }
-        respelt
-    });
-    words.filter(|respelt| respelt != url).take(50).for_each(|respelt| add(respelt, "would match but for letter case"));
+    let words = rules
+        .book
+        .rules
+        .iter()
+        .filter(|rule| rule.pattern.contains(|c: char| c.is_ascii_uppercase()))
+        .take(2000)
+        .map(|rule| {
+            let mut respelt = url.to_owned();
+            for word in rule
+                .pattern
+                .split(|c: char| !c.is_ascii_alphanumeric())
+                .filter(|word| word.len() > 1)
+            {
+                lower
+                    .match_indices(&word.to_ascii_lowercase())
+                    .for_each(|(at, _)| respelt.replace_range(at..at + word.len(), word));
+            }
+            respelt
+        });
+    words
+        .filter(|respelt| respelt != url)
+        .take(50)
+        .for_each(|respelt| add(respelt, "would match but for letter case"));
     if page == url {
         add(format!("{url}/"), "would match with a `/` at the end");
     }
     for (one, other) in [("http:", "https:"), ("https:", "http:")] {
-        url.strip_prefix(one).into_iter().for_each(|rest| add(format!("{other}{rest}"), &format!("would match the same address with {other}//")));
+        url.strip_prefix(one).into_iter().for_each(|rest| {
+            add(format!("{other}{rest}"), &format!("would match the same address with {other}//"))
+        });
     }
     let root = authority(page.as_bytes()).map_or(page.len(), |host| host.end);
     for (at, _) in page.match_indices('/').filter(|&(at, _)| at >= root).take(30) {
         for folder in [&page[..at], &page[..=at]] {
-            variants.push((folder.to_owned(), format!("matches {folder} itself, but nothing below it: it lacks `/*`"), true));
+            variants.push((
+                folder.to_owned(),
+                format!("matches {folder} itself, but nothing below it: it lacks `/*`"),
+                true,
+            ));
         }
     }
     variants.retain(|(variant, ..)| variant != url);

@@ -10,7 +10,9 @@ mod saved;
 
 use serde::Serialize;
 
-pub use audit::{Audit, AuditOptions, AuditedRule, AuthCount, CauseCount, Forbidden, Taker, TrafficKind};
+pub use audit::{
+    Audit, AuditOptions, AuditedRule, AuthCount, CauseCount, Forbidden, Taker, TrafficKind,
+};
 pub use check::{Check, CheckedRule};
 pub use diff::{Diff, DiffOptions, GateFailure, HostLoss, Move, MoveKind};
 pub(crate) use explain::explain;

@@ -48,8 +48,14 @@ pub enum Outcome {
     Plan(Box<Plan>),
 }
 
-fn count(panel: &Panel, logs: Logs, scope: Scope, options: &ScanOptions) -> Result<(Accounts, Tally)> {
-    let (accounts, counters) = scan::run(panel, logs, options, || Counter::new(scope), &mut sink())?;
+fn count(
+    panel: &Panel,
+    logs: Logs,
+    scope: Scope,
+    options: &ScanOptions,
+) -> Result<(Accounts, Tally)> {
+    let (accounts, counters) =
+        scan::run(panel, logs, options, || Counter::new(scope), &mut sink())?;
     let mut tally = Tally::default();
     counters.into_iter().for_each(|counter| tally.merge(counter.into_tally(), scope.samples));
     Ok((accounts, tally))
@@ -58,28 +64,70 @@ fn count(panel: &Panel, logs: Logs, scope: Scope, options: &ScanOptions) -> Resu
 impl Run {
     fn new(sets: &[&Rules], options: &ScanOptions, mut accounts: Accounts, job: Job) -> Run {
         let base = options.logs.base.as_deref().map(|base| crate::url::masked(base).into_owned());
-        let filters = LogOptions { input: None, url_column: None, date_order: None, base, ..options.logs.clone() };
+        let filters = LogOptions {
+            input: None,
+            url_column: None,
+            date_order: None,
+            base,
+            ..options.logs.clone()
+        };
         let inputs = std::mem::take(&mut accounts.inputs);
-        Run { books: sets.iter().map(|rules| rules.book.clone()).collect(), filters, accounts, inputs, job }
+        Run {
+            books: sets.iter().map(|rules| rules.book.clone()).collect(),
+            filters,
+            accounts,
+            inputs,
+            job,
+        }
     }
 
-    pub(crate) fn audit(panel: &Panel, rules: &Rules, logs: Logs, audit: &AuditOptions, options: &ScanOptions) -> Result<Run> {
-        let scope = Scope { samples: audit.samples, hosts: audit.hosts, noindex_hosts: rules.traits.counts_noindex };
+    pub(crate) fn audit(
+        panel: &Panel,
+        rules: &Rules,
+        logs: Logs,
+        audit: &AuditOptions,
+        options: &ScanOptions,
+    ) -> Result<Run> {
+        let scope = Scope {
+            samples: audit.samples,
+            hosts: audit.hosts,
+            noindex_hosts: rules.traits.counts_noindex,
+        };
         let (accounts, tally) = count(panel, logs, scope, options)?;
         let findings = audit.proofs.then(|| proof::settle(panel, rules));
         Ok(Run::new(&[rules], options, accounts, Job::Audit { scope, findings, tally }))
     }
 
-    pub(crate) fn diff(panel: &Panel, sets: [&Rules; 2], logs: Logs, diff: &DiffOptions, options: &ScanOptions) -> Result<Run> {
-        let (scope, facts) = (Scope { samples: diff.samples, hosts: true, noindex_hosts: false }, DiffFacts::new(panel, sets, diff)?);
+    pub(crate) fn diff(
+        panel: &Panel,
+        sets: [&Rules; 2],
+        logs: Logs,
+        diff: &DiffOptions,
+        options: &ScanOptions,
+    ) -> Result<Run> {
+        let (scope, facts) = (
+            Scope { samples: diff.samples, hosts: true, noindex_hosts: false },
+            DiffFacts::new(panel, sets, diff)?,
+        );
         let (accounts, tally) = count(panel, logs, scope, options)?;
         Ok(Run::new(&sets, options, accounts, Job::Diff { scope, facts, tally }))
     }
 
-    pub(crate) fn plan(panel: &Panel, rules: &Rules, logs: Logs, plan: &PlanOptions, options: &ScanOptions) -> Result<Run> {
+    pub(crate) fn plan(
+        panel: &Panel,
+        rules: &Rules,
+        logs: Logs,
+        plan: &PlanOptions,
+        options: &ScanOptions,
+    ) -> Result<Run> {
         let census = SharedCensus::new(plan.exact_urls);
         let (accounts, _) = scan::run(panel, logs, options, || census.taker(), &mut sink())?;
-        Ok(Run::new(&[rules], options, accounts, Job::Plan { facts: PlanFacts::new(rules, plan), census: census.finish() }))
+        Ok(Run::new(
+            &[rules],
+            options,
+            accounts,
+            Job::Plan { facts: PlanFacts::new(rules, plan), census: census.finish() },
+        ))
     }
 
     /// Adds another run, as if one scan had read the logs of both.
@@ -89,29 +137,56 @@ impl Run {
         let refuse = |why: &str| Err(Error::Usage(format!("cannot merge runs {why}")));
         if std::mem::discriminant(&self.job) != std::mem::discriminant(&other.job) {
             return refuse("of different commands");
-        } else if !self.books.iter().map(|book| (&book.fingerprint, book.dialect)).eq(other.books.iter().map(|book| (&book.fingerprint, book.dialect))) {
+        } else if !self
+            .books
+            .iter()
+            .map(|book| (&book.fingerprint, book.dialect))
+            .eq(other.books.iter().map(|book| (&book.fingerprint, book.dialect)))
+        {
             return refuse("that were made with different rules or rule options");
         } else if self.filters != other.filters {
-            return refuse("that were made with different --base, --status, --since, --until or --fetched");
+            return refuse(
+                "that were made with different --base, --status, --since, --until or --fetched",
+            );
         }
-        let known: foldhash::HashMap<_, _> = self.inputs.iter().map(|(digest, name)| (digest, name)).collect();
-        if let Some((first, second)) = other.inputs.iter().find_map(|(digest, name)| Some((known.get(digest)?, name))) {
-            return refuse(&format!("that would count an input twice: {first} and {second} hold the same records"));
+        let known: foldhash::HashMap<_, _> =
+            self.inputs.iter().map(|(digest, name)| (digest, name)).collect();
+        if let Some((first, second)) =
+            other.inputs.iter().find_map(|(digest, name)| Some((known.get(digest)?, name)))
+        {
+            return refuse(&format!(
+                "that would count an input twice: {first} and {second} hold the same records"
+            ));
         }
+        // The rule file may have another name on each machine, and the order of merging must not show.
+        let takes_names = other.precedence() < self.precedence();
         match (&mut self.job, other.job) {
-            (Job::Audit { scope, findings, tally }, Job::Audit { scope: same, findings: theirs, tally: more }) if *scope == same => {
-                *findings = findings.take().or(theirs);
+            (
+                Job::Audit { scope, findings, tally },
+                Job::Audit { scope: same, findings: theirs, tally: more },
+            ) if *scope == same => {
+                *findings = if takes_names { theirs } else { findings.take() };
                 tally.merge(more, scope.samples);
             }
-            (Job::Diff { scope, facts, tally }, Job::Diff { scope: same, facts: theirs, tally: more }) if *scope == same && facts.has_gates_of(&theirs) => {
+            (
+                Job::Diff { scope, facts, tally },
+                Job::Diff { scope: same, facts: theirs, tally: more },
+            ) if *scope == same && facts.has_gates_of(&theirs) => {
                 facts.take_proofs(theirs);
                 tally.merge(more, scope.samples);
             }
-            (Job::Plan { facts, census }, Job::Plan { facts: same, census: more }) if *facts == same => census.merge(more),
-            _ => return refuse("that were made with different options, such as --samples, --hosts, gates or politeness"),
+            (Job::Plan { facts, census }, Job::Plan { facts: same, census: more })
+                if *facts == same =>
+            {
+                census.merge(more)
+            }
+            _ => {
+                return refuse(
+                    "that were made with different options, such as --samples, --hosts, gates or politeness",
+                );
+            }
         }
-        // The rule file may have had another name on each machine, and the order of merging must not show.
-        if other.books.iter().map(|book| &book.file).lt(self.books.iter().map(|book| &book.file)) {
+        if takes_names {
             self.books = other.books;
         }
         self.inputs.append(&mut other.inputs);
@@ -119,12 +194,29 @@ impl Run {
         Ok(())
     }
 
+    /// A run with proofs comes first, since those name its files.
+    fn precedence(&self) -> (bool, Vec<&String>) {
+        let lacks_proofs = match &self.job {
+            Job::Audit { findings, .. } => findings.is_none(),
+            Job::Diff { facts, .. } => !facts.has_proofs(),
+            Job::Plan { .. } => true,
+        };
+        (lacks_proofs, self.books.iter().map(|book| &book.file).collect())
+    }
+
     /// The result, ready to be reported.
     pub fn outcome(&self) -> Outcome {
         match &self.job {
-            Job::Audit { scope, findings, tally } => Outcome::Audit(Audit::new(&self.books[0], findings.as_deref(), &self.accounts, tally, *scope).into()),
-            Job::Diff { facts, tally, .. } => Outcome::Diff(Diff::new([&self.books[0], &self.books[1]], facts, &self.accounts, tally).into()),
-            Job::Plan { facts, census } => Outcome::Plan(Plan::new(&self.books[0], facts, &self.accounts, census).into()),
+            Job::Audit { scope, findings, tally } => Outcome::Audit(
+                Audit::new(&self.books[0], findings.as_deref(), &self.accounts, tally, *scope)
+                    .into(),
+            ),
+            Job::Diff { facts, tally, .. } => Outcome::Diff(
+                Diff::new([&self.books[0], &self.books[1]], facts, &self.accounts, tally).into(),
+            ),
+            Job::Plan { facts, census } => {
+                Outcome::Plan(Plan::new(&self.books[0], facts, &self.accounts, census).into())
+            }
         }
     }
 }

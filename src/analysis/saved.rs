@@ -47,15 +47,26 @@ impl Run {
         let (mut source, mut first_line) = (BufReader::new(source), Vec::new());
         source.by_ref().take(64).read_until(b'\n', &mut first_line).map_err(Error::io(name))?;
         let refuse = |cause: String| Error::invalid(name, None, cause);
-        match first_line.strip_prefix(MAGIC.as_bytes()).map(|version| String::from_utf8_lossy(version.trim_ascii())) {
+        match first_line
+            .strip_prefix(MAGIC.as_bytes())
+            .map(|version| String::from_utf8_lossy(version.trim_ascii()))
+        {
             None => return Err(refuse("this is no saved run: make one with --save".to_owned())),
-            Some(version) if version != VERSION => return Err(refuse(format!("this saved run has version {version}: upgrade crawlsieve to read it"))),
+            Some(version) if version != VERSION => {
+                return Err(refuse(format!(
+                    "this saved run has version {version}: upgrade crawlsieve to read it"
+                )));
+            }
             Some(_) => {}
         }
-        let json = BufReader::new(zstd::Decoder::with_buffer(source).map_err(Error::io(name))?.take(MAX_BYTES));
+        let json = BufReader::new(
+            zstd::Decoder::with_buffer(source).map_err(Error::io(name))?.take(MAX_BYTES),
+        );
         match serde_json::from_reader::<_, Run>(json) {
             Ok(run) if run.is_sound() => Ok(run),
-            Ok(_) => Err(refuse("this saved run is damaged: it refers to rules that it lacks".to_owned())),
+            Ok(_) => Err(refuse(
+                "this saved run is damaged: it refers to rules that it lacks".to_owned(),
+            )),
             Err(error) => Err(refuse(format!("this saved run is damaged: {error}"))),
         }
     }
@@ -64,19 +75,32 @@ impl Run {
     fn is_sound(&self) -> bool {
         let has = |book: &RuleBook, id: RuleId| (1..=book.rules.len()).contains(&(id as usize));
         let fit = |decisions: &[Decision]| {
-            let fits = |(d, book): (&Decision, &std::sync::Arc<RuleBook>)| d.rule.is_none_or(|id| has(book, id)) && (d.settings as usize) < book.settings.len();
+            let fits = |(d, book): (&Decision, &std::sync::Arc<RuleBook>)| {
+                d.rule.is_none_or(|id| has(book, id)) && (d.settings as usize) < book.settings.len()
+            };
             decisions.len() == self.books.len() && decisions.iter().zip(&self.books).all(fits)
         };
-        let is_numbered = self.books.iter().all(|book| (1..).zip(&book.rules).all(|(id, rule)| rule.id == id));
+        let is_numbered =
+            self.books.iter().all(|book| (1..).zip(&book.rules).all(|(id, rule)| rule.id == id));
         is_numbered
             && match (&self.job, &self.books[..]) {
                 (Job::Audit { findings, tally, .. }, [book]) => {
-                    let covers = findings.iter().flatten().flat_map(|finding| &finding.covered_by).copied();
-                    let losses = tally.losses.keys().flat_map(|&(rule, winner)| [Some(rule), winner]).flatten();
-                    tally.groups.keys().all(|decisions| fit(decisions)) && covers.chain(losses).all(|id| has(book, id))
+                    let covers =
+                        findings.iter().flatten().flat_map(|finding| &finding.covered_by).copied();
+                    let losses = tally
+                        .losses
+                        .keys()
+                        .flat_map(|&(rule, winner)| [Some(rule), winner])
+                        .flatten();
+                    tally.groups.keys().all(|decisions| fit(decisions))
+                        && covers.chain(losses).all(|id| has(book, id))
                 }
-                (Job::Diff { facts, tally, .. }, [old, new]) => tally.groups.keys().all(|d| fit(d)) && facts.is_sound([old, new], fit),
-                (Job::Plan { census, .. }, [_]) => census.is_sound() && census.decisions.iter().all(|&decision| fit(&[decision])),
+                (Job::Diff { facts, tally, .. }, [old, new]) => {
+                    tally.groups.keys().all(|d| fit(d)) && facts.is_sound([old, new], fit)
+                }
+                (Job::Plan { census, .. }, [_]) => {
+                    census.is_sound() && census.decisions.iter().all(|&decision| fit(&[decision]))
+                }
                 _ => false,
             }
     }

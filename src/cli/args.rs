@@ -9,13 +9,17 @@ use crate::values;
 
 /// Classifies crawl URLs against a crawler's own rules, and proves which rules are dead or shadowed
 #[derive(Parser)]
-#[command(version, max_term_width = 100, after_help = "\
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "\
 Examples:
   crawlsieve audit regex-urlfilter.txt logs/
   crawlsieve explain rules.csv 'https://intranet/sites/hr/Forms/AllItems.aspx'
   crawlsieve diff old.txt new.txt crawl.log.gz --max-loss 1%
 
-Exit status: 0 done; 1 a dead or shadowed rule (check) or a failed gate (diff); 2 an error.")]
+Exit status: 0 done; 1 a dead or shadowed rule (check) or a failed gate (diff); 2 an error."
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -24,25 +28,39 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Count each rule's hits in logs, and find dead and shadowed rules
-    #[command(after_help = "Examples:\n  crawlsieve audit regex-urlfilter.txt logs/ --hosts\n  crawlsieve audit rules.csv crawl-log.csv --format html -o audit.html")]
+    #[command(
+        after_help = "Examples:\n  crawlsieve audit regex-urlfilter.txt logs/ --hosts\n  crawlsieve audit rules.csv crawl-log.csv --format html -o audit.html"
+    )]
     Audit(Audit),
     /// Write a row for each URL, in input order
-    #[command(after_help = "Examples:\n  crawlsieve classify rules.txt urls.txt --only exclude\n  crawlsieve classify rules.txt crawl.log --only exclude --fetched --lines")]
+    #[command(
+        after_help = "Examples:\n  crawlsieve classify rules.txt urls.txt --only exclude\n  crawlsieve classify rules.txt crawl.log --only exclude --fetched --lines"
+    )]
     Classify(Classify),
     /// Show every rule that matches a URL, and which wins
-    #[command(after_help = "Example:\n  crawlsieve explain rules.csv 'https://intranet/sites/hr/report.docx'")]
+    #[command(
+        after_help = "Example:\n  crawlsieve explain rules.csv 'https://intranet/sites/hr/report.docx'"
+    )]
     Explain(Explain),
     /// Prove which rules are dead, shadowed or redundant, and find common mistakes, with no log
-    #[command(after_help = "Examples:\n  crawlsieve check regex-urlfilter.txt --prune pruned.txt\n  crawlsieve check rules.csv --format sarif -o rules.sarif")]
+    #[command(
+        after_help = "Examples:\n  crawlsieve check regex-urlfilter.txt --prune pruned.txt\n  crawlsieve check rules.csv --format sarif -o rules.sarif"
+    )]
     Check(Check),
     /// Show what a change of rules does
-    #[command(after_help = "Examples:\n  crawlsieve diff old.txt new.txt\n  crawlsieve diff old.txt new.txt logs/ --max-loss 1% --must-keep seeds.txt --format markdown")]
+    #[command(
+        after_help = "Examples:\n  crawlsieve diff old.txt new.txt\n  crawlsieve diff old.txt new.txt logs/ --max-loss 1% --must-keep seeds.txt --format markdown"
+    )]
     Diff(Diff),
     /// Work out the size and duration of a re-crawl
-    #[command(after_help = "Example:\n  crawlsieve plan rules.txt logs/ --delay 2s --connections 200 --bandwidth 1Gbit --deadline 30d")]
+    #[command(
+        after_help = "Example:\n  crawlsieve plan rules.txt logs/ --delay 2s --connections 200 --bandwidth 1Gbit --deadline 30d"
+    )]
     Plan(Plan),
     /// Give the report of several saved runs
-    #[command(after_help = "Example:\n  crawlsieve audit rules.txt january/ --save january.run\n  crawlsieve merge january.run february.run --format html -o audit.html")]
+    #[command(
+        after_help = "Example:\n  crawlsieve audit rules.txt january/ --save january.run\n  crawlsieve merge january.run february.run --format html -o audit.html"
+    )]
     Merge(Merge),
     /// Write a shell's completion script
     Completions {

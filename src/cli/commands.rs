@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 use crawlsieve::{
-    AuditOptions, Change, Check, DiffOptions, Error, Explanation, Outcome, PlanOptions, Result, RowFormat, RuleOptions, Rules, Run, ScanOptions, Sieve,
+    AuditOptions, Change, Check, DiffOptions, Error, Explanation, Outcome, PlanOptions, Result,
+    RowFormat, RuleOptions, Rules, Run, ScanOptions, Sieve,
 };
 
 use crate::args::{self, Cli, Command};
@@ -38,8 +39,13 @@ pub fn run(command: Command) -> Result<Status> {
         }),
         Command::Man => print(|text| {
             clap_mangen::Man::new(Cli::command()).render(text)?;
-            for command in Cli::command().get_subcommands().filter(|command| command.get_arguments().count() > 1) {
-                text.extend(format!(".SH \"CRAWLSIEVE {}\"\n", command.get_name().to_uppercase()).bytes());
+            for command in Cli::command()
+                .get_subcommands()
+                .filter(|command| command.get_arguments().count() > 1)
+            {
+                text.extend(
+                    format!(".SH \"CRAWLSIEVE {}\"\n", command.get_name().to_uppercase()).bytes(),
+                );
                 clap_mangen::Man::new(command.clone()).render_options_section(text)?;
             }
             Ok(())
@@ -49,7 +55,8 @@ pub fn run(command: Command) -> Result<Status> {
 
 fn print(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> Result<Status> {
     let mut text = Vec::new();
-    Destination::open(None, &[])?.write(|out| write(&mut text).and_then(|()| out.write_all(&text)).map_err(Error::Output))?;
+    Destination::open(None, &[])?
+        .write(|out| write(&mut text).and_then(|()| out.write_all(&text)).map_err(Error::Output))?;
     status(false)
 }
 
@@ -63,23 +70,39 @@ impl args::Scan {
     /// With no LOG, standard input.
     fn logs_or_stdin(&self) -> Result<Vec<PathBuf>> {
         match self.logs.is_empty() {
-            true if std::io::stdin().is_terminal() => Err(Error::Usage("name a log, or pipe URLs in; `check` needs no log".to_owned())),
+            true if std::io::stdin().is_terminal() => {
+                Err(Error::Usage("name a log, or pipe URLs in; `check` needs no log".to_owned()))
+            }
             true => Ok(vec!["-".into()]),
             false => Ok(self.logs.clone()),
         }
     }
 
     fn options(&self, identify: bool) -> ScanOptions {
-        ScanOptions { logs: self.options.clone(), threads: self.threads.unwrap_or(0).into(), identify, ..ScanOptions::default() }
+        ScanOptions {
+            logs: self.options.clone(),
+            threads: self.threads.unwrap_or(0).into(),
+            identify,
+            ..ScanOptions::default()
+        }
     }
 }
 
 impl args::RunOutput {
     /// Makes the run, then saves and reports it.
-    fn finish(&self, mut inputs: Vec<PathBuf>, run: impl FnOnce() -> Result<Run>) -> Result<Status> {
-        let saved = self.save.as_deref().map(|path| Destination::open(Some(path), &inputs)).transpose()?;
+    fn finish(
+        &self,
+        mut inputs: Vec<PathBuf>,
+        run: impl FnOnce() -> Result<Run>,
+    ) -> Result<Status> {
+        let saved =
+            self.save.as_deref().map(|path| Destination::open(Some(path), &inputs)).transpose()?;
         inputs.extend(self.save.clone());
-        let report = Destination::for_report::<Outcome>(self.report.format, self.report.output.as_deref(), &inputs)?;
+        let report = Destination::for_report::<Outcome>(
+            self.report.format,
+            self.report.output.as_deref(),
+            &inputs,
+        )?;
         let run = std::mem::ManuallyDrop::new(run()?);
         saved.map_or(Ok(()), |saved| saved.write(|out| run.write(out)))?;
         let outcome = std::mem::ManuallyDrop::new(run.outcome());
@@ -87,67 +110,131 @@ impl args::RunOutput {
         status(outcome.failed())
     }
 
-    fn scan(&self, scan: &args::Scan, inputs: Vec<PathBuf>, run: impl FnOnce(&ScanOptions) -> Result<Run>) -> Result<Status> {
+    fn scan(
+        &self,
+        scan: &args::Scan,
+        inputs: Vec<PathBuf>,
+        run: impl FnOnce(&ScanOptions) -> Result<Run>,
+    ) -> Result<Status> {
         let options = scan.options(self.save.is_some());
         self.finish(inputs, || progress::showing(&options.progress, false, || run(&options)))
     }
 }
 
 fn audit(args: args::Audit) -> Result<Status> {
-    let (sieve, logs) = (load(&args.rules, &args.reading, args.scan.options.base.as_ref())?, args.scan.logs_or_stdin()?);
-    let audit = AuditOptions { proofs: !args.evidence.no_proofs, samples: args.evidence.samples.into(), hosts: args.hosts };
-    args.output.scan(&args.scan, [sieve.rules().files(), &logs].concat(), |options| sieve.audit(&logs, &audit, options))
+    let (sieve, logs) = (
+        load(&args.rules, &args.reading, args.scan.options.base.as_ref())?,
+        args.scan.logs_or_stdin()?,
+    );
+    let audit = AuditOptions {
+        proofs: !args.evidence.no_proofs,
+        samples: args.evidence.samples.into(),
+        hosts: args.hosts,
+    };
+    args.output.scan(&args.scan, [sieve.rules().files(), &logs].concat(), |options| {
+        sieve.audit(&logs, &audit, options)
+    })
 }
 
 fn plan(args: args::Plan) -> Result<Status> {
-    let (sieve, logs) = (load(&args.rules, &args.reading, args.scan.options.base.as_ref())?, args.scan.logs_or_stdin()?);
+    let (sieve, logs) = (
+        load(&args.rules, &args.reading, args.scan.options.base.as_ref())?,
+        args.scan.logs_or_stdin()?,
+    );
     let args::Plan { delay, politeness, fetch_time, connections, bandwidth, deadline, .. } = args;
-    let plan = PlanOptions { delay, politeness, fetch_time, connections, bandwidth, deadline, ..PlanOptions::default() };
-    args.output.scan(&args.scan, [sieve.rules().files(), &logs].concat(), |options| sieve.plan(&logs, &plan, options))
+    let plan = PlanOptions {
+        delay,
+        politeness,
+        fetch_time,
+        connections,
+        bandwidth,
+        deadline,
+        ..PlanOptions::default()
+    };
+    args.output.scan(&args.scan, [sieve.rules().files(), &logs].concat(), |options| {
+        sieve.plan(&logs, &plan, options)
+    })
 }
 
 fn diff(args: args::Diff) -> Result<Status> {
     let reading = RuleOptions { site: args.scan.options.base.clone(), ..args.reading };
-    let old = Rules::load(&args.old, &RuleOptions { dialect: args.old_dialect.or(reading.dialect), ..reading.clone() })?;
+    let old = Rules::load(
+        &args.old,
+        &RuleOptions { dialect: args.old_dialect.or(reading.dialect), ..reading.clone() },
+    )?;
     let (new, logs) = (Rules::load(&args.new, &reading)?, &args.scan.logs);
     let inputs = [old.files(), new.files(), logs, &args.must_keep, &args.must_drop].concat();
     let args::Diff { max_loss, must_keep, must_drop, .. } = args;
-    let diff = DiffOptions { proofs: !args.evidence.no_proofs, samples: args.evidence.samples.into(), max_loss, must_keep, must_drop };
-    args.output.scan(&args.scan, inputs, |options| Change::new(&old, &new).diff(logs, &diff, options))
+    let diff = DiffOptions {
+        proofs: !args.evidence.no_proofs,
+        samples: args.evidence.samples.into(),
+        max_loss,
+        must_keep,
+        must_drop,
+    };
+    args.output
+        .scan(&args.scan, inputs, |options| Change::new(&old, &new).diff(logs, &diff, options))
 }
 
 fn merge(args: args::Merge) -> Result<Status> {
     args.output.finish(args.runs.clone(), || {
         args.runs[1..].iter().try_fold(Run::load(&args.runs[0])?, |mut merged, path| {
-            merged.merge(Run::load(path)?).map_err(|error| Error::Usage(format!("{}: {error}", path.display())))?;
+            merged
+                .merge(Run::load(path)?)
+                .map_err(|error| Error::Usage(format!("{}: {error}", path.display())))?;
             Ok(merged)
         })
     })
 }
 
 fn classify(args: args::Classify) -> Result<Status> {
-    let (sieve, logs) = (load(&args.rules, &args.reading, args.scan.options.base.as_ref())?, args.scan.logs_or_stdin()?);
-    let destination = Destination::open(args.output.as_deref(), &[sieve.rules().files(), &logs].concat())?;
-    let (format, options) = (if args.lines { RowFormat::Lines } else { args.format }, args.scan.options(false));
+    let (sieve, logs) = (
+        load(&args.rules, &args.reading, args.scan.options.base.as_ref())?,
+        args.scan.logs_or_stdin()?,
+    );
+    let destination =
+        Destination::open(args.output.as_deref(), &[sieve.rules().files(), &logs].concat())?;
+    let (format, options) =
+        (if args.lines { RowFormat::Lines } else { args.format }, args.scan.options(false));
     sieve.book().notes.iter().for_each(|note| say("note", note));
     let on_terminal = destination.is_terminal();
     let accounts = progress::showing(&options.progress, on_terminal, || {
         destination.write(|out| match on_terminal {
-            true => sieve.classify(&logs, format, &args.only, &options, &mut crate::output::Printable(out)),
+            true => sieve.classify(
+                &logs,
+                format,
+                &args.only,
+                &options,
+                &mut crate::output::Printable(out),
+            ),
             false => sieve.classify(&logs, format, &args.only, &options, out),
         })
     })?;
     if accounts.malformed > 0 {
-        say("warning", format!("{} of {} records are malformed, and have no row", accounts.malformed, accounts.records()));
-        accounts.malformed_records.iter().for_each(|record| say("malformed", format!("{}: {}", record.source, crawlsieve::printable(&record.text))));
+        say(
+            "warning",
+            format!(
+                "{} of {} records are malformed, and have no row",
+                accounts.malformed,
+                accounts.records()
+            ),
+        );
+        accounts.malformed_records.iter().for_each(|record| {
+            say("malformed", format!("{}: {}", record.source, crawlsieve::printable(&record.text)))
+        });
     }
     status(false)
 }
 
 fn explain(args: args::Explain) -> Result<Status> {
     let sieve = load(&args.rules, &args.reading, args.base.as_ref())?;
-    let destination = Destination::for_report::<[Explanation]>(args.output.format, args.output.output.as_deref(), sieve.rules().files())?;
-    let explanations = args.urls.iter().map(|url| sieve.explain(url)).collect::<Result<Vec<_>>>()?;
+    let destination = Destination::for_report::<[Explanation]>(
+        args.output.format,
+        args.output.output.as_deref(),
+        sieve.rules().files(),
+    )?;
+    let explanations =
+        args.urls.iter().map(|url| sieve.explain(url)).collect::<Result<Vec<_>>>()?;
     destination.report(&explanations[..], args.output.format)?;
     status(false)
 }
@@ -155,18 +242,41 @@ fn explain(args: args::Explain) -> Result<Status> {
 fn check(args: args::Check) -> Result<Status> {
     let sieve = load(&args.rules, &args.reading, args.base.as_ref())?;
     let mut inputs = sieve.rules().files().to_vec();
-    let pruned = args.prune.as_deref().map(|path| Destination::open(Some(path), &inputs)).transpose()?;
+    let pruned =
+        args.prune.as_deref().map(|path| Destination::open(Some(path), &inputs)).transpose()?;
     inputs.extend(args.prune.clone());
-    let report = Destination::for_report::<Check>(args.output.format, args.output.output.as_deref(), &inputs)?;
+    let report = Destination::for_report::<Check>(
+        args.output.format,
+        args.output.output.as_deref(),
+        &inputs,
+    )?;
     let check = sieve.check();
     report.report(&check, args.output.format)?;
     if let Some((destination, path)) = pruned.zip(args.prune) {
         let (bytes, removed) = sieve.prune(&check)?;
         destination.write(|out| out.write_all(&bytes).map_err(Error::Output))?;
-        let could = check.rules.iter().filter(|rule| rule.finding.proof.is_some_and(crawlsieve::Proof::can_go)).count();
-        say("pruned", format!("{} leaves out {} of {} rules, and is proved equivalent", path.display(), removed.len(), check.rules.len()));
+        let could = check
+            .rules
+            .iter()
+            .filter(|rule| rule.finding.proof.is_some_and(crawlsieve::Proof::can_go))
+            .count();
+        say(
+            "pruned",
+            format!(
+                "{} leaves out {} of {} rules, and is proved equivalent",
+                path.display(),
+                removed.len(),
+                check.rules.len()
+            ),
+        );
         if could > removed.len() {
-            say("note", format!("{} more could go, but stand in other files or serve other rules or agents too", could - removed.len()));
+            say(
+                "note",
+                format!(
+                    "{} more could go, but stand in other files or serve other rules or agents too",
+                    could - removed.len()
+                ),
+            );
         }
     }
     status(check.failed())

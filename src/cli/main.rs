@@ -15,7 +15,8 @@ use crawlsieve::{Error, printable};
 
 /// Says something on standard error. If that is closed, there is nobody to tell.
 fn say(label: &str, message: impl std::fmt::Display) {
-    let lines: Vec<_> = message.to_string().lines().map(|line| printable(line).into_owned()).collect();
+    let lines: Vec<_> =
+        message.to_string().lines().map(|line| printable(line).into_owned()).collect();
     let _ = writeln!(std::io::stderr(), "{label}: {}", lines.join("\n"));
 }
 

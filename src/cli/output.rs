@@ -14,30 +14,58 @@ pub struct Destination(Option<OutputFile>);
 impl Destination {
     /// `taken` are the files and folders that the command reads, or also writes.
     pub fn open(path: Option<&Path>, taken: &[PathBuf]) -> Result<Destination> {
-        let Some(path) = path.filter(|&path| path != Path::new("-")) else { return Ok(Destination(None)) };
-        let real = |path: &Path| {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            path.canonicalize().ok().or_else(|| Some(folder.canonicalize().ok()?.join(path.file_name()?)))
+        let Some(path) = path.filter(|&path| path != Path::new("-")) else {
+            return Ok(Destination(None));
         };
-        let (target, handle) = (real(path), path.is_file().then(|| same_file::Handle::from_path(path).ok()).flatten());
+        let real = |path: &Path| {
+            let folder = path
+                .parent()
+                .filter(|folder| !folder.as_os_str().is_empty())
+                .unwrap_or(Path::new("."));
+            path.canonicalize()
+                .ok()
+                .or_else(|| Some(folder.canonicalize().ok()?.join(path.file_name()?)))
+        };
+        let (target, handle) =
+            (real(path), path.is_file().then(|| same_file::Handle::from_path(path).ok()).flatten());
         let clashes = |other: &&PathBuf| match other.as_os_str() == "-" {
             true => handle.is_some() && same_file::Handle::stdin().ok() == handle,
             false if path.exists() && !path.is_file() => false,
-            false => target.as_ref().zip(real(other)).is_some_and(|(target, other)| target.starts_with(other)),
+            false => target
+                .as_ref()
+                .zip(real(other))
+                .is_some_and(|(target, other)| target.starts_with(other)),
         };
         if let Some(other) = taken.iter().find(clashes) {
-            let place = if other.is_dir() { format!("lies in {}, which is", other.display()) } else { "is also".to_owned() };
-            return Err(Error::Usage(format!("the output {} {place} an input or another output: choose another path", path.display())));
+            let place = if other.is_dir() {
+                format!("lies in {}, which is", other.display())
+            } else {
+                "is also".to_owned()
+            };
+            return Err(Error::Usage(format!(
+                "the output {} {place} an input or another output: choose another path",
+                path.display()
+            )));
         }
         let file = OutputFile::create(path)?;
         file.draft().into_iter().for_each(signals::remove_on_signal);
         Ok(Destination(Some(file)))
     }
 
-    pub fn for_report<R: Report + ?Sized>(format: Format, path: Option<&Path>, taken: &[PathBuf]) -> Result<Destination> {
+    pub fn for_report<R: Report + ?Sized>(
+        format: Format,
+        path: Option<&Path>,
+        taken: &[PathBuf],
+    ) -> Result<Destination> {
         if !R::FORMATS.contains(&format) {
-            let names: Vec<_> = R::FORMATS.iter().filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned())).collect();
-            return Err(Error::Usage(format!("--format for this command is one of {}", names.join(", "))));
+            let names: Vec<_> = R::FORMATS
+                .iter()
+                .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()))
+                .collect();
+            return Err(Error::Usage(format!(
+                "--format for this command is one of {}",
+                names.join(", ")
+            )));
         }
         Destination::open(path, taken)
     }
@@ -49,13 +77,15 @@ impl Destination {
     pub fn write<T>(self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
         match self.0 {
             Some(mut file) => write(&mut file).and_then(|value| file.commit().map(|()| value)),
-            None => write(&mut io::stdout()).and_then(|value| io::stdout().flush().map(|()| value).map_err(Error::Output)),
+            None => write(&mut io::stdout())
+                .and_then(|value| io::stdout().flush().map(|()| value).map_err(Error::Output)),
         }
     }
 
     /// A reader that stops early is no error, and must not hide a failed check.
     pub fn report<R: Report + ?Sized>(self, report: &R, format: Format) -> Result<()> {
-        let colour = self.0.is_none() && anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+        let colour = self.0.is_none()
+            && anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
         let written = match colour {
             true => report.write(format, true, &mut anstream::stdout()),
             false => self.write(|out| report.write(format, false, out)),

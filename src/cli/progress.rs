@@ -33,7 +33,10 @@ pub fn showing<T>(progress: &Progress, hidden: bool, work: impl FnOnce() -> T) -
 
 fn new_bar(total: Option<u64>) -> ProgressBar {
     let (bar, template) = match total {
-        Some(total) => (ProgressBar::new(total), "{wide_bar} {percent:>3}%  {msg}, {decimal_bytes_per_sec}, {eta} left"),
+        Some(total) => (
+            ProgressBar::new(total),
+            "{wide_bar} {percent:>3}%  {msg}, {decimal_bytes_per_sec}, {eta} left",
+        ),
         None => (ProgressBar::no_length(), "{spinner} {msg}, {decimal_bytes_per_sec}"),
     };
     bar.with_style(ProgressStyle::with_template(template).expect("the templates are valid"))

@@ -10,7 +10,10 @@ static DRAFTS: [OnceLock<CString>; 2] = [OnceLock::new(), OnceLock::new()];
 
 /// Has a draft removed if a signal ends the program.
 pub fn remove_on_signal(draft: &Path) {
-    if let (Ok(path), Some(slot)) = (CString::new(draft.as_os_str().as_encoded_bytes()), DRAFTS.iter().find(|slot| slot.get().is_none())) {
+    if let (Ok(path), Some(slot)) = (
+        CString::new(draft.as_os_str().as_encoded_bytes()),
+        DRAFTS.iter().find(|slot| slot.get().is_none()),
+    ) {
         let _ = slot.set(path);
     }
     #[cfg(unix)]
@@ -31,7 +34,8 @@ mod unix {
 
     use libc::c_int;
 
-    const TRUNCATED: &str = "error: a log became shorter or unreadable while it was read: was it rotated?\n";
+    const TRUNCATED: &str =
+        "error: a log became shorter or unreadable while it was read: was it rotated?\n";
 
     /// Leaves a signal alone that is being ignored, as under `nohup`.
     pub fn handle(signal: c_int) {
@@ -46,7 +50,10 @@ mod unix {
     extern "C" fn end(signal: c_int) {
         // SAFETY: each call is async-signal-safe, and each pointer is to memory that lives for ever.
         unsafe {
-            super::DRAFTS.iter().filter_map(OnceLock::get).for_each(|draft| _ = libc::unlink(draft.as_ptr()));
+            super::DRAFTS
+                .iter()
+                .filter_map(OnceLock::get)
+                .for_each(|draft| _ = libc::unlink(draft.as_ptr()));
             if signal == libc::SIGBUS {
                 libc::write(libc::STDERR_FILENO, TRUNCATED.as_ptr().cast(), TRUNCATED.len());
                 libc::_exit(2);

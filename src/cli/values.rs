@@ -7,7 +7,9 @@ fn number(text: &str) -> Option<f64> {
 /// `1%` or `0.01`.
 pub fn share(text: &str) -> Result<f64, &'static str> {
     match text.strip_suffix('%') {
-        Some(percent) => number(percent).map(|percent| percent / 100.0).filter(|&share| share <= 1.0),
+        Some(percent) => {
+            number(percent).map(|percent| percent / 100.0).filter(|&share| share <= 1.0)
+        }
         // A bare 1 could mean 1% or all.
         None => number(text).filter(|&share| share < 1.0),
     }
@@ -16,7 +18,9 @@ pub fn share(text: &str) -> Result<f64, &'static str> {
 
 /// `2s`, `500ms`, `1h 30m`, or a number of seconds.
 pub fn seconds(text: &str) -> Result<f64, &'static str> {
-    number(text).or_else(|| Some(humantime::parse_duration(text).ok()?.as_secs_f64())).ok_or("expected a time such as 500ms, 2s, 12h or 30d")
+    number(text)
+        .or_else(|| Some(humantime::parse_duration(text).ok()?.as_secs_f64()))
+        .ok_or("expected a time such as 500ms, 2s, 12h or 30d")
 }
 
 /// `1Gbit`, `100Mbps`, `50MB/s`.
@@ -24,7 +28,9 @@ pub fn bytes_a_second(text: &str) -> Result<f64, &'static str> {
     let rate = || {
         let (amount, unit) = text.split_at(text.find(char::is_alphabetic)?);
         let power = "kmgt".find(unit.chars().next()?.to_ascii_lowercase()).map_or(0, |at| at + 1);
-        let (base, unit) = unit[power.min(1)..].strip_prefix('i').map_or((1000f64, &unit[power.min(1)..]), |unit| (1024.0, unit));
+        let (base, unit) = unit[power.min(1)..]
+            .strip_prefix('i')
+            .map_or((1000f64, &unit[power.min(1)..]), |unit| (1024.0, unit));
         let bytes = match unit.trim_end_matches("/s") {
             "bit" | "Bit" | "bits" | "b" | "bps" => 0.125,
             "B" | "Bps" | "byte" | "bytes" => 1.0,

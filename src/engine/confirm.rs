@@ -16,7 +16,9 @@ const ALL_CACHES_BYTES: usize = 64 << 20;
 /// A lazy DFA for a regular search, to be run anchored at the start of the URL.
 pub(crate) fn lazy_dfa(expr: &Expr) -> DFA {
     let config = DFA::config().match_kind(MatchKind::All).cache_capacity(CACHE_BYTES);
-    let built = DFA::builder().configure(config.skip_cache_capacity_check(true)).build_from_nfa(search_nfa(expr));
+    let built = DFA::builder()
+        .configure(config.skip_cache_capacity_check(true))
+        .build_from_nfa(search_nfa(expr));
     built.expect("an NFA without word boundaries always makes a lazy DFA")
 }
 
@@ -27,6 +29,7 @@ pub(super) enum Check {
 
 pub(super) struct Search {
     least_len: usize,
+    least_slashes: usize,
     echo: Option<Echo>,
     /// Exact for a regular pattern. For others it rules out what would backtrack in vain.
     dfa: DFA,
@@ -38,7 +41,13 @@ impl Check {
         Glob::of(expr).map(Check::Glob).unwrap_or_else(|| {
             let over = expr.approximated(Bound::Over);
             let backtracker = (!expr.is_regular()).then(|| Backtracker::new(expr));
-            Check::Search(Box::new(Search { least_len: over.width().0, echo: Echo::of(expr), dfa: lazy_dfa(&over), backtracker }))
+            Check::Search(Box::new(Search {
+                least_len: over.width().0,
+                least_slashes: least_slashes(&over),
+                echo: Echo::of(expr),
+                dfa: lazy_dfa(&over),
+                backtracker,
+            }))
         })
     }
 
@@ -46,7 +55,13 @@ impl Check {
         let (possible, backtracker) = match self {
             Check::Glob(glob) => (glob.matches(url, &mut caches.lower_case), &None),
             Check::Search(search) => {
-                let passes = url.len() >= search.least_len && search.echo.is_none_or(|echo| echo.is_in(url));
+                let has_slashes = || {
+                    search.least_slashes < 8
+                        || memchr::memchr_iter(b'/', url).count() >= search.least_slashes
+                };
+                let passes = url.len() >= search.least_len
+                    && has_slashes()
+                    && search.echo.is_none_or(|echo| echo.is_in(url));
                 (passes && caches.search(pattern, &search.dfa, url), &search.backtracker)
             }
         };
@@ -55,6 +70,16 @@ impl Check {
             Some(backtracker) => backtracker.run(url),
             None => Answer::Yes,
         }
+    }
+}
+
+/// Rules against deep paths have no literal, but few URLs have that many slashes.
+fn least_slashes(expr: &Expr) -> usize {
+    match expr {
+        Expr::Text { text, .. } => text.matches('/').count(),
+        Expr::Concat(items) => items.iter().map(least_slashes).sum(),
+        Expr::Repeat { body, min, .. } => least_slashes(body) * *min as usize,
+        _ => 0,
     }
 }
 
@@ -72,12 +97,15 @@ impl Caches {
         self.searched += url.len();
         if self.searched > 1 << 20 {
             self.searched = 0;
-            if self.caches.values().map(|cache| cache.memory_usage()).sum::<usize>() > ALL_CACHES_BYTES {
+            if self.caches.values().map(|cache| cache.memory_usage()).sum::<usize>()
+                > ALL_CACHES_BYTES
+            {
                 self.caches.clear();
             }
         }
         let cache = self.caches.entry(pattern).or_insert_with(|| Box::new(dfa.create_cache()));
-        let found = dfa.try_search_fwd(cache, &Input::new(url).anchored(Anchored::Yes).earliest(true));
+        let found =
+            dfa.try_search_fwd(cache, &Input::new(url).anchored(Anchored::Yes).earliest(true));
         found.expect("the DFA has no quit bytes and never gives up").is_some()
     }
 }

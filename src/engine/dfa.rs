@@ -40,7 +40,8 @@ impl Automaton {
         byte_sets.insert(vec![(b'\n', b'\n')]);
         let mut kinds = Interner::default();
         let columns: [u8; 256] = std::array::from_fn(|byte| {
-            let holds = |set: &Vec<(u8, u8)>| set.iter().any(|r| (r.0..=r.1).contains(&(byte as u8)));
+            let holds =
+                |set: &Vec<(u8, u8)>| set.iter().any(|r| (r.0..=r.1).contains(&(byte as u8)));
             let sets = (0..).zip(&byte_sets).filter(|(_, set)| holds(set));
             1 + kinds.intern(&sets.map(|(n, _)| n).collect::<Vec<_>>()) as u8
         });
@@ -75,13 +76,25 @@ pub(super) struct Dfa<'a> {
 
 impl<'a> Dfa<'a> {
     pub fn new(automaton: &'a Automaton, cache_bytes: usize) -> Dfa<'a> {
-        let size = cache_bytes.clamp(32 * automaton.stride, 1 << 31).next_multiple_of(MmapOptions::page_size());
+        let size = cache_bytes
+            .clamp(32 * automaton.stride, 1 << 31)
+            .next_multiple_of(MmapOptions::page_size());
         let map = |flags| MmapOptions::new(size)?.with_flags(flags).map_mut();
         // Huge pages keep the table within the TLB's reach, where the kernel has them.
         let table = map(MmapFlags::TRANSPARENT_HUGE_PAGES).or_else(|_| map(MmapFlags::empty()));
-        let table = table.unwrap_or_else(|_| std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; 1 << 20]>()));
+        let table = table.unwrap_or_else(|_| {
+            std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; 1 << 20]>())
+        });
         let (walk, atoms) = (Walk::new(&automaton.nfa), Sets::new());
-        let mut dfa = Dfa { automaton, table, keys: Interner::default(), states: Vec::new(), line_starts: Vec::new(), walk, atoms };
+        let mut dfa = Dfa {
+            automaton,
+            table,
+            keys: Interner::default(),
+            states: Vec::new(),
+            line_starts: Vec::new(),
+            walk,
+            atoms,
+        };
         dfa.flush();
         dfa
     }
@@ -94,9 +107,9 @@ impl<'a> Dfa<'a> {
         bytemuck::cast_slice_mut(&mut self.table[..])
     }
 
-    /// The state at the start of a line.
+    /// The state at the start of a line, which is also where a newline leads until that is built.
     pub fn start(&self) -> State {
-        self.states[1]
+        self.automaton.stride as State + 1
     }
 
     /// Forgets every state.
@@ -105,9 +118,7 @@ impl<'a> Dfa<'a> {
         self.table_mut()[..used].fill(UNBUILT);
         (self.keys, self.states, self.line_starts) = Default::default();
         self.state(&[LINE_START]);
-        let start = self.state(&[LINE_START, Sets::VOID]);
-        let newline = self.automaton.columns[b'\n' as usize] as usize;
-        self.table_mut()[newline] = start;
+        self.state(&[LINE_START, Sets::VOID]);
     }
 
     /// The atoms in one line, without its newline. Builds the states that it lacks.
@@ -121,7 +132,11 @@ impl<'a> Dfa<'a> {
                 state = next;
                 continue;
             }
-            state = if next == UNBUILT { self.build(state, byte) } else { next };
+            state = if next == UNBUILT || next == self.start() {
+                self.build(state, byte)
+            } else {
+                next
+            };
             if state & 1 == 1 {
                 found = self.atoms.union(found, self.table()[state as usize] >> 1);
             }
@@ -147,7 +162,8 @@ impl<'a> Dfa<'a> {
             let atoms = self.atoms.intern(&mut self.walk.atoms);
             self.state(&[LINE_START, atoms])
         } else {
-            let (threads, place) = if at_start { (&root[..], Place::Start) } else { (key, Place::Inside) };
+            let (threads, place) =
+                if at_start { (&root[..], Place::Start) } else { (key, Place::Inside) };
             self.walk.run(nfa, threads, place, Some(byte));
             let mut key = std::mem::take(&mut self.walk.reached);
             key.extend(&started[column]);
@@ -181,6 +197,8 @@ impl<'a> Dfa<'a> {
         let state = index * self.automaton.stride + usize::from(event.is_some());
         self.table_mut()[state] = event.unwrap_or(0);
         self.states.push(state as State);
+        let (newline, start) = (self.automaton.columns[b'\n' as usize] as usize, self.start());
+        self.table_mut()[state + newline] = start;
         if let [LINE_START, _] = key {
             self.line_starts.push(state as State);
             let (start, cells) = (self.start() as usize, self.automaton.stride - 2);
@@ -229,12 +247,18 @@ impl Walk {
             }
             let mut reach = |next: Option<StateID>| self.reached.extend(next.map(|id| id.as_u32()));
             match nfa.state(id) {
-                NfaState::ByteRange { trans } => reach(byte.filter(|&b| trans.matches_byte(b)).map(|_| trans.next)),
+                NfaState::ByteRange { trans } => {
+                    reach(byte.filter(|&b| trans.matches_byte(b)).map(|_| trans.next))
+                }
                 NfaState::Sparse(sparse) => reach(byte.and_then(|b| sparse.matches_byte(b))),
                 NfaState::Union { alternates } => self.stack.extend(alternates),
                 NfaState::BinaryUnion { alt1, alt2 } => self.stack.extend([alt1, alt2]),
-                NfaState::Look { look: Look::Start, next } if place == Place::Start => self.stack.push(*next),
-                NfaState::Look { look: Look::End, next } if place == Place::End => self.stack.push(*next),
+                NfaState::Look { look: Look::Start, next } if place == Place::Start => {
+                    self.stack.push(*next)
+                }
+                NfaState::Look { look: Look::End, next } if place == Place::End => {
+                    self.stack.push(*next)
+                }
                 NfaState::Match { pattern_id } => self.atoms.push(pattern_id.as_u32()),
                 _ => {}
             }

@@ -1,46 +1,101 @@
 //! Patterns that are only literals with `.*` between, confirmed by substring search.
 
-use memchr::memmem::Finder;
-
 use crate::pattern::Expr;
 
 pub(super) struct Glob {
-    prefix: Box<[u8]>,
-    inner: Box<[Finder<'static>]>,
+    pub prefix: Box<[u8]>,
+    inner: Box<[Box<[u8]>]>,
     suffix: Box<[u8]>,
+    /// Whether the prefix is the whole URL.
+    is_whole: bool,
     fold: bool,
 }
 
 impl Glob {
     pub fn of(expr: &Expr) -> Option<Glob> {
-        let (any_run, mut folds) = (Expr::any().star(), Vec::new());
-        let runs: Vec<_> = expr.items().split(|item| *item == any_run).collect();
-        let (mut prefix, mut inner, mut suffix) = ("", Vec::new(), "");
+        let runs: Vec<_> =
+            expr.items().split(|item| item.is_any_run() && item.width().0 == 0).collect();
+        let (mut prefix, mut inner, mut suffix, mut folds) = ("", Vec::new(), "", Vec::new());
+        let is_whole = matches!(runs[..], [[Expr::Start, _, Expr::End]]);
         for (index, run) in runs.iter().enumerate() {
             match run {
-                [Expr::Start, Expr::Text { text, fold }] if index == 0 => (prefix = text, folds.push(*fold)),
-                [Expr::Text { text, fold }, Expr::End] if index == runs.len() - 1 => (suffix = text, folds.push(*fold)),
-                [Expr::Text { text, fold }] => (inner.push(Finder::new(text).into_owned()), folds.push(*fold)),
+                [Expr::Start, Expr::Text { text, fold }, rest @ ..]
+                    if index == 0 && (rest.is_empty() || is_whole) =>
+                {
+                    (prefix = text, folds.push(*fold))
+                }
+                [Expr::Text { text, fold }, Expr::End] if index == runs.len() - 1 => {
+                    (suffix = text, folds.push(*fold))
+                }
+                [Expr::Text { text, fold }] if !text.is_empty() => {
+                    (inner.push(text.as_bytes().into()), folds.push(*fold))
+                }
                 _ => return None,
             };
         }
         let (prefix, suffix, fold) = (prefix.as_bytes().into(), suffix.as_bytes().into(), folds[0]);
-        folds.iter().all(|&other| other == fold).then(|| Glob { prefix, inner: inner.into(), suffix, fold })
+        folds.iter().all(|&other| other == fold).then(|| Glob {
+            prefix,
+            inner: inner.into(),
+            suffix,
+            is_whole,
+            fold,
+        })
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        [&self.prefix, &self.suffix].into_iter().chain(&self.inner).map(|text| &**text)
+    }
+
+    /// What every match ends in.
+    pub fn ending(&self) -> &[u8] {
+        if self.is_whole { &self.prefix } else { &self.suffix }
+    }
+
+    pub fn is_any_case_prefix(&self) -> bool {
+        self.fold && self.inner.is_empty() && self.ending().is_empty()
     }
 
     /// Whether a URL that starts with the prefix and ends with the suffix always matches.
     pub fn is_settled_by_its_ends(&self) -> bool {
-        self.inner.is_empty() && self.prefix.last().is_some_and(|last| !self.suffix.is_empty() && !self.suffix.contains(last))
+        self.inner.is_empty()
+            && self
+                .prefix
+                .last()
+                .is_some_and(|last| !self.suffix.is_empty() && !self.suffix.contains(last))
     }
 
     pub fn matches(&self, url: &[u8], lower_case: &mut Vec<u8>) -> bool {
-        if self.fold {
-            lower_case.clear();
-            lower_case.extend(url.iter().map(u8::to_ascii_lowercase));
-        }
-        let url = if self.fold { &lower_case[..] } else { url };
-        let middle = url.strip_prefix(&*self.prefix).and_then(|rest| rest.strip_suffix(&*self.suffix));
-        let after = |rest: &'_ [u8], finder: &Finder| Some(finder.find(rest)? + finder.needle().len());
-        middle.and_then(|middle| self.inner.iter().try_fold(middle, |rest, finder| Some(&rest[after(rest, finder)?..]))).is_some()
+        let url = if self.fold { lowered(url, lower_case) } else { url };
+        let Some((start, rest)) = url.split_at_checked(self.prefix.len()) else { return false };
+        let Some((middle, end)) =
+            rest.len().checked_sub(self.suffix.len()).map(|at| rest.split_at(at))
+        else {
+            return false;
+        };
+        let after = |rest: &[u8], text: &[u8]| find(rest, text).map(|at| at + text.len());
+        (start.is_empty() || *start == *self.prefix)
+            && (end.is_empty() || *end == *self.suffix)
+            && self
+                .inner
+                .iter()
+                .try_fold(middle, |rest, text| Some(&rest[after(rest, text)?..]))
+                .is_some_and(|rest| !self.is_whole || rest.is_empty())
     }
+}
+
+pub(super) fn lowered<'b>(url: &[u8], buffer: &'b mut Vec<u8>) -> &'b [u8] {
+    buffer.clear();
+    buffer.extend(url.iter().map(u8::to_ascii_lowercase));
+    buffer
+}
+
+/// A substring searcher costs more to start than a short URL takes to search.
+fn find(text: &[u8], wanted: &[u8]) -> Option<usize> {
+    if text.len() > 256 {
+        return memchr::memmem::find(text, wanted);
+    }
+    let last = wanted.len() - 1;
+    let places = memchr::memchr_iter(wanted[last], text.get(last..)?);
+    places.into_iter().find(|&at| text[at] == wanted[0] && text[at..=at + last] == *wanted)
 }

@@ -57,19 +57,34 @@ impl Lanes {
         let mut starts = [0; LANES + 1];
         for lane in 0..LANES {
             let start = starts[lane];
-            starts[lane + 1] = memchr::memrchr(b'\n', &text[start..start + stretch]).map_or(start, |at| start + at + 1);
+            starts[lane + 1] = memchr::memrchr(b'\n', &text[start..start + stretch])
+                .map_or(start, |at| start + at + 1);
         }
         dispatch!(self.level, simd => self.walk_with(simd, dfa, text, &starts, stretch));
         for lane in 0..LANES {
             let events = &self.events[lane][..self.counts[lane]];
-            self.counts[lane] -= events.iter().rev().take_while(|event| event.position as usize >= starts[lane + 1]).count();
+            self.counts[lane] -= events
+                .iter()
+                .rev()
+                .take_while(|event| event.position as usize >= starts[lane + 1])
+                .count();
         }
     }
 
     #[inline(always)]
-    fn walk_with<S: Simd>(&mut self, simd: S, dfa: &Dfa, text: &[u8], starts: &[usize; LANES + 1], stretch: usize) {
-        let lookup: [u8x64<S>; 4] = std::array::from_fn(|part| u8x64::from_slice(simd, &dfa.automaton.columns[64 * part..][..64]));
-        let mut frame = Frame { columns: [[0; ROUND]; LANES], trace: [[dfa.start(); ROUND]; LANES] };
+    fn walk_with<S: Simd>(
+        &mut self,
+        simd: S,
+        dfa: &Dfa,
+        text: &[u8],
+        starts: &[usize; LANES + 1],
+        stretch: usize,
+    ) {
+        let lookup: [u8x64<S>; 4] = std::array::from_fn(|part| {
+            u8x64::from_slice(simd, &dfa.automaton.columns[64 * part..][..64])
+        });
+        let mut frame =
+            Frame { columns: [[0; ROUND]; LANES], trace: [[dfa.start(); ROUND]; LANES] };
         self.counts = [0; LANES];
         for offset in (0..stretch).step_by(ROUND) {
             for (columns, start) in frame.columns.iter_mut().zip(starts) {
@@ -110,7 +125,11 @@ impl Lanes {
 fn translate<S: Simd>(bytes: u8x64<S>, lookup: &[u8x64<S>; 4]) -> u8x64<S> {
     let (low_bits, is_ascii) = (bytes & 0x7f, bytes.simd_lt(0x80));
     let ascii = lookup[0].concat_swizzle_dyn(lookup[1], low_bits);
-    if is_ascii.all_true() { ascii } else { is_ascii.select(ascii, lookup[2].concat_swizzle_dyn(lookup[3], low_bits)) }
+    if is_ascii.all_true() {
+        ascii
+    } else {
+        is_ascii.select(ascii, lookup[2].concat_swizzle_dyn(lookup[3], low_bits))
+    }
 }
 
 /// Takes each lane `ROUND` steps on from the last state in its trace.
@@ -119,7 +138,8 @@ fn translate<S: Simd>(bytes: u8x64<S>, lookup: &[u8x64<S>; 4]) -> u8x64<S> {
 /// `table` must be a DFA's, and the frame must hold only that DFA's columns and states.
 #[inline(never)]
 unsafe fn round(table: &[State], frame: &mut Frame) {
-    let mut states: [usize; LANES] = std::array::from_fn(|lane| frame.trace[lane][ROUND - 1] as usize);
+    let mut states: [usize; LANES] =
+        std::array::from_fn(|lane| frame.trace[lane][ROUND - 1] as usize);
     for four in (0..ROUND).step_by(4) {
         for step in four..four + 4 {
             for (lane, state) in states.iter_mut().enumerate() {

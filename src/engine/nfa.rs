@@ -106,7 +106,9 @@ impl Compiler {
         if cursors.len() == 1 || depth == MAX_SHARED_STEPS {
             for cursor in cursors {
                 let steps: Vec<_> = cursor.collect();
-                branches.push(steps.iter().try_rfold(cursor.accept, |next, &step| self.step(step, next))?);
+                branches.push(
+                    steps.iter().try_rfold(cursor.accept, |next, &step| self.step(step, next))?,
+                );
             }
         } else {
             let mut groups = IndexMap::<Step, Vec<Cursor>, foldhash::fast::FixedState>::default();
@@ -190,10 +192,12 @@ impl Compiler {
             let rest = self.builder.add_union(vec![next])?;
             let continuation = self.bytes(&[(0x80, 0xbf)], rest)?;
             self.builder.patch(rest, continuation)?;
-            let branches = [self.bytes(&printable(class, 0x7f), next)?, self.bytes(&[(0xc0, 0xff)], rest)?];
+            let branches =
+                [self.bytes(&printable(class, 0x7f), next)?, self.bytes(&[(0xc0, 0xff)], rest)?];
             self.union(branches.to_vec())
         } else {
-            let encoding = self.encodings.entry(class.clone()).or_insert_with(|| class.utf8().into());
+            let encoding =
+                self.encodings.entry(class.clone()).or_insert_with(|| class.utf8().into());
             let encoding = encoding.clone();
             self.expr(&encoding, next)
         }

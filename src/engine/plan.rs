@@ -8,7 +8,9 @@ use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
 use super::glob::Glob;
-use crate::pattern::{Bound, Class, Expr, Pattern, PatternId, View, regex, url_syntax};
+use super::literals;
+use super::rarity::{bits, share};
+use crate::pattern::{Bound, Expr, Pattern, PatternId, View, regex, url_syntax};
 
 pub(super) type AtomId = u32;
 
@@ -39,7 +41,11 @@ pub(super) struct Plan {
 
 impl Plan {
     /// The plan and its atoms. Without `literals`, every pattern goes in as whole as it can.
-    pub fn new<'p>(patterns: impl Iterator<Item = (PatternId, &'p Pattern)>, views: &[Option<&View>], literals: bool) -> (Plan, Vec<Expr>) {
+    pub fn new<'p>(
+        patterns: impl Iterator<Item = (PatternId, &'p Pattern)>,
+        views: &[Option<&View>],
+        literals: bool,
+    ) -> (Plan, Vec<Expr>) {
         let rewritten = Expr::alt(views.iter().flatten().map(|view| regex::fragment(view.changes)));
         let mut atoms = IndexSet::<Expr, FixedState>::from_iter([url_syntax(), rewritten]);
         let mut needs = HashMap::<AtomId, Vec<Need>>::default();
@@ -60,6 +66,20 @@ impl Plan {
         (Plan { needs }, atoms.into_iter().collect())
     }
 
+    /// Literals of which a URL holds one if it is a candidate for any pattern that not all URLs are.
+    pub fn literals(&self, atoms: &[Expr]) -> Option<Vec<String>> {
+        let filed = (0..).zip(atoms).filter(|(id, _)| *id != URL && self.needs.contains_key(id));
+        let is_plain =
+            self.needs.get(&URL).is_none_or(|needs| needs.iter().all(|need| need.also == URL));
+        Some(
+            filed
+                .map(|(_, atom)| literals::required(atom))
+                .collect::<Option<Vec<_>>>()
+                .filter(|_| is_plain)?
+                .concat(),
+        )
+    }
+
     /// The patterns whose needs a sorted set of atoms meets.
     pub fn candidates<'a>(&'a self, atoms: &'a [AtomId]) -> impl Iterator<Item = &'a Need> {
         let filed = atoms.iter().filter_map(|atom| self.needs.get(atom)).flatten();
@@ -74,7 +94,10 @@ fn stand_ins(expr: &Expr, wild: &mut usize) -> Option<Vec<Expr>> {
     let explosive = expr.has(is_long_count);
     let gaps_are_entered_together = match expr {
         Expr::Alt(branches) => branches.iter().all(|b| stand_ins(b, &mut { MAX_WILD }).is_none()),
-        _ => bits(&items[..last_gap]) <= COMMON_BITS && bits(&items[last_gap..=last_gap]) <= COMMON_BITS,
+        _ => {
+            bits(&items[..last_gap]) <= COMMON_BITS
+                && bits(&items[last_gap..=last_gap]) <= COMMON_BITS
+        }
     };
     if gaps_are_entered_together && !explosive {
         return None;
@@ -86,12 +109,20 @@ fn stand_ins(expr: &Expr, wild: &mut usize) -> Option<Vec<Expr>> {
     }
     pieces.truncate(2);
     let least = [COMMON_BITS, RARE_BITS];
-    Some(pieces.into_iter().zip(least).filter(|(piece, least)| piece.0 >= *least).map(|((_, e), _)| e).collect())
+    Some(
+        pieces
+            .into_iter()
+            .zip(least)
+            .filter(|(piece, least)| piece.0 >= *least)
+            .map(|((_, e), _)| e)
+            .collect(),
+    )
 }
 
 /// Expressions without gaps, each found in every match, with their rarity; the rarest first.
 fn pieces(expr: &Expr) -> Vec<(f32, Expr)> {
-    let rarest = |expr: &Expr| pieces(expr).into_iter().next().map_or(Expr::empty(), |piece| piece.1);
+    let rarest =
+        |expr: &Expr| pieces(expr).into_iter().next().map_or(Expr::empty(), |piece| piece.1);
     let runs = expr.items().split(has_gap).map(|run| Expr::concat(run.iter().cloned()));
     let inner = expr.items().iter().filter(|item| has_gap(item)).filter_map(|item| match item {
         Expr::Alt(branches) => Some(Expr::alt(branches.iter().map(rarest))),
@@ -127,60 +158,4 @@ fn matches_at_start(expr: &Expr) -> bool {
         Expr::Concat(_) | Expr::Repeat { .. } => expr.children().iter().all(matches_at_start),
         _ => false,
     }
-}
-
-/// How unlikely a sequence is at some place in a URL, in bits. It steers speed, never an answer.
-fn bits(items: &[Expr]) -> f32 {
-    let item = |item: &Expr| match item {
-        Expr::Text { text, .. } => text_bits(text),
-        Expr::Class(class) | Expr::Byte(class) => -share(class).log2(),
-        Expr::End => 6.0,
-        Expr::Alt(branches) => -branches.iter().map(|b| (-bits(b.items())).exp2()).sum::<f32>().log2(),
-        Expr::Repeat { min: 0, .. } => 0.0,
-        Expr::Repeat { body, min, .. } => bits(body.items()) * *min as f32,
-        _ => 0.0,
-    };
-    items.iter().map(|each| item(each).clamp(0.0, 100.0)).sum()
-}
-
-fn text_bits(text: &str) -> f32 {
-    const EVERYWHERE: [(&str, f32); 9] = [
-        ("https", 0.0),
-        ("http", 0.0),
-        ("://", 0.0),
-        ("www.", 6.0),
-        (".com", 6.5),
-        (".org", 8.0),
-        (".html", 8.5),
-        (".php", 9.0),
-        ("index", 9.5),
-    ];
-    let (mut rest, mut total) = (text.as_bytes(), 0.0);
-    while let Some(&byte) = rest.first() {
-        let word = EVERYWHERE.iter().find(|(word, _)| rest.starts_with(word.as_bytes()));
-        let (len, bits) = word.map_or((1, byte_bits(byte)), |(word, bits)| (word.len(), *bits));
-        (rest, total) = (&rest[len..], total + bits);
-    }
-    total
-}
-
-fn byte_bits(byte: u8) -> f32 {
-    match byte {
-        b'/' => 3.5,
-        b'.' | b'-' | b'a'..=b'z' => 5.0,
-        b'0'..=b'9' | b':' | b'_' => 6.5,
-        b'A'..=b'Z' | b'%' | b'=' | b'?' | b'&' => 9.0,
-        _ => 12.0,
-    }
-}
-
-/// The share of a URL's bytes that belong to the class.
-fn share(class: &Class) -> f32 {
-    static BELOW: std::sync::LazyLock<[f32; 129]> = std::sync::LazyLock::new(|| {
-        let share = |byte: usize| (-byte_bits(byte as u8)).exp2();
-        std::array::from_fn(|end| (0..end).map(share).sum())
-    });
-    let below = |code: u32| BELOW[code.min(128) as usize];
-    let ascii: f32 = class.ranges().map(|(low, high)| below(high as u32 + 1) - below(low as u32)).sum();
-    (ascii / BELOW[128]).max(1e-4)
 }

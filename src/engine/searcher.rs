@@ -2,19 +2,24 @@
 
 use std::ops::Range;
 
-use fearless_simd::Level;
-
+use super::Matcher;
 use super::confirm::{Caches, Check};
 use super::dfa::Dfa;
+use super::gate::Sifted;
+use super::glob::lowered;
 use super::lanes::{LEAST_BYTES, Lanes};
 use super::plan::{REWRITTEN, URL};
 use super::sets::{SetId, Sets};
-use super::Matcher;
 use crate::pattern::{Answer, Hit, PatternId, View};
 use crate::url;
 
 /// In place of a match set: the atoms alone do not settle it.
 const UNSETTLED: u32 = u32::MAX;
+
+/// Less text than this is not worth a gate.
+const LEAST_GATED: usize = 1 << 12;
+/// The batches without the gate after one in which it did not pay.
+const GATE_PAUSE: u32 = 100;
 
 /// The lines of a stretch of text, and a set for each.
 #[derive(Default)]
@@ -38,7 +43,8 @@ impl Lines {
     }
 
     pub fn span(&self, line: usize) -> Range<usize> {
-        line.checked_sub(1).map_or(0, |before| self.ends[before] as usize + 1)..self.ends[line] as usize
+        line.checked_sub(1).map_or(0, |before| self.ends[before] as usize + 1)
+            ..self.ends[line] as usize
     }
 
     /// Each line's place in the text, without its newline, and its match set.
@@ -70,6 +76,19 @@ pub(crate) struct Searcher<'m> {
     readings: Vec<Reading>,
     matches: Sets,
     caches: Caches,
+    /// What the prefix table offers for a URL.
+    offered: Vec<(PatternId, bool)>,
+    gating: Gating,
+}
+
+#[derive(Default)]
+struct Gating {
+    sifted: Sifted,
+    /// The lines that pass, side by side, and their answers.
+    text: Vec<u8>,
+    lines: Lines,
+    /// How many batches go by before the gate is tried again.
+    pause: u32,
 }
 
 impl<'m> Searcher<'m> {
@@ -77,12 +96,14 @@ impl<'m> Searcher<'m> {
         Searcher {
             matcher,
             dfa: Dfa::new(&matcher.automaton, matcher.tuning.cache_bytes),
-            lanes: Lanes::new(if matcher.tuning.simd { Level::new() } else { Level::baseline() }),
+            lanes: Lanes::new(matcher.level),
             inner: Vec::new(),
             settled: Vec::new(),
             readings: Vec::new(),
             matches: Sets::new(),
             caches: Caches::default(),
+            offered: Vec::new(),
+            gating: Gating::default(),
         }
     }
 
@@ -114,6 +135,57 @@ impl<'m> Searcher<'m> {
 
     /// Matches a cache-sized batch of the first lines of `text`, which ends in a newline.
     pub fn match_lines(&mut self, text: &[u8], lines: &mut Lines) {
+        self.gating.pause = self.gating.pause.saturating_sub(1);
+        if text.len() < LEAST_GATED
+            || self.gating.pause > 0
+            || self.match_gated(text, lines).is_none()
+        {
+            self.match_all(text, lines);
+        }
+    }
+
+    /// Shows the DFA only the lines that pass the gate. `None` if the gate cannot serve.
+    fn match_gated(&mut self, text: &[u8], lines: &mut Lines) -> Option<()> {
+        let no_atoms = self.dfa.atoms.intern(&mut vec![URL]);
+        self.read_atoms_up_to(no_atoms);
+        let plain = Some(self.settled[no_atoms as usize]).filter(|&set| set != UNSETTLED)?;
+        self.matcher.gate()?.sift(
+            self.matcher.level,
+            text,
+            &mut lines.ends,
+            &mut self.gating.sifted,
+        );
+        lines.ends.first()?;
+        lines.sets.clear();
+        lines.sets.resize(lines.len(), plain);
+        lines.padding = 1;
+
+        let mut gating = std::mem::take(&mut self.gating);
+        gating.text.clear();
+        for &line in &gating.sifted.passing {
+            let span = lines.span(line as usize);
+            gating.text.extend_from_slice(&text[span.start..=span.end]);
+        }
+        let (mut rest, mut passing) = (&gating.text[..], gating.sifted.passing.iter());
+        while !rest.is_empty() {
+            self.match_all(rest, &mut gating.lines);
+            gating
+                .lines
+                .sets
+                .iter()
+                .zip(&mut passing)
+                .for_each(|(&set, &line)| lines.sets[line as usize] = set);
+            lines.padding = lines.padding.max(gating.lines.padding);
+            rest = &rest[gating.lines.text_len()..];
+        }
+        if gating.text.len() + gating.sifted.cost > lines.text_len() * 2 / 3 {
+            gating.pause = GATE_PAUSE;
+        }
+        self.gating = gating;
+        Some(())
+    }
+
+    fn match_all(&mut self, text: &[u8], lines: &mut Lines) {
         self.find_atoms(text, lines);
         let mut odd = Vec::new();
         for line in 0..lines.len() {
@@ -126,7 +198,8 @@ impl<'m> Searcher<'m> {
                 }),
             };
         }
-        let padding = |&line: &usize| lines.span(line).len() - text[lines.span(line)].trim_ascii().len();
+        let padding =
+            |&line: &usize| lines.span(line).len() - text[lines.span(line)].trim_ascii().len();
         lines.padding = odd.iter().map(padding).fold(1, usize::max);
         if !odd.is_empty() {
             self.match_odd_lines(text, lines, &odd);
@@ -141,7 +214,9 @@ impl<'m> Searcher<'m> {
             for &line in odd {
                 let url = url::decoded(&text[lines.span(line)]);
                 match view {
-                    Some(view) if url::is_url(&url) => rewritten.extend((view.rewrite)(&url).bytes()),
+                    Some(view) if url::is_url(&url) => {
+                        rewritten.extend((view.rewrite)(&url).bytes())
+                    }
                     _ => rewritten.extend(url.bytes()),
                 }
                 rewritten.push(b'\n');
@@ -189,7 +264,8 @@ impl<'m> Searcher<'m> {
         lines.ends.resize(room, 0);
         lines.sets.resize(room, 0);
         self.inner.resize(room, (0, 0));
-        let (ends, sets, inner) = (&mut lines.ends[..room], &mut lines.sets[..room], &mut self.inner[..room]);
+        let (ends, sets, inner) =
+            (&mut lines.ends[..room], &mut lines.sets[..room], &mut self.inner[..room]);
         let (table, mut ended, mut found) = (self.dfa.table(), 0, 0);
         for events in self.lanes.events() {
             // Each event is written as both kinds, and kept as one: a branch would be mispredicted.
@@ -212,18 +288,22 @@ impl<'m> Searcher<'m> {
         if atoms == Sets::VOID {
             atoms = self.dfa.atoms_in(line);
         }
-        while self.readings.len() <= atoms as usize {
-            self.read_next_atoms();
-        }
+        self.read_atoms_up_to(atoms);
         let Reading { sure, ref candidates, rewritten } = self.readings[atoms as usize];
         if sure == Sets::VOID || (rewritten && !is_rewritten) {
             return None;
         }
         let (url, mut set) = (line.strip_suffix(b"\r").unwrap_or(line), sure);
-        for &pattern in candidates {
+        self.offered.clear();
+        if let Some(prefixes) = &self.matcher.prefixes {
+            prefixes.look_up(lowered(url, &mut self.caches.lower_case), &mut self.offered);
+        }
+        for (pattern, exact) in
+            candidates.iter().map(|&pattern| (pattern, false)).chain(self.offered.iter().copied())
+        {
             let compile = || Box::new(Check::new(&self.matcher.patterns[pattern as usize].expr));
-            let check = self.matcher.checks[pattern as usize].get_or_init(compile);
-            match check.run(pattern, url, &mut self.caches) {
+            let check = || self.matcher.checks[pattern as usize].get_or_init(compile);
+            match if exact { Answer::Yes } else { check().run(pattern, url, &mut self.caches) } {
                 Answer::No => {}
                 answer => set = self.matches.with(set, Hit::new(pattern, answer == Answer::Yes).0),
             }
@@ -236,9 +316,20 @@ impl<'m> Searcher<'m> {
         Some(set)
     }
 
+    #[inline]
+    fn read_atoms_up_to(&mut self, atoms: u32) {
+        while self.readings.len() <= atoms as usize {
+            self.read_next_atoms();
+        }
+    }
+
     fn read_next_atoms(&mut self) {
         let atoms = self.dfa.atoms.get(self.readings.len() as u32);
-        let mut reading = Reading { sure: Sets::VOID, candidates: Box::new([]), rewritten: atoms.contains(&REWRITTEN) };
+        let mut reading = Reading {
+            sure: Sets::VOID,
+            candidates: Box::new([]),
+            rewritten: atoms.contains(&REWRITTEN),
+        };
         if atoms.first() == Some(&URL) {
             let (mut sure, mut candidates) = (Vec::new(), Vec::new());
             for need in self.matcher.plan.candidates(atoms) {
@@ -248,9 +339,14 @@ impl<'m> Searcher<'m> {
                     candidates.push(need.pattern);
                 }
             }
-            (reading.sure, reading.candidates) = (self.matches.intern(&mut sure), candidates.into());
+            (reading.sure, reading.candidates) =
+                (self.matches.intern(&mut sure), candidates.into());
         }
-        let is_settled = reading.sure != Sets::VOID && reading.candidates.is_empty() && !reading.rewritten && self.matcher.hosts.is_none();
+        let is_settled = reading.sure != Sets::VOID
+            && reading.candidates.is_empty()
+            && !reading.rewritten
+            && self.matcher.hosts.is_none()
+            && self.matcher.prefixes.is_none();
         self.settled.push(if is_settled { reading.sure } else { UNSETTLED });
         self.readings.push(reading);
     }

@@ -43,7 +43,12 @@ pub(super) struct Blocks {
 
 enum Source {
     /// `end` is the size at opening: what a growing log gains later is left alone.
-    Mapped { file: File, offset: u64, end: u64, consumed: Arc<AtomicU64> },
+    Mapped {
+        file: File,
+        offset: u64,
+        end: u64,
+        consumed: Arc<AtomicU64>,
+    },
     Stream(Stream),
 }
 
@@ -65,7 +70,10 @@ impl Blocks {
             return Blocks::stream(Box::new(Counted(Cursor::new(head).chain(rest), consumed)));
         }
         let offset = if head.starts_with(BOM) { BOM.len() } else { 0 };
-        Ok(Blocks { buffer: head.split_off(offset), source: Source::Mapped { file, offset: offset as u64, end, consumed } })
+        Ok(Blocks {
+            buffer: head.split_off(offset),
+            source: Source::Mapped { file, offset: offset as u64, end, consumed },
+        })
     }
 
     fn stream(mut raw: Stream) -> io::Result<Blocks> {
@@ -89,12 +97,17 @@ impl Blocks {
 
     /// The first lines of the text, before any block is taken.
     pub fn head(&self) -> &[u8] {
-        let last_newline = memchr::memrchr(b'\n', &self.buffer).filter(|_| self.buffer.len() + BOM.len() >= HEAD_BYTES);
+        let last_newline = memchr::memrchr(b'\n', &self.buffer)
+            .filter(|_| self.buffer.len() + BOM.len() >= HEAD_BYTES);
         &self.buffer[..last_newline.map_or(self.buffer.len(), |at| at + 1)]
     }
 
     /// About `size` bytes, up to where `cut` finds that a record ends. The last block ends in a newline.
-    pub fn next(&mut self, mut size: usize, cut: impl Fn(&[u8]) -> Option<usize>) -> io::Result<Option<Block>> {
+    pub fn next(
+        &mut self,
+        mut size: usize,
+        cut: impl Fn(&[u8]) -> Option<usize>,
+    ) -> io::Result<Option<Block>> {
         let terminated = |mut rest: Vec<u8>| {
             rest.extend(rest.last().filter(|&&last| last != b'\n').map(|_| b'\n'));
             (!rest.is_empty()).then_some(Block::Owned(rest))
@@ -113,7 +126,11 @@ impl Blocks {
                         window.len = found.unwrap_or(window.len);
                         *offset += window.len as u64;
                         consumed.fetch_add(window.len as u64, Relaxed);
-                        return Ok(if found.is_some() { Some(Block::Mapped(window)) } else { terminated(window.to_vec()) });
+                        return Ok(if found.is_some() {
+                            Some(Block::Mapped(window))
+                        } else {
+                            terminated(window.to_vec())
+                        });
                     }
                 }
                 Source::Stream(stream) => {
@@ -178,7 +195,10 @@ impl Read for Decoded {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).map_err(|error| {
             let codec = format!("{:?}", self.1).to_lowercase();
-            io::Error::new(error.kind(), format!("the {codec} archive is truncated or corrupt ({error})"))
+            io::Error::new(
+                error.kind(),
+                format!("the {codec} archive is truncated or corrupt ({error})"),
+            )
         })
     }
 }

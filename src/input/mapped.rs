@@ -17,7 +17,9 @@ impl Window {
     /// `len` bytes from `offset`, which must not be none.
     pub fn new(file: &File, offset: u64, len: usize) -> io::Result<Window> {
         if file.metadata()?.len() < offset + len as u64 {
-            return Err(io::Error::other("the file became shorter while it was read: was it rotated?"));
+            return Err(io::Error::other(
+                "the file became shorter while it was read: was it rotated?",
+            ));
         }
         let skip = (offset % MmapOptions::allocation_granularity() as u64) as usize;
         let options = MmapOptions::new(skip + len).map_err(io::Error::other)?;

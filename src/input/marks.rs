@@ -31,7 +31,8 @@ impl<'a> Marked<'a> {
     #[inline(always)]
     pub fn field(&self, index: usize) -> Option<&'a [u8]> {
         let end = *self.marks.get(index)? as usize;
-        let start = index.checked_sub(1).map_or(self.start, |before| self.marks[before] as usize + 1);
+        let start =
+            index.checked_sub(1).map_or(self.start, |before| self.marks[before] as usize + 1);
         Some(self.text[start..end].trim_ascii())
     }
 }
@@ -40,7 +41,11 @@ impl<'a> Marked<'a> {
 ///
 /// Of a run of spaces only the last is marked, so that padding makes no empty fields.
 #[inline(always)]
-pub(super) fn each_line<E>(text: &[u8], wanted: [u8; 2], mut visit: impl FnMut(Marked) -> Result<(), E>) -> Result<(), E> {
+pub(super) fn each_line<E>(
+    text: &[u8],
+    wanted: [u8; 2],
+    mut visit: impl FnMut(Marked) -> Result<(), E>,
+) -> Result<(), E> {
     let (level, mut index, mut start) = (Level::new(), Index::default(), 0);
     while start < text.len() {
         let least = (start + SLAB).min(text.len()) - 1;
@@ -95,7 +100,8 @@ impl Index {
             }
             // The first is written whether there is one or not: a branch would be mispredicted.
             loop {
-                self.line_ends[lines] = count as u32 + (marks & newlines.wrapping_sub(1) & !newlines).count_ones();
+                self.line_ends[lines] =
+                    count as u32 + (marks & newlines.wrapping_sub(1) & !newlines).count_ones();
                 lines += usize::from(newlines != 0);
                 newlines &= newlines.wrapping_sub(1);
                 if newlines == 0 {

@@ -36,10 +36,15 @@ pub(crate) fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         }
         let before = files.len();
         // Hadoop and Spark leave markers such as `_SUCCESS` beside their output.
-        let is_hidden = |name: &str| name.starts_with('.') || ["_SUCCESS", "_temporary"].contains(&name);
+        let is_hidden =
+            |name: &str| name.starts_with('.') || ["_SUCCESS", "_temporary"].contains(&name);
         let walk = walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy())) {
-            let entry = entry.map_err(|error| Error::io(error.path().unwrap_or(path).to_owned())(error.into()))?;
+        for entry in walk.filter_entry(|entry| {
+            entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy())
+        }) {
+            let entry = entry.map_err(|error| {
+                Error::io(error.path().unwrap_or(path).to_owned())(error.into())
+            })?;
             files.extend(entry.file_type().is_file().then(|| entry.into_path()));
         }
         if files.len() == before {
@@ -80,7 +85,11 @@ enum Source {
 
 pub(crate) enum Chunk {
     /// The records start after `header`.
-    Text { block: Block, format: Arc<dyn Format>, header: std::ops::Range<usize> },
+    Text {
+        block: Block,
+        format: Arc<dyn Format>,
+        header: std::ops::Range<usize>,
+    },
     Parquet(formats::RowGroup),
 }
 
@@ -91,8 +100,11 @@ impl Log {
         let blocks = Blocks::open(path, reading.consumed.clone()).map_err(Error::io(&name))?;
         let head = blocks.head();
         let mut digest = reading.digest.then(Box::<Xxh3>::default);
-        let (layout, source) = if head.starts_with(b"PAR1") || options.input == Some(LogFormat::Parquet) {
-            let (layout, groups) = formats::RowGroups::open(path, reading, digest.as_deref_mut()).map_err(fault)?;
+        let (layout, source) = if head.starts_with(b"PAR1")
+            || options.input == Some(LogFormat::Parquet)
+        {
+            let (layout, groups) =
+                formats::RowGroups::open(path, reading, digest.as_deref_mut()).map_err(fault)?;
             (layout, Source::Parquet(groups))
         } else {
             let Opened { format, layout, header } = formats::open(head, options).map_err(fault)?;
@@ -110,7 +122,9 @@ impl Log {
             Source::Text { blocks, format, header } => (blocks, format, std::mem::take(header)),
         };
         let cut = |text: &[u8]| format.cut(&text[header.end..]).map(|end| header.end + end);
-        let Some(block) = blocks.next(header.end + self.chunk_bytes, cut).map_err(Error::io(&self.name))? else {
+        let Some(block) =
+            blocks.next(header.end + self.chunk_bytes, cut).map_err(Error::io(&self.name))?
+        else {
             return Ok(None);
         };
         self.digest.iter_mut().for_each(|digest| digest.update(&block));

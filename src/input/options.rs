@@ -9,7 +9,9 @@ use crate::error::{Error, Result};
 use crate::url::scheme_len;
 
 /// The layout of a log.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum LogFormat {
@@ -58,7 +60,8 @@ impl FromStr for StatusRange {
         let dashed = text.split_once('-').filter(|(low, _)| !low.is_empty());
         let (low, high) = text.split_once("..").or(dashed).unwrap_or((&text, &text));
         let range = low.replace('x', "0").parse().ok().zip(high.replace('x', "9").parse().ok());
-        let range = range.map(|(one, other): (i32, i32)| StatusRange(one.min(other), one.max(other)));
+        let range =
+            range.map(|(one, other): (i32, i32)| StatusRange(one.min(other), one.max(other)));
         range.ok_or("expected a status such as 200, 4xx, 500..504 or -9998")
     }
 }
@@ -110,14 +113,19 @@ pub struct LogOptions {
 
 impl LogOptions {
     pub(crate) fn check(&self) -> Result<()> {
-        let is_scheme = |base: &str| scheme_len(base.as_bytes()).is_some_and(|end| &base[end..] == "://");
+        let is_scheme =
+            |base: &str| scheme_len(base.as_bytes()).is_some_and(|end| &base[end..] == "://");
         match &self.base {
-            Some(base) if !is_scheme(base) && !::url::Url::parse(base).is_ok_and(|url| url.has_host()) => {
-                Err(Error::Usage("--base needs a scheme and a host, as in https://www.example.org".to_owned()))
+            Some(base)
+                if !is_scheme(base) && !::url::Url::parse(base).is_ok_and(|url| url.has_host()) =>
+            {
+                Err(Error::Usage(
+                    "--base needs a scheme and a host, as in https://www.example.org".to_owned(),
+                ))
             }
-            _ if self.since.zip(self.until).is_some_and(|(since, until)| since >= until) => {
-                Err(Error::Usage("--since must be before --until, which is itself left out".to_owned()))
-            }
+            _ if self.since.zip(self.until).is_some_and(|(since, until)| since >= until) => Err(
+                Error::Usage("--since must be before --until, which is itself left out".to_owned()),
+            ),
             _ => Ok(()),
         }
     }
@@ -147,7 +155,9 @@ impl LogOptions {
     }
 
     pub(super) fn keeps(&self, row: &Row) -> bool {
-        let has_status = |range: &StatusRange| row.status.is_some_and(|status| (range.0..=range.1).contains(&status));
+        let has_status = |range: &StatusRange| {
+            row.status.is_some_and(|status| (range.0..=range.1).contains(&status))
+        };
         (self.status.is_empty() || self.status.iter().any(has_status))
             && self.since.is_none_or(|since| row.time.is_some_and(|time| time >= since))
             && self.until.is_none_or(|until| row.time.is_some_and(|time| time < until))

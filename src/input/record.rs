@@ -66,7 +66,17 @@ impl<'a> Packer<'a> {
     pub fn new(options: &'a LogOptions, mut wanted: Wanted, sink: &'a mut Sink<'a>) -> Packer<'a> {
         let filters = options.filters();
         wanted.fields |= filters;
-        Packer { options, wanted, filters, sink, urls: Vec::new(), rows: Vec::new(), lines: 0, filtered: 0, unreadable: 0 }
+        Packer {
+            options,
+            wanted,
+            filters,
+            sink,
+            urls: Vec::new(),
+            rows: Vec::new(),
+            lines: 0,
+            filtered: 0,
+            unreadable: 0,
+        }
     }
 
     pub fn list(&mut self, urls: &[u8]) {
@@ -92,7 +102,9 @@ impl<'a> Packer<'a> {
                 let base = base.as_bytes();
                 let start = match url {
                     [b'/', b'/', ..] => &base[..=scheme_len(base).unwrap_or(0)],
-                    _ if base.ends_with(b"://") == url.starts_with(b"/") => return self.malformed(log, row),
+                    _ if base.ends_with(b"://") == url.starts_with(b"/") => {
+                        return self.malformed(log, row);
+                    }
                     _ => &base[..authority(base).map_or(0, |authority| authority.end)],
                 };
                 self.push_parts(log, &[start, url], row);

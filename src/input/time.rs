@@ -30,16 +30,51 @@ impl Time {
     #[inline]
     pub(crate) fn parse(text: &[u8], order: Option<DateOrder>) -> Option<Time> {
         match *text {
-            [y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, b'T' | b' ', h0, h1, b':', n0, n1, b':', s0, s1, ref rest @ ..]
-                if matches!(rest, [] | [b'Z'] | [b'.', _, _, _, b'Z']) =>
-            {
-                Time::from_digits([y0, y1, y2, y3, m0, m1, d0, d1], [b'0', b'0', h0, h1, n0, n1, s0, s1])
-            }
-            [y0, y1, y2, y3, m0, m1 @ b'0'..=b'9', d0, d1, h0, h1, n0, n1, s0, s1, ref rest @ ..]
-                if matches!(rest.len(), 0 | 3) =>
-            {
-                Time::from_digits([y0, y1, y2, y3, m0, m1, d0, d1], [b'0', b'0', h0, h1, n0, n1, s0, s1])
-            }
+            [
+                y0,
+                y1,
+                y2,
+                y3,
+                b'-',
+                m0,
+                m1,
+                b'-',
+                d0,
+                d1,
+                b'T' | b' ',
+                h0,
+                h1,
+                b':',
+                n0,
+                n1,
+                b':',
+                s0,
+                s1,
+                ref rest @ ..,
+            ] if matches!(rest, [] | [b'Z'] | [b'.', _, _, _, b'Z']) => Time::from_digits(
+                [y0, y1, y2, y3, m0, m1, d0, d1],
+                [b'0', b'0', h0, h1, n0, n1, s0, s1],
+            ),
+            [
+                y0,
+                y1,
+                y2,
+                y3,
+                m0,
+                m1 @ b'0'..=b'9',
+                d0,
+                d1,
+                h0,
+                h1,
+                n0,
+                n1,
+                s0,
+                s1,
+                ref rest @ ..,
+            ] if matches!(rest.len(), 0 | 3) => Time::from_digits(
+                [y0, y1, y2, y3, m0, m1, d0, d1],
+                [b'0', b'0', h0, h1, n0, n1, s0, s1],
+            ),
             _ => None,
         }
         .or_else(|| Time::parse_spelled(str::from_utf8(text).ok()?, order))
@@ -48,23 +83,41 @@ impl Time {
     #[inline]
     fn from_digits(date: [u8; 8], clock: [u8; 8]) -> Option<Time> {
         let pair = |digits: [u8; 8], at: usize| u16::from_be_bytes([digits[at], digits[at + 1]]);
-        let within = |pair: u16, low: &[u8; 2], high: &[u8; 2]| (u16::from_be_bytes(*low)..=u16::from_be_bytes(*high)).contains(&pair);
-        let valid = within(pair(date, 4), b"01", b"12") & within(pair(date, 6), b"01", b"31") & within(pair(clock, 2), b"00", b"23");
-        NonZeroU64::new(eight_digits(date)? * 1_000_000 + eight_digits(clock)?).filter(|_| valid).map(Time)
+        let within = |pair: u16, low: &[u8; 2], high: &[u8; 2]| {
+            (u16::from_be_bytes(*low)..=u16::from_be_bytes(*high)).contains(&pair)
+        };
+        let valid = within(pair(date, 4), b"01", b"12")
+            & within(pair(date, 6), b"01", b"31")
+            & within(pair(clock, 2), b"00", b"23");
+        NonZeroU64::new(eight_digits(date)? * 1_000_000 + eight_digits(clock)?)
+            .filter(|_| valid)
+            .map(Time)
     }
 
     #[cold]
     fn parse_spelled(text: &str, order: Option<DateOrder>) -> Option<Time> {
-        const CLOCKS: [&str; 6] = [" %H:%M:%S%.f", " %I:%M:%S %p", " %H:%M", " %I:%M %p", ":%H:%M:%S %z", ""];
-        const DATES: [&str; 10] =
-            ["%d/%b/%Y", "%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%Y%m%d"];
+        const CLOCKS: [&str; 6] =
+            [" %H:%M:%S%.f", " %I:%M:%S %p", " %H:%M", " %I:%M %p", ":%H:%M:%S %z", ""];
+        const DATES: [&str; 10] = [
+            "%d/%b/%Y",
+            "%Y-%m-%d",
+            "%Y/%m/%d",
+            "%d.%m.%Y",
+            "%d-%b-%Y",
+            "%d %b %Y",
+            "%d %B %Y",
+            "%b %d, %Y",
+            "%B %d, %Y",
+            "%Y%m%d",
+        ];
         let spelled = |date: &str| {
             CLOCKS.iter().find_map(|clock| {
                 let parts = strtime::parse([date, clock].concat(), text).ok()?;
                 Time::from_civil(parts.to_datetime().ok()?, parts.offset().unwrap_or(Offset::UTC))
             })
         };
-        let epoch = text.strip_prefix("/Date(").and_then(|rest| rest.strip_suffix(")/")).unwrap_or(text);
+        let epoch =
+            text.strip_prefix("/Date(").and_then(|rest| rest.strip_suffix(")/")).unwrap_or(text);
         let (whole, _) = epoch.split_once('.').unwrap_or((epoch, ""));
         if let (Ok(number), 10 | 13) = (whole.parse::<i64>(), whole.len()) {
             return Time::from_epoch(if whole.len() == 13 { number / 1000 } else { number });
@@ -72,7 +125,10 @@ impl Time {
         if let Ok(parts) = strtime::parse("%d/%b/%Y:%H:%M:%S %z", text) {
             return Time::from_civil(parts.to_datetime().ok()?, parts.offset()?);
         }
-        if let Ok(moment) = text.parse::<jiff::Timestamp>().or_else(|_| jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text)) {
+        if let Ok(moment) = text
+            .parse::<jiff::Timestamp>()
+            .or_else(|_| jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text))
+        {
             return Time::from_epoch(moment.as_second());
         }
         if let Ok(civil) = text.parse() {
@@ -98,26 +154,35 @@ impl Time {
     }
 
     pub(crate) fn from_epoch(seconds: i64) -> Option<Time> {
-        Time::from_civil(TimeZone::UTC.to_datetime(jiff::Timestamp::from_second(seconds).ok()?), Offset::UTC)
+        Time::from_civil(
+            TimeZone::UTC.to_datetime(jiff::Timestamp::from_second(seconds).ok()?),
+            Offset::UTC,
+        )
     }
 
     fn from_civil(civil: DateTime, offset: Offset) -> Option<Time> {
         let utc = Offset::UTC.to_datetime(offset.to_timestamp(civil).ok()?);
         let parts = [utc.month(), utc.day(), utc.hour(), utc.minute(), utc.second()];
         let year = u64::try_from(utc.year()).ok().filter(|&year| year >= 1970)?;
-        NonZeroU64::new(parts.iter().fold(year, |number, &part| number * 100 + part as u64)).map(Time)
+        NonZeroU64::new(parts.iter().fold(year, |number, &part| number * 100 + part as u64))
+            .map(Time)
     }
 }
 
 impl DateOrder {
     /// The only order that reads all of the dates, if there is just one.
     pub(crate) fn of<'d>(dates: impl Iterator<Item = &'d [u8]>) -> Option<DateOrder> {
-        let mut votes = dates.filter(|date| date.iter().take(3).any(|b| b"/-".contains(b))).take(200).filter_map(|date| {
-            match [DateOrder::Dmy, DateOrder::Mdy].map(|order| Time::parse(date, Some(order)).map(|_| order)) {
-                [Some(order), None] | [None, Some(order)] => Some(order),
-                _ => None,
-            }
-        });
+        let mut votes = dates
+            .filter(|date| date.iter().take(3).any(|b| b"/-".contains(b)))
+            .take(200)
+            .filter_map(|date| {
+                match [DateOrder::Dmy, DateOrder::Mdy]
+                    .map(|order| Time::parse(date, Some(order)).map(|_| order))
+                {
+                    [Some(order), None] | [None, Some(order)] => Some(order),
+                    _ => None,
+                }
+            });
         votes.next().filter(|&first| votes.all(|order| order == first))
     }
 }
@@ -137,8 +202,13 @@ pub(super) fn eight_digits(digits: [u8; 8]) -> Option<u64> {
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [month, day, hour, minute, second] = [4, 3, 2, 1, 0].map(|place| self.0.get() / 100u64.pow(place) % 100);
-        write!(f, "{:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z", self.0.get() / 100u64.pow(5))
+        let [month, day, hour, minute, second] =
+            [4, 3, 2, 1, 0].map(|place| self.0.get() / 100u64.pow(place) % 100);
+        write!(
+            f,
+            "{:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z",
+            self.0.get() / 100u64.pow(5)
+        )
     }
 }
 
@@ -146,7 +216,8 @@ impl FromStr for Time {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Time, String> {
-        Time::parse(text.trim().as_bytes(), None).ok_or_else(|| "expected a time such as 2026-03-04 or 2026-03-04T09:12:00Z".to_owned())
+        Time::parse(text.trim().as_bytes(), None)
+            .ok_or_else(|| "expected a time such as 2026-03-04 or 2026-03-04T09:12:00Z".to_owned())
     }
 }
 

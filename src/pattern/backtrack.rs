@@ -33,7 +33,11 @@ impl Backtracker {
     }
 
     pub fn run(&self, url: &[u8]) -> Answer {
-        let text = if self.bytes { encoding_rs::mem::decode_latin1(url) } else { String::from_utf8_lossy(url) };
+        let text = if self.bytes {
+            encoding_rs::mem::decode_latin1(url)
+        } else {
+            String::from_utf8_lossy(url)
+        };
         match self.regex.as_ref().map(|regex| regex.is_match(&*text)) {
             Some(Ok(true)) => Answer::Yes,
             Some(Ok(false)) => Answer::No,
@@ -65,7 +69,10 @@ impl Writer<'_> {
             // The library refuses to repeat what is always empty.
             Expr::Repeat { body, min, .. } if body.width().1 == Some(0) => {
                 let skipped = (*min == 0).then(Expr::empty);
-                self.group("?:", &[(**body).clone()].into_iter().chain(skipped).collect::<Vec<_>>());
+                self.group(
+                    "?:",
+                    &[(**body).clone()].into_iter().chain(skipped).collect::<Vec<_>>(),
+                );
             }
             Expr::Repeat { min, max, lazy, .. } => {
                 self.group("?:", expr.children());
@@ -73,12 +80,15 @@ impl Writer<'_> {
                 let _ = write!(self.out, "{{{min},{max}}}{}", if *lazy { "?" } else { "" });
             }
             Expr::Group(number, _) => self.group(&format!("?<g{number}>"), expr.children()),
-            Expr::Backref { group, .. } if self.root.group(*group).is_none() => self.expr(&Expr::never()),
+            Expr::Backref { group, .. } if self.root.group(*group).is_none() => {
+                self.expr(&Expr::never())
+            }
             Expr::Backref { group, fold } => {
                 let _ = write!(self.out, r"(?{}:\k<g{group}>)", if *fold { "i" } else { "" });
             }
             Expr::Look { behind, negated, .. } => {
-                let kind = ["?=", "?!", "?<=", "?<!"][2 * usize::from(*behind) + usize::from(*negated)];
+                let kind =
+                    ["?=", "?!", "?<=", "?<!"][2 * usize::from(*behind) + usize::from(*negated)];
                 self.group(kind, expr.children());
             }
             Expr::Atomic(_) => self.group("?>", expr.children()),
@@ -103,7 +113,9 @@ impl Writer<'_> {
             [(low, high)] if low == high => self.out.push_str(&code(low)),
             ref ranges => {
                 self.out.push('[');
-                self.out.extend(ranges.iter().map(|&(low, high)| format!("{}-{}", code(low), code(high))));
+                self.out.extend(
+                    ranges.iter().map(|&(low, high)| format!("{}-{}", code(low), code(high))),
+                );
                 self.out.push(']');
             }
         }

@@ -5,7 +5,10 @@ use super::{Class, Host};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Expr {
     /// With `fold`, the text is in lower case and its ASCII letters match either case.
-    Text { text: String, fold: bool },
+    Text {
+        text: String,
+        fold: bool,
+    },
     /// One character.
     Class(Class),
     /// One byte, written as the character with its number.
@@ -14,10 +17,22 @@ pub(crate) enum Expr {
     End,
     Concat(Vec<Expr>),
     Alt(Vec<Expr>),
-    Repeat { body: Box<Expr>, min: u32, max: Option<u32>, lazy: bool },
+    Repeat {
+        body: Box<Expr>,
+        min: u32,
+        max: Option<u32>,
+        lazy: bool,
+    },
     Group(u32, Box<Expr>),
-    Backref { group: u32, fold: bool },
-    Look { body: Box<Expr>, behind: bool, negated: bool },
+    Backref {
+        group: u32,
+        fold: bool,
+    },
+    Look {
+        body: Box<Expr>,
+        behind: bool,
+        negated: bool,
+    },
     Atomic(Box<Expr>),
     /// A whole pattern by itself, never a part of one.
     Host(Host),
@@ -250,8 +265,8 @@ impl Expr {
     }
 
     /// Whether this is `.*` or `.+`.
-    fn is_any_run(&self) -> bool {
-        matches!(self, Expr::Repeat { body, min: 0 | 1, max: None, .. } if **body == Expr::any())
+    pub fn is_any_run(&self) -> bool {
+        matches!(self, Expr::Repeat { body, min: 0 | 1, max: None, .. } if matches!(&**body, Expr::Class(class) if class.ranges().eq([('\0', char::MAX)])))
     }
 }
 

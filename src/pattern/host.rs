@@ -23,14 +23,21 @@ impl Host {
 
     /// False if no URL can pass both tests.
     pub fn may_meet(&self, other: &Host) -> bool {
-        self.name.bytes().rev().zip(other.name.bytes().rev()).all(|(a, b)| a.eq_ignore_ascii_case(&b))
+        self.name
+            .bytes()
+            .rev()
+            .zip(other.name.bytes().rev())
+            .all(|(a, b)| a.eq_ignore_ascii_case(&b))
     }
 
     /// The test as a regular search.
     pub(super) fn search(&self) -> Expr {
         static LABELS: LazyLock<Expr> = LazyLock::new(|| regex::fragment(r"(?:[^/?#@:]*\.)?"));
         let labels = if self.subdomains { LABELS.clone() } else { Expr::empty() };
-        Host::matching(Expr::concat([labels, Expr::Text { text: self.name.to_string(), fold: self.fold }]))
+        Host::matching(Expr::concat([
+            labels,
+            Expr::Text { text: self.name.to_string(), fold: self.fold },
+        ]))
     }
 
     /// The search for a URL whose host, without user and port, is matched by `name`.

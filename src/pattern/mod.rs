@@ -11,15 +11,17 @@ mod region;
 pub(crate) use approximate::Bound;
 pub(crate) use backtrack::{Answer, Backtracker};
 pub(crate) use class::Class;
-pub(crate) use host::Host;
 pub(crate) use expr::Expr;
+pub(crate) use host::Host;
 pub(crate) use region::Region;
 
 /// The place of a pattern in the list that a matcher was compiled from.
 pub(crate) type PatternId = u32;
 
 /// A pattern that matches a URL, or that may because its budget ran out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable,
+)]
 #[repr(transparent)]
 pub(crate) struct Hit(pub u32);
 
@@ -50,6 +52,8 @@ pub(crate) struct View {
     pub name: &'static str,
     /// A regex that finds exactly the URLs that `rewrite` changes.
     pub changes: &'static str,
+    /// A URL that starts as `http://host/` does is changed only if it holds one of these.
+    pub marks: &'static [&'static str],
     /// Idempotent, so proofs need only search the URLs that it leaves alone.
     pub rewrite: fn(&str) -> String,
 }

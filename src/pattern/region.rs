@@ -22,7 +22,8 @@ impl Region {
         if let Expr::Alt(branches) = &search {
             return Expr::alt(branches.iter().map(|branch| self.search(branch)));
         }
-        let (inside, first) = (Expr::Class(Class::none_of(self.stops)).star(), Expr::Class(Class::of(self.first)));
+        let (inside, first) =
+            (Expr::Class(Class::none_of(self.stops)).star(), Expr::Class(Class::of(self.first)));
         let (is_anchored, rest) = match search.items() {
             [Expr::Start, rest @ ..] => (true, Expr::concat(rest.iter().cloned())),
             _ => (false, search.clone()),
@@ -34,14 +35,18 @@ impl Region {
         // `before` could stop short, so a match must be pinned to the part's first character or come after it.
         let lead = Expr::concat([first, inside.clone()]);
         match self.at_first(rest.items(), 0) {
-            Some(pinned) if pinned == rest => Expr::concat([before, skip(lead.optional()), self.confined(&rest, true)]),
+            Some(pinned) if pinned == rest => {
+                Expr::concat([before, skip(lead.optional()), self.confined(&rest, true)])
+            }
             Some(pinned) => {
-                let later = (!is_anchored).then(|| Expr::concat([lead, self.confined(&without_start(&rest), true)]));
+                let later = (!is_anchored)
+                    .then(|| Expr::concat([lead, self.confined(&without_start(&rest), true)]));
                 let pinned = (pinned != Expr::never()).then(|| self.confined(&pinned, true));
                 Expr::concat([before, Expr::alt(pinned.into_iter().chain(later))])
             }
             None => {
-                let is_at_first = Expr::Class(Class::none_of(&[self.first, self.stops].concat())).look(false, true);
+                let is_at_first = Expr::Class(Class::none_of(&[self.first, self.stops].concat()))
+                    .look(false, true);
                 Expr::concat([before, is_at_first, skip(inside), self.confined(&rest, true)])
             }
         }
@@ -50,23 +55,39 @@ impl Region {
     /// The matches of a sequence that can start where the part does; `None` if that is hard to say.
     fn at_first(&self, items: &[Expr], depth: usize) -> Option<Expr> {
         let [head, tail @ ..] = items else { return Some(Expr::empty()) };
-        let followed = |head: Expr| Expr::concat([head].into_iter().chain(tail.iter().map(without_start)));
-        let again = |head: Expr| self.at_first(Expr::concat([head].into_iter().chain(tail.iter().cloned())).items(), depth + 1);
+        let followed =
+            |head: Expr| Expr::concat([head].into_iter().chain(tail.iter().map(without_start)));
+        let again = |head: Expr| {
+            self.at_first(
+                Expr::concat([head].into_iter().chain(tail.iter().cloned())).items(),
+                depth + 1,
+            )
+        };
         let any = |branches: Vec<Option<Expr>>| {
             let branches = branches.into_iter().collect::<Option<Vec<_>>>()?;
             Some(Expr::alt(branches.into_iter().filter(|branch| *branch != Expr::never())))
         };
         match head {
             _ if depth > 6 || !items.iter().all(Expr::is_regular) => None,
-            Expr::Text { text, .. } if text.starts_with(|c| self.first.contains(c)) => Some(followed(head.clone())),
-            Expr::Class(class) if self.first.chars().any(|c| class.contains(c)) => Some(followed(Expr::Class(Class::of(self.first).and(class)))),
+            Expr::Text { text, .. } if text.starts_with(|c| self.first.contains(c)) => {
+                Some(followed(head.clone()))
+            }
+            Expr::Class(class) if self.first.chars().any(|c| class.contains(c)) => {
+                Some(followed(Expr::Class(Class::of(self.first).and(class))))
+            }
             Expr::Text { .. } | Expr::Class(_) => Some(Expr::never()),
             Expr::Start => again(Expr::empty()),
             Expr::End => Some(followed(Expr::End)),
             Expr::Alt(branches) => any(branches.iter().cloned().map(again).collect()),
             Expr::Repeat { body, min, max, .. } if body.width().0 > 0 && *max != Some(0) => {
-                let once = Expr::concat([(**body).clone(), (**body).clone().repeat(min.saturating_sub(1), max.map(|max| max - 1))]);
-                any([again(once)].into_iter().chain((*min == 0).then(|| again(Expr::empty()))).collect())
+                let once = Expr::concat([
+                    (**body).clone(),
+                    (**body).clone().repeat(min.saturating_sub(1), max.map(|max| max - 1)),
+                ]);
+                any([again(once)]
+                    .into_iter()
+                    .chain((*min == 0).then(|| again(Expr::empty())))
+                    .collect())
             }
             _ => None,
         }
@@ -76,7 +97,11 @@ impl Region {
     fn confined(&self, expr: &Expr, last: bool) -> Expr {
         let confine = |class: &Class| {
             let class = class.clone().without(&Class::of(self.stops));
-            if self.lower_case { class.without(&Class::new([('A', 'Z')])).ascii_folded() } else { class }
+            if self.lower_case {
+                class.without(&Class::new([('A', 'Z')])).ascii_folded()
+            } else {
+                class
+            }
         };
         match expr {
             Expr::Text { text, .. } if text.contains(|c| self.stops.contains(c)) => Expr::never(),
@@ -86,7 +111,9 @@ impl Region {
             }
             Expr::Class(class) => Expr::Class(confine(class)),
             Expr::Byte(class) => Expr::Byte(confine(class)),
-            &Expr::Backref { group, fold } => Expr::Backref { group, fold: fold || self.lower_case },
+            &Expr::Backref { group, fold } => {
+                Expr::Backref { group, fold: fold || self.lower_case }
+            }
             Expr::Start if self.before != Expr::Start => self.before.clone().look(true, false),
             Expr::End if last => Expr::alt([Expr::End, Expr::Class(Class::of(self.stops))]),
             Expr::End => self.confined(expr, true).look(false, false),

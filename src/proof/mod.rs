@@ -37,7 +37,8 @@ pub enum Proof {
 
 impl Proof {
     /// Every proof, the most urgent first.
-    pub const ALL: [Proof; 5] = [Proof::Shadowed, Proof::Dead, Proof::Redundant, Proof::Undecided, Proof::Live];
+    pub const ALL: [Proof; 5] =
+        [Proof::Shadowed, Proof::Dead, Proof::Redundant, Proof::Undecided, Proof::Live];
 
     /// The proof's word.
     pub fn name(self) -> &'static str {
@@ -63,7 +64,7 @@ pub struct Finding {
     pub proof: Option<Proof>,
     /// The rules that take a shadowed rule's URLs, none of them needless, or that stand in for a redundant one.
     pub covered_by: Vec<RuleId>,
-    /// Whether some URL of a shadowed rule gets another outcome than the rule would give it.
+    /// Whether one of the rules that cover a shadowed rule gives another outcome.
     pub action_differs: bool,
     /// A URL that a live rule decides.
     pub example: Option<String>,

@@ -12,34 +12,66 @@ use crate::rules::{Dialect, RuleFile, RuleId, RuleOptions, Rules};
 /// The file in its own format and encoding, proved equivalent, and the rules left out of it.
 pub(crate) fn pruned(rules: &Rules, findings: &[Finding]) -> Result<(Vec<u8>, Vec<RuleId>)> {
     let file = RuleFile::open_any(rules.book.file.as_ref())?;
-    let read = |file: &RuleFile, options: &RuleOptions| Rules::read(file, &RuleOptions { dialect: Some(rules.book.dialect), ..options.clone() });
+    let read = |file: &RuleFile, options: &RuleOptions| {
+        Rules::read(file, &RuleOptions { dialect: Some(rules.book.dialect), ..options.clone() })
+    };
     if file.path.is_dir() {
-        return Err(file.whole_error("a folder cannot be pruned into one file: prune its files one by one"));
+        return Err(
+            file.whole_error("a folder cannot be pruned into one file: prune its files one by one")
+        );
     } else if read(&file, &rules.options)?.book.fingerprint != rules.book.fingerprint {
         return Err(file.whole_error("the file has changed since it was read"));
     }
-    let mut cuts: BTreeMap<_, _> = extents(rules, findings, &file).filter(|(.., can_go)| *can_go).map(|(extent, id, _)| (extent.start, (extent, id))).collect();
+    let mut cuts: BTreeMap<_, _> = extents(rules, findings, &file)
+        .filter(|(.., can_go)| *can_go)
+        .map(|(extent, id, _)| (extent.start, (extent, id)))
+        .collect();
     // One line can serve several rules, and a robots.txt several crawlers: it stays if any needs it.
-    extents(rules, findings, &file).filter(|(.., can_go)| !can_go).for_each(|(extent, ..)| _ = cuts.remove(&extent.start));
+    extents(rules, findings, &file)
+        .filter(|(.., can_go)| !can_go)
+        .for_each(|(extent, ..)| _ = cuts.remove(&extent.start));
     let mut others = Vec::new();
     for options in &rules.traits.other_readings {
         let other = read(&file, options)?;
-        if other.written.iter().filter_map(|written| written.extent.as_ref()).any(|extent| cuts.contains_key(&extent.start)) {
-            let findings = if other.book.rules == rules.book.rules { findings } else { &settle(&Panel::new(&[&other], Tuning::default()), &other) };
-            extents(&other, findings, &file).filter(|(.., can_go)| !can_go).for_each(|(extent, ..)| _ = cuts.remove(&extent.start));
+        if other
+            .written
+            .iter()
+            .filter_map(|written| written.extent.as_ref())
+            .any(|extent| cuts.contains_key(&extent.start))
+        {
+            let findings = if other.book.rules == rules.book.rules {
+                findings
+            } else {
+                &settle(&Panel::new(&[&other], Tuning::default()), &other)
+            };
+            extents(&other, findings, &file)
+                .filter(|(.., can_go)| !can_go)
+                .for_each(|(extent, ..)| _ = cuts.remove(&extent.start));
         }
         others.push(other);
     }
     for block in &rules.traits.blocks {
-        block.first().filter(|_| block.iter().all(|offset| cuts.contains_key(offset))).map(|first| cuts.remove(first));
+        block
+            .first()
+            .filter(|_| block.iter().all(|offset| cuts.contains_key(offset)))
+            .map(|first| cuts.remove(first));
     }
 
-    let bytes = file.encode(&without(&file, rules.book.dialect, cuts.values().map(|(extent, _)| extent.clone())));
+    let bytes = file.encode(&without(
+        &file,
+        rules.book.dialect,
+        cuts.values().map(|(extent, _)| extent.clone()),
+    ));
     let shorter = RuleFile::new(&file.path, &bytes);
-    for before in others.iter().filter(|other| other.book.rules != rules.book.rules).chain([rules]) {
+    for before in others.iter().filter(|other| other.book.rules != rules.book.rules).chain([rules])
+    {
         let after = read(&shorter, &before.options)?;
-        if compare(&Panel::new(&[before, &after], Tuning::default()), [before, &after]).equivalent != Some(true) && !cuts.is_empty() {
-            return Err(file.whole_error("cannot prove the pruned rules equivalent, so nothing was written"));
+        if compare(&Panel::new(&[before, &after], Tuning::default()), [before, &after]).equivalent
+            != Some(true)
+            && !cuts.is_empty()
+        {
+            return Err(file
+                .whole_error("cannot prove the pruned rules equivalent, so nothing was written"));
         }
     }
     let mut removed: Vec<_> = cuts.into_values().map(|(_, id)| id).collect();
@@ -48,9 +80,21 @@ pub(crate) fn pruned(rules: &Rules, findings: &[Finding]) -> Result<(Vec<u8>, Ve
 }
 
 /// The text of each rule that could be cut from the file, and whether it can go.
-fn extents<'a>(rules: &'a Rules, findings: &'a [Finding], file: &'a RuleFile) -> impl Iterator<Item = (Range<usize>, RuleId, bool)> {
-    let in_file = rules.book.rules.iter().zip(&rules.written).zip(findings).filter(|((rule, _), _)| rule.source.file == file.name);
-    in_file.filter_map(|((rule, written), finding)| Some((written.extent.clone()?, rule.id, finding.proof.is_some_and(Proof::can_go))))
+fn extents<'a>(
+    rules: &'a Rules,
+    findings: &'a [Finding],
+    file: &'a RuleFile,
+) -> impl Iterator<Item = (Range<usize>, RuleId, bool)> {
+    let in_file = rules
+        .book
+        .rules
+        .iter()
+        .zip(&rules.written)
+        .zip(findings)
+        .filter(|((rule, _), _)| rule.source.file == file.name);
+    in_file.filter_map(|((rule, written), finding)| {
+        Some((written.extent.clone()?, rule.id, finding.proof.is_some_and(Proof::can_go)))
+    })
 }
 
 fn without(file: &RuleFile, dialect: Dialect, cuts: impl Iterator<Item = Range<usize>>) -> String {
@@ -63,11 +107,19 @@ fn without(file: &RuleFile, dialect: Dialect, cuts: impl Iterator<Item = Range<u
         }
         kept.push_str(&file.text[from.min(cut.start)..cut.start]);
         // JSON allows no comma after its last value.
-        if has_commas && dialect != Dialect::Toml && rest.starts_with(']') && kept.trim_end().ends_with(',') {
+        if has_commas
+            && dialect != Dialect::Toml
+            && rest.starts_with(']')
+            && kept.trim_end().ends_with(',')
+        {
             kept.remove(kept.trim_end().len() - 1);
         }
         if dialect == Dialect::Toml {
-            kept.extend(file.text[cut.clone()].split_inclusive('\n').filter(|line| line.trim_start().starts_with('#')));
+            kept.extend(
+                file.text[cut.clone()]
+                    .split_inclusive('\n')
+                    .filter(|line| line.trim_start().starts_with('#')),
+            );
         }
         from = cut.end;
     }

@@ -45,9 +45,15 @@ impl Wanted {
         for (from, state) in nfa.states().iter().enumerate() {
             match state {
                 State::ByteRange { trans } => edges.push((trans.next, from, 1)),
-                State::Sparse(sparse) => edges.extend(sparse.transitions.first().map(|t| (t.next, from, 1))),
-                State::Union { alternates } => edges.extend(alternates.iter().map(|&to| (to, from, 0))),
-                State::BinaryUnion { alt1, alt2 } => edges.extend([(*alt1, from, 0), (*alt2, from, 0)]),
+                State::Sparse(sparse) => {
+                    edges.extend(sparse.transitions.first().map(|t| (t.next, from, 1)))
+                }
+                State::Union { alternates } => {
+                    edges.extend(alternates.iter().map(|&to| (to, from, 0)))
+                }
+                State::BinaryUnion { alt1, alt2 } => {
+                    edges.extend([(*alt1, from, 0), (*alt2, from, 0)])
+                }
                 State::Look { next, .. } => edges.push((*next, from, 0)),
                 State::Match { .. } => queue.push_back((from, 0)),
                 _ => {}
@@ -60,7 +66,11 @@ impl Wanted {
                 distances[state] = distance;
                 let into = edges[edges.partition_point(|edge| edge.0.as_usize() < state)..].iter();
                 for &(_, from, bytes) in into.take_while(|edge| edge.0.as_usize() == state) {
-                    if bytes == 0 { queue.push_front((from, distance)) } else { queue.push_back((from, distance + 1)) }
+                    if bytes == 0 {
+                        queue.push_front((from, distance))
+                    } else {
+                        queue.push_back((from, distance + 1))
+                    }
                 }
             }
         }
@@ -72,7 +82,13 @@ impl Wanted {
     }
 
     /// Fills `moves` with each range of bytes and the state that it leads to. Says if the text may end here.
-    fn moves(&self, from: StateID, at_start: bool, moves: &mut Vec<(u8, u8, StateID)>, seen: &mut HashSet<(StateID, bool)>) -> bool {
+    fn moves(
+        &self,
+        from: StateID,
+        at_start: bool,
+        moves: &mut Vec<(u8, u8, StateID)>,
+        seen: &mut HashSet<(StateID, bool)>,
+    ) -> bool {
         moves.clear();
         seen.clear();
         let (mut stack, mut may_end) = (vec![(from, false)], false);
@@ -83,11 +99,21 @@ impl Wanted {
                     return true;
                 }
                 Some(State::Match { .. }) => may_end = true,
-                Some(State::ByteRange { trans }) if !ended => moves.push((trans.start, trans.end, trans.next)),
-                Some(State::Sparse(sparse)) if !ended => moves.extend(sparse.transitions.iter().map(|t| (t.start, t.end, t.next))),
-                Some(State::Union { alternates }) if seen.insert((id, ended)) => stack.extend(alternates.iter().rev().map(|&to| (to, ended))),
-                Some(State::BinaryUnion { alt1, alt2 }) if seen.insert((id, ended)) => stack.extend([(*alt2, ended), (*alt1, ended)]),
-                Some(State::Look { look: Look::Start, next }) if at_start => stack.push((*next, ended)),
+                Some(State::ByteRange { trans }) if !ended => {
+                    moves.push((trans.start, trans.end, trans.next))
+                }
+                Some(State::Sparse(sparse)) if !ended => {
+                    moves.extend(sparse.transitions.iter().map(|t| (t.start, t.end, t.next)))
+                }
+                Some(State::Union { alternates }) if seen.insert((id, ended)) => {
+                    stack.extend(alternates.iter().rev().map(|&to| (to, ended)))
+                }
+                Some(State::BinaryUnion { alt1, alt2 }) if seen.insert((id, ended)) => {
+                    stack.extend([(*alt2, ended), (*alt1, ended)])
+                }
+                Some(State::Look { look: Look::Start, next }) if at_start => {
+                    stack.push((*next, ended))
+                }
                 Some(State::Look { look: Look::End, next }) => stack.push((*next, true)),
                 _ => {}
             }
@@ -137,7 +163,10 @@ fn search(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Op
         states.push(dfa.start_state(cache, &anchored).ok()?);
     }
     let mut guards = IndexSet::<Vec<LazyStateID>, FixedState>::from_iter([states.clone()]);
-    let mut nodes = IndexSet::<Node, FixedState>::from_iter([(wanted.iter().map(|w| w.nfa.start_anchored()).collect(), 0)]);
+    let mut nodes = IndexSet::<Node, FixedState>::from_iter([(
+        wanted.iter().map(|w| w.nfa.start_anchored()).collect(),
+        0,
+    )]);
     let (mut parents, mut queue) = (vec![(0, 0)], BinaryHeap::from([Reverse((0, 0))]));
     let (mut moves, mut seen) = (vec![Vec::new(); wanted.len()], HashSet::default());
     let (mut threads, mut tried) = (Vec::new(), Vec::new());
@@ -149,33 +178,44 @@ fn search(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Op
             *budget = budget.checked_sub(1 + moves.len() as u64 / 4)?;
         }
         if may_end && advance(unwanted, &guards[guard], None, &mut states)? {
-            let path = std::iter::successors(Some(index), |&at| Some(parents[at].0)).take_while(|&at| at > 0);
+            let path = std::iter::successors(Some(index), |&at| Some(parents[at].0))
+                .take_while(|&at| at > 0);
             let mut text: Vec<u8> = path.map(|at| parents[at].1).collect();
             text.reverse();
             return Some(Found::Text(String::from_utf8_lossy(&text).into_owned()));
         }
         tried.clear();
-        for &byte in &bytes {
+        let open = moves
+            .iter()
+            .map(|moves| covered(moves))
+            .fold([u128::MAX; 2], |a, b| [a[0] & b[0], a[1] & b[1]]);
+        for &byte in
+            bytes.iter().filter(|&&byte| open[usize::from(byte >> 7)] >> (byte & 127) & 1 == 1)
+        {
             let takes = |step: &&(u8, u8, StateID)| (step.0..=step.1).contains(&byte);
-            if !moves.iter().all(|moves| moves.iter().any(|step| takes(&step))) {
-                continue;
-            }
             *budget = budget.checked_sub(1 + unwanted.len() as u64 / 2)?;
             if !advance(unwanted, &guards[guard], Some(byte), &mut states)? {
                 continue;
             }
-            let guard = if states == guards[guard] { guard } else { guards.get_index_of(&states).unwrap_or_else(|| guards.insert_full(states.clone()).0) };
+            let guard = if states == guards[guard] {
+                guard
+            } else {
+                guards.get_index_of(&states).unwrap_or_else(|| guards.insert_full(states.clone()).0)
+            };
             let counts = moves.iter().map(|moves| moves.iter().filter(takes).count());
             for mut choice in 0..counts.fold(1, usize::saturating_mul) {
                 threads.clear();
                 for moves in &moves {
                     let count = moves.iter().filter(takes).count();
-                    threads.extend(moves.iter().filter(takes).nth(choice % count).map(|step| step.2));
+                    threads
+                        .extend(moves.iter().filter(takes).nth(choice % count).map(|step| step.2));
                     choice /= count;
                 }
                 *budget = budget.checked_sub(1)?;
                 // Most bytes lead where the one before led.
-                if tried.last().is_some_and(|&last: &usize| *nodes[last].0 == *threads && nodes[last].1 == guard) {
+                if tried.last().is_some_and(|&last: &usize| {
+                    *nodes[last].0 == *threads && nodes[last].1 == guard
+                }) {
                     continue;
                 }
                 let (child, is_new) = nodes.insert_full((threads[..].into(), guard));
@@ -183,7 +223,14 @@ fn search(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Op
                 if is_new {
                     *budget = budget.checked_sub(4)?;
                     parents.push((index, byte));
-                    queue.push(Reverse((wanted.iter().zip(&threads).map(|(w, &thread)| u64::from(w.distance(thread))).sum(), child)));
+                    queue.push(Reverse((
+                        wanted
+                            .iter()
+                            .zip(&threads)
+                            .map(|(w, &thread)| u64::from(w.distance(thread)))
+                            .sum(),
+                        child,
+                    )));
                 }
             }
         }
@@ -191,8 +238,25 @@ fn search(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Op
     Some(Found::Nothing)
 }
 
+/// A bit for each byte that some move takes.
+fn covered(moves: &[(u8, u8, StateID)]) -> [u128; 2] {
+    let below = |end: u32| 1u128.checked_shl(end).map_or(u128::MAX, |bit| bit - 1);
+    [0, 128].map(|base| {
+        let bits = |&(low, high, _): &(u8, u8, StateID)| {
+            below((u32::from(high) + 1).saturating_sub(base))
+                & !below(u32::from(low).saturating_sub(base))
+        };
+        moves.iter().map(bits).fold(0, |a, b| a | b)
+    })
+}
+
 /// Steps the unwanted patterns into `to`. False if one of them matches.
-fn advance(unwanted: &mut [Unwanted], from: &[LazyStateID], byte: Option<u8>, to: &mut Vec<LazyStateID>) -> Option<bool> {
+fn advance(
+    unwanted: &mut [Unwanted],
+    from: &[LazyStateID],
+    byte: Option<u8>,
+    to: &mut Vec<LazyStateID>,
+) -> Option<bool> {
     to.clear();
     for (pattern, &state) in unwanted.iter_mut().zip(from) {
         let next = pattern.step(state, byte)?;
@@ -207,14 +271,22 @@ fn advance(unwanted: &mut [Unwanted], from: &[LazyStateID], byte: Option<u8>, to
 
 /// The most readable byte of each kind that the patterns tell apart.
 fn distinct_bytes(wanted: &[&Wanted], unwanted: &[Unwanted]) -> Vec<u8> {
-    let classes = wanted.iter().map(|w| w.nfa.byte_classes()).chain(unwanted.iter().map(|u| u.dfa.byte_classes()));
+    let classes = wanted
+        .iter()
+        .map(|w| w.nfa.byte_classes())
+        .chain(unwanted.iter().map(|u| u.dfa.byte_classes()));
     let mut kinds = [0u8; 256];
     // Each automaton's classes are runs of bytes, so a new kind starts wherever one of them does.
     for classes in classes {
-        (1..=255).for_each(|byte| kinds[byte as usize] |= u8::from(classes.get(byte) != classes.get(byte - 1)));
+        (1..=255).for_each(|byte| {
+            kinds[byte as usize] |= u8::from(classes.get(byte) != classes.get(byte - 1))
+        });
     }
     (1..256).for_each(|byte| kinds[byte] += kinds[byte - 1]);
     let mut taken = [false; 256];
-    let by_readability = READABLE.iter().copied().chain(b'!'..=b'~').chain([b' ']).chain(0x80..=0xff);
-    by_readability.filter(|&byte| !std::mem::replace(&mut taken[kinds[byte as usize] as usize], true)).collect()
+    let by_readability =
+        READABLE.iter().copied().chain(b'!'..=b'~').chain([b' ']).chain(0x80..=0xff);
+    by_readability
+        .filter(|&byte| !std::mem::replace(&mut taken[kinds[byte as usize] as usize], true))
+        .collect()
 }

@@ -16,9 +16,14 @@ use crate::url::masked;
 pub(crate) fn settle(panel: &Panel, rules: &Rules) -> Vec<Finding> {
     let mut prover = Prover::new(panel, 0, rules);
     let mut findings: Vec<_> = rules.book.rules.iter().map(|rule| prover.reach(rule.id)).collect();
-    let mut gone: Vec<_> = findings.iter().map(|finding| finding.proof.is_some_and(Proof::can_go)).collect();
+    let mut gone: Vec<_> =
+        findings.iter().map(|finding| finding.proof.is_some_and(Proof::can_go)).collect();
     // From the last rule tried to the first, each against the rules that are left: so all can go at once.
-    let mut live: Vec<_> = (1..).zip(&findings).filter(|(_, f)| f.proof == Some(Proof::Live)).map(|(id, _)| id).collect();
+    let mut live: Vec<_> = (1..)
+        .zip(&findings)
+        .filter(|(_, f)| f.proof == Some(Proof::Live))
+        .map(|(id, _)| id)
+        .collect();
     live.sort_by_key(|&id| std::cmp::Reverse(prover.clauses_of(id)[0]));
     for id in live {
         if let Some(finding) = prover.needlessness(id, &gone) {
@@ -31,10 +36,12 @@ pub(crate) fn settle(panel: &Panel, rules: &Rules) -> Vec<Finding> {
 /// For each rule of one of a panel's policies: whether it is proved never to decide, or to decide.
 pub(crate) fn unreachable_rules(panel: &Panel, policy: usize, rules: &Rules) -> Vec<Option<bool>> {
     let mut prover = Prover::new(panel, policy, rules);
-    let answers = rules.book.rules.iter().map(|rule| match prover.wins_its_stage(rule.id, &|_| false, false) {
-        Solution::Found(_) => Some(false),
-        Solution::Impossible(_) => Some(true),
-        Solution::Undecided(_) => None,
+    let answers = rules.book.rules.iter().map(|rule| {
+        match prover.wins_its_stage(rule.id, &|_| false, false) {
+            Solution::Found(_) => Some(false),
+            Solution::Impossible(_) => Some(true),
+            Solution::Undecided(_) => None,
+        }
     });
     answers.collect()
 }
@@ -55,12 +62,24 @@ pub(super) enum Choice {
 pub(super) struct Choices(HashMap<(usize, usize, Choice), Rc<[usize]>>);
 
 impl Choices {
-    pub fn get(&mut self, panel: &Panel, policy: usize, stage: usize, choice: Choice) -> Rc<[usize]> {
+    pub fn get(
+        &mut self,
+        panel: &Panel,
+        policy: usize,
+        stage: usize,
+        choice: Choice,
+    ) -> Rc<[usize]> {
         let allows = |decision: Decision| match choice {
             Choice::Outcome(outcome) => decision.outcome() == outcome,
-            Choice::OtherOutcome(outcome, verdict) => decision.outcome() != outcome && verdict.is_none_or(|v| v == decision.verdict),
-            Choice::Below(verdict, or_equal) => decision.verdict < verdict || (or_equal && decision.verdict == verdict),
-            Choice::Outranked(rank, or_equal) => Policy::rank(decision) < rank || (or_equal && Policy::rank(decision) == rank),
+            Choice::OtherOutcome(outcome, verdict) => {
+                decision.outcome() != outcome && verdict.is_none_or(|v| v == decision.verdict)
+            }
+            Choice::Below(verdict, or_equal) => {
+                decision.verdict < verdict || (or_equal && decision.verdict == verdict)
+            }
+            Choice::Outranked(rank, or_equal) => {
+                Policy::rank(decision) < rank || (or_equal && Policy::rank(decision) == rank)
+            }
         };
         let Policy { clauses, stages, .. } = &*panel.policies[policy];
         let gather = || stages[stage].clone().filter(|&at| allows(clauses[at].decision)).collect();
@@ -81,7 +100,14 @@ impl<'p> Prover<'p> {
     fn new(panel: &'p Panel, index: usize, rules: &'p Rules) -> Prover<'p> {
         let policy = &*panel.policies[index];
         let by_rule = policy.by_rule(rules.book.rules.len()).into_iter().map(Rc::from).collect();
-        Prover { solver: Solver::new(panel), index, policy, rules, by_rule, choices: Choices::default() }
+        Prover {
+            solver: Solver::new(panel),
+            index,
+            policy,
+            rules,
+            by_rule,
+            choices: Choices::default(),
+        }
     }
 
     fn clauses_of(&self, id: RuleId) -> Rc<[usize]> {
@@ -97,25 +123,60 @@ impl<'p> Prover<'p> {
     }
 
     /// Solves for one clause holding, with the winners of some stages among their allowed clauses.
-    fn solve(&mut self, clause: usize, stages: &[(usize, &[usize], &dyn Fn(usize) -> bool)], readably: bool) -> Solution {
-        let demands: Vec<_> = stages.iter().map(|&(stage, allowed, ignores)| Demand { policy: self.index, stage, allowed, ignores }).collect();
+    fn solve(
+        &mut self,
+        clause: usize,
+        stages: &[(usize, &[usize], &dyn Fn(usize) -> bool)],
+        readably: bool,
+    ) -> Solution {
+        let demands: Vec<_> = stages
+            .iter()
+            .map(|&(stage, allowed, ignores)| Demand {
+                policy: self.index,
+                stage,
+                allowed,
+                ignores,
+            })
+            .collect();
         let conditions = &self.policy.clauses[clause].conditions;
-        if readably { self.solver.solve_readably(conditions, &demands) } else { self.solver.solve(conditions, &demands) }
+        if readably {
+            self.solver.solve_readably(conditions, &demands)
+        } else {
+            self.solver.solve(conditions, &demands)
+        }
     }
 
-    fn wins_its_stage(&mut self, id: RuleId, ignores: &dyn Fn(usize) -> bool, readably: bool) -> Solution {
+    fn wins_its_stage(
+        &mut self,
+        id: RuleId,
+        ignores: &dyn Fn(usize) -> bool,
+        readably: bool,
+    ) -> Solution {
         let own = self.clauses_of(id);
-        Solution::any(own.iter().rev().map(|&clause| self.solve(clause, &[(self.policy.stage_of(clause), &own, ignores)], readably)))
+        Solution::any(own.iter().rev().map(|&clause| {
+            self.solve(clause, &[(self.policy.stage_of(clause), &own, ignores)], readably)
+        }))
     }
 
     /// Whether the rule wins its stage, and no other stage overrules it.
     fn decides(&mut self, id: RuleId, ignores: &dyn Fn(usize) -> bool, readably: bool) -> Solution {
         Solution::any(self.clauses_of(id).iter().rev().map(|&clause| {
-            let (own, rank) = (self.policy.stage_of(clause), Policy::rank(self.policy.clauses[clause].decision));
+            let (own, rank) =
+                (self.policy.stage_of(clause), Policy::rank(self.policy.clauses[clause].decision));
             let stages = 0..self.policy.stages.len();
-            let allowed = |stage| if stage == own { Rc::from([clause]) } else { self.choose(stage, Choice::Outranked(rank, stage > own)) };
+            let allowed = |stage| {
+                if stage == own {
+                    Rc::from([clause])
+                } else {
+                    self.choose(stage, Choice::Outranked(rank, stage > own))
+                }
+            };
             let allowed: Vec<_> = stages.map(allowed).collect();
-            let stages: Vec<_> = allowed.iter().enumerate().map(|(stage, allowed)| (stage, &**allowed, ignores)).collect();
+            let stages: Vec<_> = allowed
+                .iter()
+                .enumerate()
+                .map(|(stage, allowed)| (stage, &**allowed, ignores))
+                .collect();
             self.solve(clause, &stages, readably)
         }))
     }
@@ -130,14 +191,21 @@ impl<'p> Prover<'p> {
             decided => decided,
         };
         match solution {
-            Solution::Found(Witness { url, hop_path, .. }) => {
-                Finding { proof: Some(Proof::Live), example: Some(masked(&url).into_owned()), example_hop_path: hop_path, ..Finding::default() }
-            }
+            Solution::Found(Witness { url, hop_path, .. }) => Finding {
+                proof: Some(Proof::Live),
+                example: Some(masked(&url).into_owned()),
+                example_hop_path: hop_path,
+                ..Finding::default()
+            },
             Solution::Undecided(doubt) => undecided(doubt),
-            Solution::Impossible(blockers) => match Solution::any(self.clauses_of(id).iter().map(|&clause| self.solve(clause, &[], false))) {
-                Solution::Impossible(_) => {
-                    Finding { proof: Some(Proof::Dead), reason: Some(self.cause_of_death(id).to_owned()), ..Finding::default() }
-                }
+            Solution::Impossible(blockers) => match Solution::any(
+                self.clauses_of(id).iter().map(|&clause| self.solve(clause, &[], false)),
+            ) {
+                Solution::Impossible(_) => Finding {
+                    proof: Some(Proof::Dead),
+                    reason: Some(self.cause_of_death(id).to_owned()),
+                    ..Finding::default()
+                },
                 _ => self.shadowed(id, &blockers),
             },
         }
@@ -146,33 +214,58 @@ impl<'p> Prover<'p> {
     fn shadowed(&mut self, id: RuleId, blockers: &BTreeSet<(usize, usize)>) -> Finding {
         let policy = self.policy;
         let mut cover = self.other_rules(id, blockers);
+        // The rules that are tried first are dropped last, since they are the ones that take the URLs.
+        cover.sort_by_key(|&rule| self.clauses_of(rule)[0]);
         for candidate in cover.clone().into_iter().rev() {
             let fewer: Vec<_> = cover.iter().copied().filter(|&rule| rule != candidate).collect();
-            let ignores = |at: usize| policy.clauses[at].decision.rule.is_some_and(|rule| rule != id && !fewer.contains(&rule));
-            if cover.len() > 1 && matches!(self.decides(id, &ignores, false), Solution::Impossible(_)) {
+            let ignores = |at: usize| {
+                policy.clauses[at]
+                    .decision
+                    .rule
+                    .is_some_and(|rule| rule != id && !fewer.contains(&rule))
+            };
+            if cover.len() > 1
+                && matches!(self.decides(id, &ignores, false), Solution::Impossible(_))
+            {
                 cover = fewer;
             }
         }
-        // A URL whose fate the rule would change if it came first.
-        let own = self.clauses_of(id);
-        let conflict = own.iter().rev().find_map(|&clause| {
-            let stage = policy.stage_of(clause);
-            let mut allowed = self.choose(stage, Choice::OtherOutcome(policy.clauses[clause].decision.outcome(), None)).to_vec();
-            allowed.truncate(allowed.partition_point(|&at| at < clause));
-            let others = |at: usize| policy.clauses[at].decision.rule.is_some_and(|rule| rule != id) || (at < clause && !own.contains(&at));
-            let demands: [(_, &[usize], &dyn Fn(usize) -> bool); 2] = [(stage, &[clause], &others), (stage, &allowed, &|_| false)];
-            (!allowed.is_empty()).then(|| self.solve(clause, &demands, true).witness())?
+        let (own, outcome) =
+            (self.clauses_of(id), |at: usize| policy.clauses[at].decision.outcome());
+        let is_rival = |&at: &usize| own.iter().all(|&mine| outcome(mine) != outcome(at));
+        let mut rivals: Vec<_> = cover
+            .iter()
+            .flat_map(|&rule| self.clauses_of(rule).last().copied())
+            .filter(is_rival)
+            .collect();
+        rivals.sort_unstable();
+        // The best example is one that a rule with another outcome takes.
+        let taken = rivals.iter().find_map(|&rival| {
+            self.solve(*own.last()?, &[(policy.stage_of(rival), &[rival], &|_| false)], true)
+                .witness()
         });
-        let action = self.rules.book.rule(id).action;
-        let overruled = policy.stages.len() > 1 && cover.iter().any(|&rule| self.rules.book.rule(rule).action != action);
-        let action_differs = conflict.is_some() || overruled;
-        let lost = conflict.or_else(|| own.iter().rev().find_map(|&clause| self.solve(clause, &[], true).witness()));
-        let winner = lost.as_ref().and_then(|lost| policy.decide(&policy.holding(&lost.hits)).rule);
-        let first = cover.iter().copied().chain(winner).min_by_key(|&rule| self.clauses_of(rule)[0]).map(|rule| self.rules.book.rule(rule));
+        let lost = taken.or_else(|| {
+            own.iter().rev().find_map(|&clause| self.solve(clause, &[], true).witness())
+        });
+        let action_differs = !rivals.is_empty();
+        let overruled = own.iter().any(|&mine| {
+            rivals.iter().any(|&rival| policy.stage_of(rival) != policy.stage_of(mine))
+        });
+        let first = cover
+            .iter()
+            .min_by_key(|&&rule| self.clauses_of(rule)[0])
+            .map(|&rule| self.rules.book.rule(rule));
+        cover.sort_unstable();
         let fix = match (first.filter(|_| action_differs), self.rules.traits.order) {
-            (Some(first), Order::FirstWins) if !overruled => format!("move it above rule {} ({}), or delete it", first.id, first.source),
-            (Some(first), Order::LastWins) => format!("move it below rule {} ({}), or delete it", first.id, first.source),
-            (Some(first), _) => format!("narrow rule {} ({}), or delete this one", first.id, first.source),
+            (Some(first), Order::FirstWins) if !overruled => {
+                format!("move it above rule {} ({}), or delete it", first.id, first.source)
+            }
+            (Some(first), Order::LastWins) => {
+                format!("move it below rule {} ({}), or delete it", first.id, first.source)
+            }
+            (Some(first), _) => {
+                format!("narrow rule {} ({}), or delete this one", first.id, first.source)
+            }
             (None, _) => "delete it".to_owned(),
         };
         Finding {
@@ -187,16 +280,31 @@ impl<'p> Prover<'p> {
     }
 
     fn other_rules(&self, id: RuleId, blockers: &BTreeSet<(usize, usize)>) -> Vec<RuleId> {
-        let rules: BTreeSet<_> = blockers.iter().filter_map(|&(_, clause)| self.rule_of(clause)).filter(|&rule| rule != id).collect();
+        let rules: BTreeSet<_> = blockers
+            .iter()
+            .filter_map(|&(_, clause)| self.rule_of(clause))
+            .filter(|&rule| rule != id)
+            .collect();
         rules.into_iter().collect()
     }
 
     /// The finding for a rule whose deletion changes no outcome, whichever of the `gone` rules go with it.
     fn needlessness(&mut self, id: RuleId, gone: &[bool]) -> Option<Finding> {
         let (policy, mut blockers) = (self.policy, BTreeSet::new());
-        let is_gone = |at: usize| policy.clauses[at].decision.rule.is_some_and(|rule| gone[rule as usize - 1]);
-        let verdicts = if policy.stages.len() == 1 { &[None][..] } else { &[Verdict::Include, Verdict::FollowOnly, Verdict::Exclude].map(Some) };
-        for (&clause, &verdict) in self.clauses_of(id).iter().rev().flat_map(|clause| verdicts.iter().map(move |verdict| (clause, verdict))) {
+        let is_gone = |at: usize| {
+            policy.clauses[at].decision.rule.is_some_and(|rule| gone[rule as usize - 1])
+        };
+        let verdicts = if policy.stages.len() == 1 {
+            &[None][..]
+        } else {
+            &[Verdict::Include, Verdict::FollowOnly, Verdict::Exclude].map(Some)
+        };
+        for (&clause, &verdict) in self
+            .clauses_of(id)
+            .iter()
+            .rev()
+            .flat_map(|clause| verdicts.iter().map(move |verdict| (clause, verdict)))
+        {
             let (own, decision) = (policy.stage_of(clause), policy.clauses[clause].decision);
             // A rule that can go is no stand-in, but while it stays it can still change an outcome.
             let is_no_help = |at: usize| {
@@ -205,38 +313,72 @@ impl<'p> Prover<'p> {
             };
             let strictest = verdict.unwrap_or(decision.verdict).max(decision.verdict);
             let below = Choice::Below(strictest, self.rules.book.settings.len() > 1);
-            let others: Vec<_> = (0..policy.stages.len()).filter(|&stage| stage != own).map(|stage| (stage, self.choose(stage, below))).collect();
-            let (first, instead) = ([clause], self.choose(own, Choice::OtherOutcome(decision.outcome(), verdict)));
-            let mut stages: Vec<(_, &[usize], &dyn Fn(usize) -> bool)> = vec![(own, &first, &is_gone), (own, &instead, &is_no_help)];
-            stages.extend(others.iter().map(|(stage, allowed)| (*stage, &**allowed, &is_gone as &dyn Fn(usize) -> bool)));
-            let Solution::Impossible(more) = self.solve(clause, &stages, false) else { return None };
-            blockers.extend(more.into_iter().filter(|&(_, at)| at > clause || policy.stage_of(at) != own));
+            let others: Vec<_> = (0..policy.stages.len())
+                .filter(|&stage| stage != own)
+                .map(|stage| (stage, self.choose(stage, below)))
+                .collect();
+            let (first, instead) =
+                ([clause], self.choose(own, Choice::OtherOutcome(decision.outcome(), verdict)));
+            let mut stages: Vec<(_, &[usize], &dyn Fn(usize) -> bool)> =
+                vec![(own, &first, &is_gone), (own, &instead, &is_no_help)];
+            stages.extend(
+                others.iter().map(|(stage, allowed)| {
+                    (*stage, &**allowed, &is_gone as &dyn Fn(usize) -> bool)
+                }),
+            );
+            let Solution::Impossible(more) = self.solve(clause, &stages, false) else {
+                return None;
+            };
+            blockers.extend(
+                more.into_iter().filter(|&(_, at)| at > clause || policy.stage_of(at) != own),
+            );
         }
-        if policy.stages.len() > 1 && let Solution::Impossible(blockers) = self.decides(id, &|_| false, false) {
+        if policy.stages.len() > 1
+            && let Solution::Impossible(blockers) = self.decides(id, &|_| false, false)
+        {
             return Some(self.shadowed(id, &blockers));
         }
         let covered_by = self.other_rules(id, &blockers);
-        let reason = match (covered_by.is_empty(), blockers.iter().any(|&(_, at)| self.rule_of(at).is_none())) {
+        let reason = match (
+            covered_by.is_empty(),
+            blockers.iter().any(|&(_, at)| self.rule_of(at).is_none()),
+        ) {
             (true, _) => "its URLs get the same outcome by default",
             (false, true) => "its URLs get the same outcome from other rules or by default",
             (false, false) => "its URLs get the same outcome from other rules",
         };
-        Some(Finding { proof: Some(Proof::Redundant), covered_by, reason: Some(reason.to_owned()), ..Finding::default() })
+        Some(Finding {
+            proof: Some(Proof::Redundant),
+            covered_by,
+            reason: Some(reason.to_owned()),
+            ..Finding::default()
+        })
     }
 
     fn cause_of_death(&mut self, id: RuleId) -> &'static str {
-        let Some(&clause) = self.clauses_of(id).last() else { return "the crawler never applies it" };
+        let Some(&clause) = self.clauses_of(id).last() else {
+            return "the crawler never applies it";
+        };
         let conditions = &self.policy.clauses[clause].conditions;
-        let is_hopeless = |solver: &mut Solver, condition| matches!(solver.solve(&[condition], &[]), Solution::Impossible(_));
-        let Some(condition) = conditions.iter().find(|&&condition| is_hopeless(&mut self.solver, condition)) else {
+        let is_hopeless = |solver: &mut Solver, condition| {
+            matches!(solver.solve(&[condition], &[]), Solution::Impossible(_))
+        };
+        let Some(condition) =
+            conditions.iter().find(|&&condition| is_hopeless(&mut self.solver, condition))
+        else {
             return "no URL meets both its pattern and its host or other conditions";
         };
         let pattern = &self.solver.panel.matcher.patterns()[condition.pattern as usize];
         let items = pattern.expr.items();
         let has_text = |items: &[Expr]| items.iter().any(|item| item.width().0 > 0);
-        if items.iter().position(|item| *item == Expr::End).is_some_and(|at| has_text(&items[at..])) {
+        if items.iter().position(|item| *item == Expr::End).is_some_and(|at| has_text(&items[at..]))
+        {
             r"it needs text after `$`, which is the end of the URL; a dollar sign is `\$`"
-        } else if items.iter().rposition(|item| *item == Expr::Start).is_some_and(|at| has_text(&items[..at])) {
+        } else if items
+            .iter()
+            .rposition(|item| *item == Expr::Start)
+            .is_some_and(|at| has_text(&items[..at]))
+        {
             "it needs text before `^`, which is the start of the URL"
         } else if pattern.expr.has(|part| *part == Expr::never()) {
             "it needs something that the crawler never shows to this rule, such as a query or a capital letter"
@@ -251,7 +393,9 @@ impl<'p> Prover<'p> {
 fn undecided(doubt: Doubt) -> Finding {
     let reason = match doubt {
         Doubt::Budget => "the search ran out of budget",
-        Doubt::Irregular => "it depends on a backreference, on lookaround, or on systems that spell URLs differently",
+        Doubt::Irregular => {
+            "it depends on a backreference, on lookaround, or on systems that spell URLs differently"
+        }
         Doubt::Unknowable => "it depends on a rule that cannot be evaluated",
     };
     Finding { proof: Some(Proof::Undecided), reason: Some(reason.to_owned()), ..Finding::default() }

@@ -98,20 +98,37 @@ pub(super) struct Solver<'p> {
 
 impl<'p> Solver<'p> {
     pub fn new(panel: &'p Panel) -> Solver<'p> {
-        let views = panel.matcher.views().iter().flatten().map(|view| regex::fragment(view.changes)).collect::<Vec<_>>();
+        let views = panel
+            .matcher
+            .views()
+            .iter()
+            .flatten()
+            .map(|view| regex::fragment(view.changes))
+            .collect::<Vec<_>>();
         let prefix = |expr: &Expr| match expr.items() {
-            [Expr::Start, Expr::Text { text, .. }, ..] => text.to_ascii_lowercase().into_bytes().into(),
+            [Expr::Start, Expr::Text { text, .. }, ..] => {
+                text.to_ascii_lowercase().into_bytes().into()
+            }
             _ => Box::default(),
         };
         Solver {
             panel,
             judge: Judge::new(panel),
-            universes: [url_syntax()].into_iter().chain(SHAPES.map(regex::fragment)).map(|expr| Wanted::new(&expr)).collect(),
+            universes: [url_syntax()]
+                .into_iter()
+                .chain(SHAPES.map(regex::fragment))
+                .map(|expr| Wanted::new(&expr))
+                .collect(),
             hop_paths: Wanted::new(&regex::fragment(HOP_PATH)),
             rewritten: (!views.is_empty()).then(|| Unwanted::new(&Expr::alt(views))),
             wanted: HashMap::default(),
             unwanted: HashMap::default(),
-            prefixes: panel.matcher.patterns().iter().map(|pattern| prefix(&pattern.expr)).collect(),
+            prefixes: panel
+                .matcher
+                .patterns()
+                .iter()
+                .map(|pattern| prefix(&pattern.expr))
+                .collect(),
             budget: 0,
             total_budget: TOTAL_BUDGET,
         }
@@ -131,12 +148,23 @@ impl<'p> Solver<'p> {
 
     /// The same, with a URL that reads well if there is one.
     pub fn solve_readably(&mut self, conditions: &[Condition], demands: &[Demand]) -> Solution {
-        let readable = (1..=SHAPES.len()).find_map(|shape| self.solve_within(conditions, demands, shape).witness());
-        readable.map_or_else(|| self.solve(conditions, demands), Solution::Found)
+        let solution = self.solve(conditions, demands);
+        if let Solution::Impossible(_) = solution {
+            return solution;
+        }
+        (1..=SHAPES.len())
+            .find_map(|shape| self.solve_within(conditions, demands, shape).witness())
+            .map_or(solution, Solution::Found)
     }
 
-    fn solve_within(&mut self, conditions: &[Condition], demands: &[Demand], universe: usize) -> Solution {
-        let granted = if universe == 0 { QUESTION_BUDGET } else { SHAPE_BUDGET }.min(self.total_budget);
+    fn solve_within(
+        &mut self,
+        conditions: &[Condition],
+        demands: &[Demand],
+        universe: usize,
+    ) -> Solution {
+        let granted =
+            if universe == 0 { QUESTION_BUDGET } else { SHAPE_BUDGET }.min(self.total_budget);
         self.budget = granted;
         if self.wanted.len() + self.unwanted.len() > MAX_AUTOMATA {
             (self.wanted, self.unwanted) = Default::default();
@@ -146,7 +174,12 @@ impl<'p> Solver<'p> {
         solution
     }
 
-    fn explore(&mut self, conditions: &[Condition], demands: &[Demand], universe: usize) -> Solution {
+    fn explore(
+        &mut self,
+        conditions: &[Condition],
+        demands: &[Demand],
+        universe: usize,
+    ) -> Solution {
         if conditions.iter().any(|&condition| conditions.contains(&!condition)) {
             return Solution::Impossible(BTreeSet::new());
         } else if conditions.len() > MAX_CONDITIONS || self.budget == 0 {
@@ -156,45 +189,99 @@ impl<'p> Solver<'p> {
             Solution::Found(witness) => witness,
             other => return other,
         };
-        let meets = |witness: &Witness| conditions.iter().all(|condition| condition.holds(&witness.hits) == Some(true));
+        let meets = |witness: &Witness| {
+            conditions.iter().all(|condition| condition.holds(&witness.hits) == Some(true))
+        };
         for bound in [Bound::Under, Bound::Guess] {
             if !meets(&witness) {
-                witness = self.witness(conditions, bound, universe).witness().filter(meets).unwrap_or(witness);
+                witness = self
+                    .witness(conditions, bound, universe)
+                    .witness()
+                    .filter(meets)
+                    .unwrap_or(witness);
             }
         }
         // If the witness misses a condition, reason on as if it met them all: that can still prove a "no".
         let mut hits = witness.hits.clone();
         hits.retain(|hit| conditions.iter().all(|condition| condition.pattern != hit.pattern()));
-        hits.extend(conditions.iter().filter(|condition| condition.wanted).map(|condition| Hit::new(condition.pattern, true)));
+        hits.extend(
+            conditions
+                .iter()
+                .filter(|condition| condition.wanted)
+                .map(|condition| Hit::new(condition.pattern, true)),
+        );
         hits.sort_unstable();
         hits.dedup();
 
-        let winner = |demand: &Demand, hits: &[Hit]| {
+        // The clauses of a demand's stage that may win, up to the first that is sure to hold.
+        let contenders = |demand: &Demand, hits: &[Hit]| {
             let policy = &self.panel.policies[demand.policy];
-            let in_stage = |&(at, _): &(usize, bool)| policy.stages[demand.stage].contains(&at) && !(demand.ignores)(at);
-            policy.holding(hits).into_iter().find(in_stage).expect("a stage's last clause always holds")
+            let mut holding = policy.holding(hits);
+            holding.retain(|&(at, _)| {
+                policy.stages[demand.stage].contains(&at) && !(demand.ignores)(at)
+            });
+            holding.truncate(
+                1 + holding
+                    .iter()
+                    .position(|&(_, sure)| sure)
+                    .expect("a stage's last clause always holds"),
+            );
+            holding.into_iter().map(|(at, _)| at).collect::<Vec<_>>()
         };
         let is_allowed = |demand: &Demand, at: usize| demand.allowed.binary_search(&at).is_ok();
-        let Some((demand, wrong)) = demands.iter().map(|d| (d, winner(d, &hits).0)).find(|&(d, at)| !is_allowed(d, at)) else {
-            let is_sure = demands.iter().all(|demand| winner(demand, &witness.hits).1);
+        let Some((demand, wrong)) = demands
+            .iter()
+            .map(|d| (d, contenders(d, &hits)[0]))
+            .find(|&(d, at)| !is_allowed(d, at))
+        else {
+            // As in a scan, a doubtful clause does not matter if it would give the same outcome.
+            let is_sure = demands.iter().all(|demand| {
+                let (contenders, clauses) = (
+                    contenders(demand, &witness.hits),
+                    &self.panel.policies[demand.policy].clauses,
+                );
+                let sure = contenders[contenders.len() - 1];
+                is_allowed(demand, sure)
+                    && contenders.iter().all(|&at| {
+                        clauses[at].decision.outcome() == clauses[sure].decision.outcome()
+                    })
+            });
             let is_unknowable = |hit: &Hit| !hit.is_certain() && self.fact(hit.pattern()).is_some();
             return match meets(&witness) && is_sure {
                 true => Solution::Found(witness),
-                false if witness.hits.iter().any(is_unknowable) => Solution::Undecided(Doubt::Unknowable),
+                false if witness.hits.iter().any(is_unknowable) => {
+                    Solution::Undecided(Doubt::Unknowable)
+                }
                 false => Solution::Undecided(Doubt::Irregular),
             };
         };
 
         let clauses = &self.panel.policies[demand.policy].clauses;
         let failures = clauses[wrong].conditions.iter().rev().map(|&condition| vec![!condition]);
-        let earlier = demand.allowed.iter().take_while(|&&at| at < wrong).filter(|&&at| !(demand.ignores)(at));
-        let cases = failures.map(std::borrow::Cow::Owned).chain(earlier.map(|&at| clauses[at].conditions[..].into()));
+        let earlier = demand
+            .allowed
+            .iter()
+            .take_while(|&&at| at < wrong)
+            .filter(|&&at| !(demand.ignores)(at));
+        let cases = failures
+            .map(std::borrow::Cow::Owned)
+            .chain(earlier.map(|&at| clauses[at].conditions[..].into()));
         let solutions = cases.filter_map(|case: std::borrow::Cow<[Condition]>| {
             let is_open = self.may_combine(conditions, &case);
             let added = case.iter().filter(|condition| !conditions.contains(condition));
-            is_open.then(|| self.explore(&conditions.iter().chain(added).copied().collect::<Vec<_>>(), demands, universe))
+            is_open.then(|| {
+                self.explore(
+                    &conditions.iter().chain(added).copied().collect::<Vec<_>>(),
+                    demands,
+                    universe,
+                )
+            })
         });
-        Solution::any([Solution::Impossible(BTreeSet::from([(demand.policy, wrong)]))].into_iter().chain(solutions))
+        Solution::any(
+            [Solution::Impossible(BTreeSet::from([(demand.policy, wrong)]))]
+                .into_iter()
+                .chain(solutions),
+        )
     }
 
     /// False if the literal starts or the hosts of the wanted patterns rule each other out.
@@ -217,7 +304,10 @@ impl<'p> Solver<'p> {
         let (mut on_url, mut on_hops) = (Vec::new(), Vec::new());
         for &condition in conditions {
             match self.fact(condition.pattern) {
-                None => on_url.push((condition, &self.panel.matcher.patterns()[condition.pattern as usize].expr)),
+                None => on_url.push((
+                    condition,
+                    &self.panel.matcher.patterns()[condition.pattern as usize].expr,
+                )),
                 Some(Fact::HopPath(expr, _)) => on_hops.push((condition, expr)),
                 Some(Fact::Unknowable) => {}
             }
@@ -231,13 +321,24 @@ impl<'p> Solver<'p> {
             }
         }
         let (hop_path, url) = (texts.swap_remove(1), texts.swap_remove(0));
-        let hits = self.judge.hits_of(url.as_bytes(), Some(hop_path.as_bytes())).expect("the search yields only URLs");
-        let hop_path = self.panel.reads_hop_paths().then(|| if hop_path.is_empty() { "-".to_owned() } else { hop_path });
+        let hits = self
+            .judge
+            .hits_of(url.as_bytes(), Some(hop_path.as_bytes()))
+            .expect("the search yields only URLs");
+        let hop_path = self
+            .panel
+            .reads_hop_paths()
+            .then(|| if hop_path.is_empty() { "-".to_owned() } else { hop_path });
         Solution::Found(Witness { url, hop_path, hits })
     }
 
     /// A URL of the universe with this number, or else a hop path.
-    fn text(&mut self, conditions: &[(Condition, &Expr)], bound: Bound, universe: Option<usize>) -> Found {
+    fn text(
+        &mut self,
+        conditions: &[(Condition, &Expr)],
+        bound: Bound,
+        universe: Option<usize>,
+    ) -> Found {
         if conditions.is_empty() && universe.is_none() {
             return Found::Text(String::new());
         }
@@ -247,7 +348,11 @@ impl<'p> Solver<'p> {
                 let build = || Rc::new(Wanted::new(&expr.approximated(bound)));
                 wanted.push(self.wanted.entry((pattern, bound)).or_insert_with(build).clone());
             } else {
-                unwanted.push(self.unwanted.remove(&pattern).unwrap_or_else(|| Unwanted::new(&expr.approximated(Bound::Under))));
+                unwanted.push(
+                    self.unwanted
+                        .remove(&pattern)
+                        .unwrap_or_else(|| Unwanted::new(&expr.approximated(Bound::Under))),
+                );
                 borrowed.push(pattern);
             }
         }

@@ -10,7 +10,11 @@ use crate::escape::csv_cell;
 
 pub(super) fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     match outcome {
-        Outcome::Audit(audit) => table("id source pattern action wins matches bytes last_hit traffic proof covered_by example samples", &audit.rules, out),
+        Outcome::Audit(audit) => table(
+            "id source pattern action wins matches bytes last_hit traffic proof covered_by example samples",
+            &audit.rules,
+            out,
+        ),
         Outcome::Diff(diff) => table(
             "kind old_rule new_rule old_verdict new_verdict old_pattern new_pattern urls bytes host_count example samples",
             diff.changes.iter().chain(&diff.reassigned),
@@ -19,9 +23,22 @@ pub(super) fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
         Outcome::Plan(plan) => {
             let total = serde_json::json!({ "kind": "total", "name": plan.limit, "urls": plan.urls, "bytes": plan.bytes, "seconds": plan.seconds });
             let hosts = plan.slowest_hosts.iter().map(|host| labelled("host", &host.host, host));
-            let shapes = plan.shapes.iter().map(|shape| labelled("shape", &format!("{}{}", shape.host, shape.shape), shape));
-            let savings = plan.savings.iter().map(|saving| labelled("saving", saving.pattern.as_deref().unwrap_or(saving.cause.words()), saving));
-            table("kind name rule urls bytes seconds candidate", [total].into_iter().chain(hosts).chain(shapes).chain(savings), out)
+            let shapes = plan
+                .shapes
+                .iter()
+                .map(|shape| labelled("shape", &format!("{}{}", shape.host, shape.shape), shape));
+            let savings = plan.savings.iter().map(|saving| {
+                labelled(
+                    "saving",
+                    saving.pattern.as_deref().unwrap_or(saving.cause.words()),
+                    saving,
+                )
+            });
+            table(
+                "kind name rule urls bytes seconds candidate",
+                [total].into_iter().chain(hosts).chain(shapes).chain(savings),
+                out,
+            )
         }
     }
 }
@@ -32,7 +49,11 @@ fn labelled(kind: &str, name: &str, row: &impl Serialize) -> Value {
     row
 }
 
-fn table(columns: &str, rows: impl IntoIterator<Item = impl Serialize>, out: &mut dyn Write) -> io::Result<()> {
+fn table(
+    columns: &str,
+    rows: impl IntoIterator<Item = impl Serialize>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     writeln!(out, "{}", columns.replace(' ', ","))?;
     for row in rows {
         let (row, mut line) = (serde_json::to_value(row)?, Vec::new());

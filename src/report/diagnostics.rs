@@ -32,13 +32,24 @@ pub(super) struct Diagnostic<'c> {
 
 /// A finding in one sentence.
 pub(super) fn headline(rule: &Rule, finding: &Finding) -> String {
-    let (id, cover, reason) = (rule.id, rules(&finding.covered_by), finding.reason.as_deref().unwrap_or_default());
+    let (id, cover, reason) =
+        (rule.id, rules(&finding.covered_by), finding.reason.as_deref().unwrap_or_default());
     let together = if finding.covered_by.len() > 1 { " together" } else { "" };
     match finding.proof {
-        Some(Proof::Shadowed) if finding.action_differs => format!("rule {id} ({}) is shadowed by {cover}{together}, with another outcome", rule.action),
-        Some(Proof::Shadowed) => format!("rule {id} is shadowed by {cover}{together}, with the same outcome"),
+        Some(Proof::Shadowed) if finding.covered_by.is_empty() => {
+            format!("rule {id} is shadowed by the crawler's own defaults")
+        }
+        Some(Proof::Shadowed) if finding.action_differs => format!(
+            "rule {id} ({}) is shadowed by {cover}{together}, with another outcome",
+            rule.action
+        ),
+        Some(Proof::Shadowed) => {
+            format!("rule {id} is shadowed by {cover}{together}, with the same outcome")
+        }
         Some(Proof::Dead) => format!("rule {id} is dead: {reason}"),
-        Some(Proof::Redundant) if finding.covered_by.is_empty() => format!("rule {id} is redundant: {reason}"),
+        Some(Proof::Redundant) if finding.covered_by.is_empty() => {
+            format!("rule {id} is redundant: {reason}")
+        }
         Some(Proof::Redundant) => format!("rule {id} is redundant: {reason} ({cover})"),
         Some(Proof::Undecided) => format!("rule {id} is undecided: {reason}"),
         Some(Proof::Live) | None => format!("rule {id} is live"),
@@ -46,19 +57,37 @@ pub(super) fn headline(rule: &Rule, finding: &Finding) -> String {
 }
 
 /// "1 shadowed, 4 live"; `None` without proofs.
-pub(super) fn proof_counts<'f>(findings: impl Iterator<Item = &'f Finding> + Clone) -> Option<String> {
-    let counts = Proof::ALL.map(|proof| (findings.clone().filter(|finding| finding.proof == Some(proof)).count() as u64, proof));
-    let parts: Vec<_> = counts.iter().filter(|(n, _)| *n > 0).map(|(n, proof)| format!("{} {}", count(*n), proof.name())).collect();
+pub(super) fn proof_counts<'f>(
+    findings: impl Iterator<Item = &'f Finding> + Clone,
+) -> Option<String> {
+    let counts = Proof::ALL.map(|proof| {
+        (findings.clone().filter(|finding| finding.proof == Some(proof)).count() as u64, proof)
+    });
+    let parts: Vec<_> = counts
+        .iter()
+        .filter(|(n, _)| *n > 0)
+        .map(|(n, proof)| format!("{} {}", count(*n), proof.name()))
+        .collect();
     (!parts.is_empty()).then(|| parts.join(", "))
 }
 
 /// The most dangerous first.
 pub(super) fn diagnostics(check: &Check) -> Vec<Diagnostic<'_>> {
     let by_id = |id: &RuleId| &check.rules[*id as usize - 1].rule;
-    let mut found: Vec<_> = check.rules.iter().filter_map(|rule| Some((rule, rule.finding.proof.filter(|&proof| proof != Proof::Live)?))).collect();
+    let mut found: Vec<_> = check
+        .rules
+        .iter()
+        .filter_map(|rule| Some((rule, rule.finding.proof.filter(|&proof| proof != Proof::Live)?)))
+        .collect();
     found.sort_by_key(|(rule, proof)| (!rule.finding.action_differs, *proof));
     let findings = found.into_iter().map(|(CheckedRule { rule, finding }, proof)| Diagnostic {
-        severity: if proof.never_decides() { Severity::Error } else if proof.can_go() { Severity::Warning } else { Severity::Note },
+        severity: if proof.never_decides() {
+            Severity::Error
+        } else if proof.can_go() {
+            Severity::Warning
+        } else {
+            Severity::Note
+        },
         code: proof.name(),
         message: headline(rule, finding),
         source: &rule.source,
@@ -89,24 +118,43 @@ pub(super) fn write(check: &Check, colour: bool, out: &mut dyn Write) -> io::Res
             Severity::Note => Level::NOTE,
         };
         let snippet = |rule: &Rule, kind: AnnotationKind| {
-            let text = printable(if rule.pattern.is_empty() { " " } else { &rule.pattern }).into_owned();
-            let annotation = kind.span(0..text.len()).label(format!("rule {}: {}", rule.id, rule.action));
-            Snippet::source(text).path(printable(&rule.source.file).into_owned()).line_start(rule.source.line as usize).annotation(annotation)
+            let text =
+                printable(if rule.pattern.is_empty() { " " } else { &rule.pattern }).into_owned();
+            let annotation =
+                kind.span(0..text.len()).label(format!("rule {}: {}", rule.id, rule.action));
+            Snippet::source(text)
+                .path(printable(&rule.source.file).into_owned())
+                .line_start(rule.source.line as usize)
+                .annotation(annotation)
         };
-        let place = annotate_snippets::Origin::path(printable(&diagnostic.source.file)).line(diagnostic.source.line as usize);
+        let place = annotate_snippets::Origin::path(printable(&diagnostic.source.file))
+            .line(diagnostic.source.line as usize);
         let group = level
             .primary_title(printable(&diagnostic.message))
             .id(diagnostic.code)
             .elements(diagnostic.rule.map(|rule| snippet(rule, AnnotationKind::Primary)))
             .elements(diagnostic.rule.is_none().then_some(place))
             .elements(diagnostic.related.iter().map(|rule| snippet(rule, AnnotationKind::Context)))
-            .elements(diagnostic.example.map(|url| Level::NOTE.with_name("example").message(printable(url))))
+            .elements(
+                diagnostic
+                    .example
+                    .map(|url| Level::NOTE.with_name("example").message(printable(url))),
+            )
             .elements(diagnostic.fix.map(|fix| Level::HELP.message(printable(fix))));
         writeln!(out, "{}\n", renderer.render(&[group]))?;
     }
-    let is_lint = |note: &&String| check.lints.iter().any(|lint| lint.rule.is_none() && note.ends_with(&lint.message));
-    check.notes.iter().filter(|note| !is_lint(note)).try_for_each(|note| wrapped("note: ", note, out))?;
-    let proofs = proof_counts(check.rules.iter().map(|rule| &rule.finding)).map(|counts| format!(": {counts}")).unwrap_or_default();
-    let (rules, lints) = (counted(check.rules.len() as u64, "rule"), counted(check.lints.len() as u64, "lint"));
+    let is_lint = |note: &&String| {
+        check.lints.iter().any(|lint| lint.rule.is_none() && note.ends_with(&lint.message))
+    };
+    check
+        .notes
+        .iter()
+        .filter(|note| !is_lint(note))
+        .try_for_each(|note| wrapped("note: ", note, out))?;
+    let proofs = proof_counts(check.rules.iter().map(|rule| &rule.finding))
+        .map(|counts| format!(": {counts}"))
+        .unwrap_or_default();
+    let (rules, lints) =
+        (counted(check.rules.len() as u64, "rule"), counted(check.lints.len() as u64, "lint"));
     wrapped("", &format!("{} ({}), {rules}{proofs}; {lints}.", check.file, check.dialect), out)
 }

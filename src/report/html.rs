@@ -18,7 +18,11 @@ struct Html<'p> {
 
 impl Section {
     fn width_of(&self, bar: &Bar) -> String {
-        format!("{:.1}", (100.0 * bar.value / self.bars.iter().map(|bar| bar.value).fold(0.0, f64::max)).max(0.5))
+        format!(
+            "{:.1}",
+            (100.0 * bar.value / self.bars.iter().map(|bar| bar.value).fold(0.0, f64::max))
+                .max(0.5)
+        )
     }
 }
 

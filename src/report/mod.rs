@@ -17,7 +17,8 @@ use crate::analysis::{Check, Explanation, Outcome};
 use crate::error::{Error, Result};
 
 /// How a report is written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
 pub enum Format {
     /// For a terminal of 100 columns
     #[default]
@@ -50,7 +51,11 @@ fn json(value: &(impl serde::Serialize + ?Sized), out: &mut dyn Write) -> io::Re
 }
 
 /// Writes through a buffer, once the format is known to be one of `R`'s.
-fn buffered<R: Report + ?Sized>(format: Format, out: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+fn buffered<R: Report + ?Sized>(
+    format: Format,
+    out: &mut dyn Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
     if !R::FORMATS.contains(&format) {
         return Err(Error::Usage(format!("this report does not come as {format:?}")));
     }
@@ -59,7 +64,8 @@ fn buffered<R: Report + ?Sized>(format: Format, out: &mut dyn Write, write: impl
 }
 
 impl Report for Outcome {
-    const FORMATS: &'static [Format] = &[Format::Text, Format::Json, Format::Csv, Format::Markdown, Format::Html];
+    const FORMATS: &'static [Format] =
+        &[Format::Text, Format::Json, Format::Csv, Format::Markdown, Format::Html];
 
     fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> Result<()> {
         buffered::<Self>(format, out, |out| match format {

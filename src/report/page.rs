@@ -56,7 +56,11 @@ impl Section {
     }
 
     /// Columns that are empty in every row are left out.
-    pub fn table(heading: impl Into<String>, columns: &[&'static str], rows: impl IntoIterator<Item = Row>) -> Section {
+    pub fn table(
+        heading: impl Into<String>,
+        columns: &[&'static str],
+        rows: impl IntoIterator<Item = Row>,
+    ) -> Section {
         let (mut rows, mut columns): (Vec<_>, _) = (rows.into_iter().collect(), columns.to_vec());
         for at in (0..columns.len()).rev() {
             if rows.iter().all(|row| row.cells[at].text.is_empty()) {
@@ -68,7 +72,11 @@ impl Section {
     }
 
     pub fn chart(heading: &str, bars: impl IntoIterator<Item = Bar>) -> Section {
-        Section { heading: heading.to_owned(), bars: bars.into_iter().filter(|bar| bar.value > 0.0).collect(), ..Section::default() }
+        Section {
+            heading: heading.to_owned(),
+            bars: bars.into_iter().filter(|bar| bar.value > 0.0).collect(),
+            ..Section::default()
+        }
     }
 
     pub fn urgent(self) -> Section {
@@ -95,8 +103,17 @@ impl Row {
         Row { cells: cells.into_iter().collect(), details: Vec::new() }
     }
 
-    pub fn with<T: ToString>(mut self, label: &'static str, values: impl IntoIterator<Item = T>) -> Row {
-        self.details.extend(values.into_iter().map(|value| (label, value.to_string())).filter(|(_, value)| !value.is_empty()));
+    pub fn with<T: ToString>(
+        mut self,
+        label: &'static str,
+        values: impl IntoIterator<Item = T>,
+    ) -> Row {
+        self.details.extend(
+            values
+                .into_iter()
+                .map(|value| (label, value.to_string()))
+                .filter(|(_, value)| !value.is_empty()),
+        );
         self
     }
 }
@@ -111,7 +128,10 @@ impl Cell {
     }
 
     pub fn id(id: Option<u32>) -> Cell {
-        Cell { text: id.map_or("-".to_owned(), |id| id.to_string()), kind: Kind::Number(id.unwrap_or(0).into()) }
+        Cell {
+            text: id.map_or("-".to_owned(), |id| id.to_string()),
+            kind: Kind::Number(id.unwrap_or(0).into()),
+        }
     }
 
     pub fn count(number: u64) -> Cell {
@@ -119,7 +139,10 @@ impl Cell {
     }
 
     pub fn bytes(number: Option<u64>) -> Cell {
-        Cell { text: number.map(units::bytes).unwrap_or_default(), kind: Kind::Number(number.unwrap_or(0) as f64) }
+        Cell {
+            text: number.map(units::bytes).unwrap_or_default(),
+            kind: Kind::Number(number.unwrap_or(0) as f64),
+        }
     }
 
     pub fn duration(seconds: f64) -> Cell {
@@ -127,6 +150,9 @@ impl Cell {
     }
 
     pub fn share(part: u64, whole: u64) -> Cell {
-        Cell { text: units::share(part, whole), kind: Kind::Number(part as f64 / whole.max(1) as f64) }
+        Cell {
+            text: units::share(part, whole),
+            kind: Kind::Number(part as f64 / whole.max(1) as f64),
+        }
     }
 }

@@ -15,7 +15,11 @@ const PROOFS: [(&str, &str); 4] = [
 ];
 
 pub(super) fn log(check: &Check) -> Value {
-    let kinds: Vec<_> = PROOFS.iter().chain(LINTS).map(|(id, text)| json!({ "id": id, "shortDescription": { "text": text } })).collect();
+    let kinds: Vec<_> = PROOFS
+        .iter()
+        .chain(LINTS)
+        .map(|(id, text)| json!({ "id": id, "shortDescription": { "text": text } }))
+        .collect();
     let results = diagnostics(check).into_iter().map(|diagnostic| {
         let extras = [diagnostic.example.map(|url| format!("Example: {url}")), diagnostic.fix.map(|fix| format!("Fix: {fix}"))];
         let lines: Vec<_> = [diagnostic.message].into_iter().chain(extras.into_iter().flatten()).collect();
@@ -28,7 +32,11 @@ pub(super) fn log(check: &Check) -> Value {
             "relatedLocations": related.collect::<Vec<_>>(),
         })
     });
-    let notes: Vec<_> = check.notes.iter().map(|note| json!({ "level": "warning", "message": message(note) })).collect();
+    let notes: Vec<_> = check
+        .notes
+        .iter()
+        .map(|note| json!({ "level": "warning", "message": message(note) }))
+        .collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -47,7 +55,10 @@ fn message(text: &str) -> Value {
 
 fn place(source: &Source) -> Value {
     let relative = || {
-        let parts = source.file.split(['/', '\\']).map(|part| url::form_urlencoded::byte_serialize(part.as_bytes()).collect::<String>());
+        let parts = source
+            .file
+            .split(['/', '\\'])
+            .map(|part| url::form_urlencoded::byte_serialize(part.as_bytes()).collect::<String>());
         parts.collect::<Vec<_>>().join("/").replace('+', "%20")
     };
     let uri = url::Url::from_file_path(&*source.file).map_or_else(|()| relative(), String::from);

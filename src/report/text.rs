@@ -21,7 +21,10 @@ pub(super) fn wrapped(lead: &str, text: &str, out: &mut dyn Write) -> io::Result
     if lead.len() + text.len() <= WIDTH {
         return writeln!(out, "{lead}{text}");
     }
-    let options = textwrap::Options::new(WIDTH).initial_indent(lead).subsequent_indent(&hanging).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let options = textwrap::Options::new(WIDTH)
+        .initial_indent(lead)
+        .subsequent_indent(&hanging)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
     writeln!(out, "{}", textwrap::fill(&text, options))
 }
 
@@ -48,20 +51,32 @@ fn table(section: &Section, out: &mut dyn Write) -> io::Result<()> {
         return Ok(());
     }
     let numeric: Vec<_> = (0..section.columns.len()).map(|at| section.is_numeric(at)).collect();
-    let widest = |(at, name): (usize, &&str)| section.rows.iter().map(|row| display_width(&printable(&row.cells[at].text))).fold(name.len(), usize::max).min(WIDTH);
+    let widest = |(at, name): (usize, &&str)| {
+        section
+            .rows
+            .iter()
+            .map(|row| display_width(&printable(&row.cells[at].text)))
+            .fold(name.len(), usize::max)
+            .min(WIDTH)
+    };
     let mut widths: Vec<_> = section.columns.iter().enumerate().map(widest).collect();
     while widths.iter().map(|width| width + INDENT.len()).sum::<usize>() > WIDTH {
         widths.iter_mut().max().into_iter().for_each(|widest| *widest -= 1);
     }
     // A cell that is too wide goes on in the lines below, so nothing is cut.
     let line = |cells: &mut dyn Iterator<Item = &str>, out: &mut dyn Write| {
-        let cells: Vec<_> = cells.zip(&widths).map(|(text, &width)| pieces(&printable(text), width)).collect();
+        let cells: Vec<_> =
+            cells.zip(&widths).map(|(text, &width)| pieces(&printable(text), width)).collect();
         for depth in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
             let mut line = String::new();
             for ((pieces, width), &is_number) in cells.iter().zip(&widths).zip(&numeric) {
                 let text = pieces.get(depth).map_or("", String::as_str);
                 let padding = " ".repeat(width.saturating_sub(display_width(text)));
-                line.extend(if is_number { [INDENT, &padding, text] } else { [INDENT, text, &padding] });
+                line.extend(if is_number {
+                    [INDENT, &padding, text]
+                } else {
+                    [INDENT, text, &padding]
+                });
             }
             writeln!(out, "{}", line.trim_end())?;
         }
@@ -70,7 +85,9 @@ fn table(section: &Section, out: &mut dyn Write) -> io::Result<()> {
     line(&mut section.columns.iter().copied(), out)?;
     for row in &section.rows {
         line(&mut row.cells.iter().map(|cell| cell.text.as_str()), out)?;
-        row.details.iter().try_for_each(|(label, value)| wrapped(&format!("{:8}{label:10}", ""), value, out))?;
+        row.details
+            .iter()
+            .try_for_each(|(label, value)| wrapped(&format!("{:8}{label:10}", ""), value, out))?;
     }
     Ok(())
 }
@@ -79,5 +96,11 @@ fn pieces(text: &str, width: usize) -> Vec<String> {
     if text.len() <= width {
         return vec![text.to_owned()];
     }
-    textwrap::wrap(text, textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation)).into_iter().map(Into::into).collect()
+    textwrap::wrap(
+        text,
+        textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation),
+    )
+    .into_iter()
+    .map(Into::into)
+    .collect()
 }

@@ -8,7 +8,13 @@ pub(super) fn count(number: u64) -> String {
 
 /// "1 URL", "2,000 URLs".
 pub(super) fn counted(number: u64, noun: &str) -> String {
-    let ending = if number == 1 { "" } else if noun.ends_with("ch") { "es" } else { "s" };
+    let ending = if number == 1 {
+        ""
+    } else if noun.ends_with("ch") {
+        "es"
+    } else {
+        "s"
+    };
     format!("{} {noun}{ending}", count(number))
 }
 
@@ -38,6 +44,9 @@ pub(super) fn rules(ids: &[RuleId]) -> String {
     match ids {
         [] => "no rule".to_owned(),
         [only] => format!("rule {only}"),
-        [most @ .., last] => format!("rules {} and {last}", most.iter().map(RuleId::to_string).collect::<Vec<_>>().join(", ")),
+        [most @ .., last] => format!(
+            "rules {} and {last}",
+            most.iter().map(RuleId::to_string).collect::<Vec<_>>().join(", ")
+        ),
     }
 }

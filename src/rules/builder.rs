@@ -91,15 +91,24 @@ impl<'o> Builder<'o> {
     /// Gives a rule the next id, and returns the decision that it makes.
     pub fn rule(&mut self, file: &RuleFile, draft: Draft) -> Result<Decision> {
         if self.rules.len() == MAX_RULES || self.size > MAX_TOTAL_SIZE {
-            let cause = format!("a rule set can hold at most {MAX_RULES} rules and {MAX_TOTAL_SIZE} characters of patterns");
+            let cause = format!(
+                "a rule set can hold at most {MAX_RULES} rules and {MAX_TOTAL_SIZE} characters of patterns"
+            );
             return Err(file.error_at(draft.offset, cause));
         }
         if file.is_legacy && !draft.text.is_ascii() {
-            return Err(file.error_at(draft.offset, "this rule is not in UTF-8: save the file as UTF-8"));
+            return Err(
+                file.error_at(draft.offset, "this rule is not in UTF-8: save the file as UTF-8")
+            );
         }
         let id = self.rules.len() as RuleId + 1;
         let pattern = masked(draft.text).into_owned();
-        self.rules.push(Rule { id, source: file.source(draft.offset), pattern, action: draft.action });
+        self.rules.push(Rule {
+            id,
+            source: file.source(draft.offset),
+            pattern,
+            action: draft.action,
+        });
         self.written.push(Written { syntax: draft.syntax, extent: draft.extent });
         Ok(Decision::by_rule(id, draft.action))
     }
@@ -108,7 +117,10 @@ impl<'o> Builder<'o> {
     pub fn matches(&mut self, search: &Expr) -> Condition {
         let expr = search.tidied();
         self.size += expr.size();
-        Condition { pattern: self.patterns.insert_full(Pattern { expr, view: self.view }).0 as PatternId, wanted: true }
+        Condition {
+            pattern: self.patterns.insert_full(Pattern { expr, view: self.view }).0 as PatternId,
+            wanted: true,
+        }
     }
 
     /// The condition that a search built into a dialect succeeds.
@@ -122,7 +134,9 @@ impl<'o> Builder<'o> {
         if self.options.hop_path.is_none() {
             self.note("some rules read the hop path, which only crawl.log has: for other input, give one with --hop-path");
         }
-        self.fact(&format!("{search:?}"), || Fact::HopPath(search.clone(), Backtracker::new(&search)))
+        self.fact(&format!("{search:?}"), || {
+            Fact::HopPath(search.clone(), Backtracker::new(&search))
+        })
     }
 
     /// A condition that nothing at hand can settle. Equal names stand for the same one.
@@ -132,7 +146,9 @@ impl<'o> Builder<'o> {
 
     /// A fact's pattern is its name behind a control character, which no URL can match.
     fn fact(&mut self, name: &str, fact: impl FnOnce() -> Fact) -> Condition {
-        let (pattern, is_new) = self.patterns.insert_full(Pattern { expr: Expr::text(&format!("\0{name}")), view: self.view });
+        let (pattern, is_new) = self
+            .patterns
+            .insert_full(Pattern { expr: Expr::text(&format!("\0{name}")), view: self.view });
         self.facts.extend(is_new.then(|| (pattern as PatternId, Arc::new(fact()))));
         Condition { pattern: pattern as PatternId, wanted: true }
     }
@@ -196,7 +212,14 @@ impl<'o> Builder<'o> {
 
 impl RuleFile {
     /// Parses a regex that stands at `offset`.
-    pub(super) fn regex(&self, offset: usize, pattern: &str, flavor: Flavor, flags: Flags) -> Result<Expr> {
-        regex::parse(pattern, flavor, flags).map_err(|error| self.pattern_error(offset, pattern, error))
+    pub(super) fn regex(
+        &self,
+        offset: usize,
+        pattern: &str,
+        flavor: Flavor,
+        flags: Flags,
+    ) -> Result<Expr> {
+        regex::parse(pattern, flavor, flags)
+            .map_err(|error| self.pattern_error(offset, pattern, error))
     }
 }

@@ -96,15 +96,23 @@ pub struct RuleOptions {
 impl RuleOptions {
     /// The options that are set and change what a file means, in a spelling that new options leave alone.
     pub(super) fn essence(&self) -> String {
-        let options = serde_json::to_value(RuleOptions { dialect: None, site: None, ..self.clone() }).unwrap_or_default();
-        let is_set = |value: &serde_json::Value| !value.is_null() && *value != false && *value != serde_json::json!([]);
+        let options =
+            serde_json::to_value(RuleOptions { dialect: None, site: None, ..self.clone() })
+                .unwrap_or_default();
+        let is_set = |value: &serde_json::Value| {
+            !value.is_null() && *value != false && *value != serde_json::json!([])
+        };
         let set = options.as_object().into_iter().flatten().filter(|(_, value)| is_set(value));
         set.map(|(name, value)| format!("{name}={value}\n")).collect()
     }
 }
 
 /// Reads a file into `builder`, and says in which dialect.
-pub(super) fn load(file: &RuleFile, dialect: Option<Dialect>, builder: &mut Builder) -> Result<Dialect> {
+pub(super) fn load(
+    file: &RuleFile,
+    dialect: Option<Dialect>,
+    builder: &mut Builder,
+) -> Result<Dialect> {
     let dialect = dialect.map_or_else(|| recognise(file, builder.options), Ok)?;
     if file.path.is_dir() && dialect != Dialect::Robots {
         return Err(file.whole_error("only robots files can be given as a folder"));
@@ -145,26 +153,46 @@ const NAMES: [(&str, Dialect); 10] = [
 fn recognise(file: &RuleFile, options: &RuleOptions) -> Result<Dialect> {
     let name = file.base_name();
     let refuse = |cause: &str| Err(file.whole_error(cause));
-    let lines = file.lines().map(|line| line.text.trim()).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines = file
+        .lines()
+        .map(|line| line.text.trim())
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
     let lines: Vec<_> = lines.take(200).collect();
-    let (first, most) = (lines.first().copied().unwrap_or_default(), |test: &dyn Fn(&str) -> bool| 2 * lines.iter().filter(|line| test(line)).count() > lines.len());
-    let is_name = |line: &str| line.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c)) && line.contains('.');
-    let is_address = |line: &str| crate::url::authority(line.as_bytes()).is_some() && !line.contains(['\\', '(', '[', '|', '*']);
+    let (first, most) =
+        (lines.first().copied().unwrap_or_default(), |test: &dyn Fn(&str) -> bool| {
+            2 * lines.iter().filter(|line| test(line)).count() > lines.len()
+        });
+    let is_name = |line: &str| line.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c));
+    let is_address = |line: &str| {
+        crate::url::authority(line.as_bytes()).is_some()
+            && !line.contains(['\\', '(', '[', '|', '*'])
+    };
     if name.contains("automaton-urlfilter") {
-        refuse("Nutch's automaton filter matches whole URLs in another syntax, which crawlsieve does not read: restate the rules in a regex-urlfilter.txt")
+        refuse(
+            "Nutch's automaton filter matches whole URLs in another syntax, which crawlsieve does not read: restate the rules in a regex-urlfilter.txt",
+        )
     } else if name.ends_with(".toml") || own::looks_like(first) {
         Ok(Dialect::Toml)
     } else if let Some(&(_, dialect)) = NAMES.iter().find(|(known, _)| name.contains(known)) {
         Ok(dialect)
-    } else if file.path.is_dir() || most(&robots::looks_like) || first.to_lowercase().starts_with("user-agent") {
+    } else if file.path.is_dir()
+        || most(&robots::looks_like)
+        || first.to_lowercase().starts_with("user-agent")
+    {
         Ok(Dialect::Robots)
-    } else if first.starts_with('<') && file.text.contains("springframework.org/schema/beans") || first.starts_with("<beans") {
+    } else if first.starts_with('<') && file.text.contains("springframework.org/schema/beans")
+        || first.starts_with("<beans")
+    {
         Ok(Dialect::Heritrix)
     } else if ignore_list::is_json(file) && file.text.contains("\"patterns\"") {
         Ok(Dialect::IgnoreList)
-    } else if most(&|line| ["Host ", "Domain ", "DenyPath"].iter().any(|word| line.starts_with(word))) {
+    } else if most(&|line| {
+        ["Host ", "Domain ", "DenyPath"].iter().any(|word| line.starts_with(word))
+    }) {
         Ok(Dialect::NutchFast)
-    } else if matches!(first, "+I" | "-I" | "+P" | "-P" | "+IP" | "-IP" | "+PI" | "-PI" | "+" | "-") && lines.get(1).is_some_and(|line| line.starts_with('.')) {
+    } else if matches!(first, "+I" | "-I" | "+P" | "-P" | "+IP" | "-IP" | "+PI" | "-PI" | "+" | "-")
+        && lines.get(1).is_some_and(|line| line.starts_with('.'))
+    {
         Ok(Dialect::NutchSuffix)
     } else if options.java_whole_url && !first.starts_with(['+', '<']) {
         Ok(Dialect::IgnoreList)
@@ -175,10 +203,17 @@ fn recognise(file: &RuleFile, options: &RuleOptions) -> Result<Dialect> {
     } else if lines.is_empty() {
         refuse("this file holds no rules; if that is meant, name its kind with --dialect")
     } else if most(&is_name) {
-        refuse("this could be a list of allowed domains or of denied ones: say which with --dialect nutch-domain or --dialect nutch-domain-deny")
+        refuse(
+            "this could be a list of allowed domains or of denied ones: say which with --dialect nutch-domain or --dialect nutch-domain-deny",
+        )
     } else if most(&is_address) {
-        refuse("this could be a list of allowed prefixes or of ignored patterns: say which with --dialect nutch-prefix or --dialect ignore-list (if it is a log, the rules come first)")
-    } else if !first.starts_with(['{', '<']) && lines.iter().any(|line| line.contains(['\\', '^', '$', '*', '[', '('])) && !most(&|line| line.contains(' ')) {
+        refuse(
+            "this could be a list of allowed prefixes or of ignored patterns: say which with --dialect nutch-prefix or --dialect ignore-list (if it is a log, the rules come first)",
+        )
+    } else if !first.starts_with(['{', '<'])
+        && lines.iter().any(|line| line.contains(['\\', '^', '$', '*', '[', '(']))
+        && !most(&|line| line.contains(' '))
+    {
         Ok(Dialect::IgnoreList)
     } else {
         refuse("cannot tell what kind of rule file this is: name it with --dialect")

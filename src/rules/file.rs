@@ -36,7 +36,9 @@ pub(crate) struct Line<'f> {
 impl RuleFile {
     pub fn open(path: &Path) -> Result<RuleFile> {
         let mut bytes = Vec::new();
-        std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)).map_err(Error::io(path))?;
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(Error::io(path))?;
         if bytes.len() as u64 > MAX_BYTES {
             let cause = format!("a rule file can hold at most {} MiB", MAX_BYTES >> 20);
             return Err(Error::invalid(&path.display().to_string(), None, cause));
@@ -53,9 +55,17 @@ impl RuleFile {
         let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         let is_legacy = marked.is_none() && str::from_utf8(bytes).is_err();
         let text = if is_legacy { WINDOWS_1252 } else { UTF_8 }.decode(bytes).0.into_owned();
-        let breaks = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).filter(|&at| !text[at..].starts_with("\r\n"));
+        let breaks = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes())
+            .filter(|&at| !text[at..].starts_with("\r\n"));
         let line_starts = std::iter::once(0).chain(breaks.map(|at| at + 1)).collect();
-        RuleFile { path: path.to_owned(), name: path.display().to_string().into(), text, marked, is_legacy, line_starts }
+        RuleFile {
+            path: path.to_owned(),
+            name: path.display().to_string().into(),
+            text,
+            marked,
+            is_legacy,
+            line_starts,
+        }
     }
 
     /// Other text in this file's encoding.
@@ -76,11 +86,14 @@ impl RuleFile {
 
     /// Lines end at LF, CRLF or CR, as in Java.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        (0..self.line_starts.len()).map(|index| self.line(index)).filter(|line| !line.extent.is_empty())
+        (0..self.line_starts.len())
+            .map(|index| self.line(index))
+            .filter(|line| !line.extent.is_empty())
     }
 
     fn line(&self, index: usize) -> Line<'_> {
-        let extent = self.line_starts[index]..self.line_starts.get(index + 1).copied().unwrap_or(self.text.len());
+        let extent = self.line_starts[index]
+            ..self.line_starts.get(index + 1).copied().unwrap_or(self.text.len());
         Line { text: self.text[extent.clone()].trim_end_matches(['\n', '\r']), extent }
     }
 
@@ -100,8 +113,10 @@ impl RuleFile {
     /// The whole lines around `span` if nothing else is on them, or else `span` itself.
     pub fn widened(&self, span: Range<usize>) -> Range<usize> {
         let start = self.line(self.line_index(span.start)).extent.start;
-        let end = self.line(self.line_index(span.end.max(span.start + 1) - 1)).extent.end.max(span.end);
-        let alone = self.text[start..span.start].trim().is_empty() && self.text[span.end..end].trim().is_empty();
+        let end =
+            self.line(self.line_index(span.end.max(span.start + 1) - 1)).extent.end.max(span.end);
+        let alone = self.text[start..span.start].trim().is_empty()
+            && self.text[span.end..end].trim().is_empty();
         if alone { start..end } else { span }
     }
 
@@ -119,7 +134,11 @@ impl RuleFile {
         let Line { text, extent } = self.line(self.line_index(span.start));
         let within = |offset: usize| (offset - extent.start).min(text.len());
         let error = self.error_at(span.start, cause);
-        if text.to_lowercase().contains("password") { error } else { error.showing(text, within(span.start)..within(span.end)) }
+        if text.to_lowercase().contains("password") {
+            error
+        } else {
+            error.showing(text, within(span.start)..within(span.end))
+        }
     }
 
     /// A fault in a pattern that stands at `offset`.
@@ -132,7 +151,11 @@ impl RuleFile {
     }
 
     pub fn json_error(&self, error: &serde_json::Error) -> Error {
-        Error::invalid(&self.name, Some(error.line() as u64), format!("this is not valid JSON: {error}"))
+        Error::invalid(
+            &self.name,
+            Some(error.line() as u64),
+            format!("this is not valid JSON: {error}"),
+        )
     }
 }
 

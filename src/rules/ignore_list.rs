@@ -25,41 +25,73 @@ fn patterns(file: &RuleFile) -> Result<Vec<(String, Range<usize>)>> {
         patterns: Vec<&'j RawValue>,
     }
     if !is_json(file) {
-        let lines = file.lines().filter(|line| !line.text.is_empty() && !line.text.starts_with('#'));
+        let lines =
+            file.lines().filter(|line| !line.text.is_empty() && !line.text.starts_with('#'));
         return Ok(lines.map(|line| (line.text.to_owned(), line.extent)).collect());
     }
     let set: Set = serde_json::from_str(&file.text).map_err(|error| file.json_error(&error))?;
     let patterns = set.patterns.into_iter().map(|json| {
         let span = file.offset_of(json.get())..file.offset_of(json.get()) + json.get().len();
-        Ok((serde_json::from_str(json.get()).map_err(|_| file.error(span.clone(), "a pattern must be a string"))?, file.widened(span)))
+        Ok((
+            serde_json::from_str(json.get())
+                .map_err(|_| file.error(span.clone(), "a pattern must be a string"))?,
+            file.widened(span),
+        ))
     });
     patterns.collect()
 }
 
 pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     let (options, is_java) = (builder.options, builder.options.java_whole_url);
-    let (flavor, notation) = if is_java { (Flavor::Java, Notation::WholeRegex) } else { (Flavor::Python, Notation::Regex) };
+    let (flavor, notation) = if is_java {
+        (Flavor::Java, Notation::WholeRegex)
+    } else {
+        (Flavor::Python, Notation::Regex)
+    };
     (builder.traits.notation, builder.traits.order) = (notation, Order::Irrelevant);
     if let Some(encoding) = file.marked {
         builder.note(format!("{} is in {} with a byte-order mark, which the crawler would refuse or take for part of a pattern", file.name, encoding.name()));
     }
-    let escaped = |text: &str| text.chars().flat_map(|c| c.is_ascii_punctuation().then_some('\\').into_iter().chain([c])).collect::<String>();
+    let escaped = |text: &str| {
+        text.chars()
+            .flat_map(|c| c.is_ascii_punctuation().then_some('\\').into_iter().chain([c]))
+            .collect::<String>()
+    };
     let netloc = |url: &String| escaped(authority(url.as_bytes()).map_or(url, |range| &url[range]));
     for (text, extent) in patterns(file)? {
-        let (offset, is_open) = (extent.start, !is_java && PLACEHOLDERS.iter().any(|name| text.contains(name)));
-        let filled = |values: [&str; 3]| PLACEHOLDERS.iter().zip(values).fold(text.clone(), |text, (name, value)| text.replace(name, value));
+        let (offset, is_open) =
+            (extent.start, !is_java && PLACEHOLDERS.iter().any(|name| text.contains(name)));
+        let filled = |values: [&str; 3]| {
+            PLACEHOLDERS
+                .iter()
+                .zip(values)
+                .fold(text.clone(), |text, (name, value)| text.replace(name, value))
+        };
         let spellings = match &options.start[..] {
             _ if !is_open => vec![text.clone()],
             [] => vec![filled(["(?:.+)", "(?:[^/]+)", "(?:[^/]+)"])],
-            [primary, ..] => options.start.iter().map(|start| filled([&escaped(primary), &netloc(primary), &netloc(start)])).collect(),
+            [primary, ..] => options
+                .start
+                .iter()
+                .map(|start| filled([&escaped(primary), &netloc(primary), &netloc(start)]))
+                .collect(),
         };
-        let parsed = spellings.iter().map(|spelling| file.regex(offset, spelling, flavor, Flags::default()).map(|expr| if is_java { expr.whole() } else { expr }));
+        let parsed = spellings.iter().map(|spelling| {
+            file.regex(offset, spelling, flavor, Flags::default())
+                .map(|expr| if is_java { expr.whole() } else { expr })
+        });
         let searches = parsed.collect::<Result<Vec<_>>>()?;
         let syntax = Syntax::Regex(flavor, searches[0].clone().into());
-        let decision = builder.rule(file, Draft { offset, text: &text, action: Verdict::Exclude, syntax, extent: Some(extent) })?;
+        let decision = builder.rule(
+            file,
+            Draft { offset, text: &text, action: Verdict::Exclude, syntax, extent: Some(extent) },
+        )?;
         if is_open && options.start.is_empty() {
             builder.note(format!("{}: this rule needs the crawl's start URL, so URLs that it could match are unknown; give it with --start", file.source(offset)));
-            let conditions = [builder.matches(&searches[0].approximated(Bound::Over)), builder.unknowable(&text)];
+            let conditions = [
+                builder.matches(&searches[0].approximated(Bound::Over)),
+                builder.unknowable(&text),
+            ];
             builder.clause(conditions, decision);
             continue;
         }

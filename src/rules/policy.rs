@@ -71,7 +71,9 @@ impl Policy {
         let key = |clause: &Clause| clause.conditions.iter().find(|c| c.wanted).map(|c| c.pattern);
         let mut filed: Vec<_> = clauses.iter().map(key).zip(0..).collect();
         filed.sort_unstable();
-        let outcomes = stages.iter().enumerate().flat_map(|(stage, range)| clauses[range.clone()].iter().map(move |clause| (stage, clause.decision.outcome())));
+        let outcomes = stages.iter().enumerate().flat_map(|(stage, range)| {
+            clauses[range.clone()].iter().map(move |clause| (stage, clause.decision.outcome()))
+        });
         let outcomes = outcomes.fold(BTreeSet::new(), |mut set, outcome| {
             set.insert(outcome);
             set
@@ -94,8 +96,14 @@ impl Policy {
 
     /// The same policy over patterns with new ids.
     pub fn renumbered(&self, ids: &[PatternId]) -> Policy {
-        let renumber = |condition: &Condition| Condition { pattern: ids[condition.pattern as usize], ..*condition };
-        let clauses = self.clauses.iter().map(|clause| Clause { conditions: clause.conditions.iter().map(renumber).collect(), ..*clause });
+        let renumber = |condition: &Condition| Condition {
+            pattern: ids[condition.pattern as usize],
+            ..*condition
+        };
+        let clauses = self.clauses.iter().map(|clause| Clause {
+            conditions: clause.conditions.iter().map(renumber).collect(),
+            ..*clause
+        });
         Policy::new(clauses.collect(), self.stages.clone())
     }
 
@@ -107,8 +115,10 @@ impl Policy {
             self.filed[from..].iter().take_while(move |entry| entry.0 == key)
         });
         let answers = filed.map(|&(_, at)| (at as usize, self.clauses[at as usize].holds(hits)));
-        let mut holding: Vec<_> =
-            answers.filter(|(_, answer)| *answer != Answer::No).map(|(at, answer)| (at, answer == Answer::Yes)).collect();
+        let mut holding: Vec<_> = answers
+            .filter(|(_, answer)| *answer != Answer::No)
+            .map(|(at, answer)| (at, answer == Answer::Yes))
+            .collect();
         holding.sort_unstable();
         holding
     }
@@ -119,14 +129,22 @@ impl Policy {
             for &(at, sure) in holding.iter().filter(|(at, _)| stage.contains(at)) {
                 let decision = self.clauses[at].decision;
                 if sure {
-                    let rival = doubtful.into_iter().find(|rival: &Decision| rival.verdict != decision.verdict);
-                    return rival.map_or(decision, |rival| Decision { verdict: Verdict::Unknown, settings: 0, ..rival });
+                    let rival = doubtful
+                        .into_iter()
+                        .find(|rival: &Decision| rival.verdict != decision.verdict);
+                    return rival.map_or(decision, |rival| Decision {
+                        verdict: Verdict::Unknown,
+                        settings: 0,
+                        ..rival
+                    });
                 }
                 doubtful.push(decision);
             }
             unreachable!("a stage ends in a clause that always holds")
         });
-        decisions.reduce(|best, next| if Policy::rank(next) > Policy::rank(best) { next } else { best }).expect("a policy has a stage")
+        decisions
+            .reduce(|best, next| if Policy::rank(next) > Policy::rank(best) { next } else { best })
+            .expect("a policy has a stage")
     }
 
     /// Among stages the highest rank decides, and among equals the first.
@@ -137,7 +155,8 @@ impl Policy {
     /// The rules that surely match, in the order that they are tried.
     pub fn matching(&self, holding: &[(usize, bool)]) -> Vec<RuleId> {
         let sure = holding.iter().filter(|(_, sure)| *sure);
-        let rules: indexmap::IndexSet<_> = sure.filter_map(|&(at, _)| self.clauses[at].decision.rule).collect();
+        let rules: indexmap::IndexSet<_> =
+            sure.filter_map(|&(at, _)| self.clauses[at].decision.rule).collect();
         rules.into_iter().collect()
     }
 }

@@ -5,7 +5,19 @@ use serde::{Deserialize, Serialize};
 use super::RuleId;
 
 /// What the crawler does with a URL. The order is from lenient to strict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     /// Fetched and indexed.
@@ -20,7 +32,8 @@ pub enum Verdict {
 
 impl Verdict {
     /// Every verdict, in the order that reports list them.
-    pub const ALL: [Verdict; 4] = [Verdict::Include, Verdict::FollowOnly, Verdict::Exclude, Verdict::Unknown];
+    pub const ALL: [Verdict; 4] =
+        [Verdict::Include, Verdict::FollowOnly, Verdict::Exclude, Verdict::Unknown];
 
     /// The verdict's word.
     pub fn name(self) -> &'static str {
@@ -78,7 +91,9 @@ impl Cause {
 }
 
 /// How the crawler signs in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Auth {
     /// With its default account, if it has one.
@@ -100,8 +115,15 @@ pub enum Auth {
 
 impl Auth {
     /// Every kind, in the order of SharePoint's numbers for them.
-    pub const ALL: [Auth; 7] =
-        [Auth::Default, Auth::Ntlm, Auth::Basic, Auth::Certificate, Auth::Form, Auth::Cookie, Auth::Anonymous];
+    pub const ALL: [Auth; 7] = [
+        Auth::Default,
+        Auth::Ntlm,
+        Auth::Basic,
+        Auth::Certificate,
+        Auth::Form,
+        Auth::Cookie,
+        Auth::Anonymous,
+    ];
 
     /// The kind's word.
     pub fn name(self) -> &'static str {
@@ -130,7 +152,8 @@ pub struct Settings {
 impl std::fmt::Display for Settings {
     /// Lists what differs from the default.
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let labelled = |label, value: &Option<String>| value.as_ref().map(|value| format!("{label} {value}"));
+        let labelled =
+            |label, value: &Option<String>| value.as_ref().map(|value| format!("{label} {value}"));
         let parts = [
             (self.auth != Auth::Default).then(|| format!("{} authentication", self.auth.name())),
             labelled("account", &self.account),

@@ -88,17 +88,32 @@ fn intern(set: &mut IndexSet<Box<str>, FixedState>, text: &str) -> u32 {
 impl Census {
     pub fn new(limit: usize) -> Census {
         let (hosts, shapes, decisions) = Default::default();
-        Census { limit: limit.max(1), level: 0, entries: Vec::new(), hosts, shapes, decisions, lookups: 0 }
+        Census {
+            limit: limit.max(1),
+            level: 0,
+            entries: Vec::new(),
+            hosts,
+            shapes,
+            decisions,
+            lookups: 0,
+        }
     }
 
     /// Whether every index refers to something, as it must in a file that was read.
     pub fn is_sound(&self) -> bool {
-        let fits = |e: &Entry| (e.host as usize) < self.hosts.len() && (e.shape as usize) < self.shapes.len() && e.decision() < self.decisions.len();
+        let fits = |e: &Entry| {
+            (e.host as usize) < self.hosts.len()
+                && (e.shape as usize) < self.shapes.len()
+                && e.decision() < self.decisions.len()
+        };
         self.level < 40 && self.limit > 0 && self.entries.iter().all(fits)
     }
 
     fn host(&mut self, name: &str, has_work: bool) -> u32 {
-        let index = self.hosts.get_index_of(name).unwrap_or_else(|| self.hosts.insert_full(name.into(), false).0);
+        let index = self
+            .hosts
+            .get_index_of(name)
+            .unwrap_or_else(|| self.hosts.insert_full(name.into(), false).0);
         self.hosts[index] |= has_work;
         index as u32
     }
@@ -113,17 +128,22 @@ impl Census {
     /// Joins the records of each URL, and thins the sample until it fits.
     pub fn settle(&mut self) {
         self.entries.sort_unstable_by_key(|entry| entry.hash);
-        let rank = |entry: &Entry| (self.decisions[entry.decision()].verdict, self.decisions[entry.decision()]);
+        let rank = |entry: &Entry| {
+            (self.decisions[entry.decision()].verdict, self.decisions[entry.decision()])
+        };
         self.entries.dedup_by(|other, kept| {
             if other.hash == kept.hash {
                 let lenient = if rank(other) < rank(kept) { other.state } else { kept.state };
                 kept.state = lenient & !1 | (kept.state | other.state) & 1;
-                (kept.size, kept.duration) = (kept.size.max(other.size), kept.duration.max(other.duration));
+                (kept.size, kept.duration) =
+                    (kept.size.max(other.size), kept.duration.max(other.duration));
             }
             other.hash == kept.hash
         });
         loop {
-            self.entries.truncate(self.entries.partition_point(|entry| entry.hash.leading_zeros() >= self.level));
+            self.entries.truncate(
+                self.entries.partition_point(|entry| entry.hash.leading_zeros() >= self.level),
+            );
             if self.entries.len() <= self.limit {
                 return;
             }
@@ -132,13 +152,24 @@ impl Census {
     }
 
     pub fn merge(&mut self, other: Census) {
-        let hosts: Vec<_> = other.hosts.iter().map(|(name, &has_work)| self.host(name, has_work)).collect();
-        let shapes: Vec<_> = other.shapes.iter().map(|shape| intern(&mut self.shapes, shape)).collect();
-        let decisions: Vec<_> = other.decisions.iter().map(|&decision| self.decisions.insert_full(decision).0 as u32).collect();
+        let hosts: Vec<_> =
+            other.hosts.iter().map(|(name, &has_work)| self.host(name, has_work)).collect();
+        let shapes: Vec<_> =
+            other.shapes.iter().map(|shape| intern(&mut self.shapes, shape)).collect();
+        let decisions: Vec<_> = other
+            .decisions
+            .iter()
+            .map(|&decision| self.decisions.insert_full(decision).0 as u32)
+            .collect();
         (self.level, self.lookups) = (self.level.max(other.level), self.lookups + other.lookups);
         for entry in other.entries {
             let state = decisions[entry.decision()] << 1 | entry.state & 1;
-            self.add(Entry { host: hosts[entry.host as usize], shape: shapes[entry.shape as usize], state, ..entry });
+            self.add(Entry {
+                host: hosts[entry.host as usize],
+                shape: shapes[entry.shape as usize],
+                state,
+                ..entry
+            });
         }
         self.settle();
     }
@@ -183,13 +214,16 @@ impl Visitor for CensusTaker<'_> {
     fn visit(&mut self, batch: &Judged, judge: &Judge, _out: &mut Vec<u8>) {
         self.by_case.resize(judge.case_count(), None);
         let (level, mut lookups) = (self.shared.level.load(Relaxed), 0);
-        for (line, &case) in batch.lines.sets.iter().enumerate().filter(|(_, case)| **case != MALFORMED) {
+        for (line, &case) in
+            batch.lines.sets.iter().enumerate().filter(|(_, case)| **case != MALFORMED)
+        {
             let (url, row) = (batch.url(line), batch.rows.get(line));
             let Some(authority) = url::authority(url) else {
                 lookups += 1;
                 continue;
             };
-            let decision = *self.by_case[case as usize].get_or_insert_with(|| judge.panel.decide(&judge.hits(case))[0]);
+            let decision = *self.by_case[case as usize]
+                .get_or_insert_with(|| judge.panel.decide(&judge.hits(case))[0]);
             let (hash, start) = (xxh3_64(url), self.names.len());
             self.names.push_str(&url::text(url::host(&url[authority.clone()])));
             self.names[start..].make_ascii_lowercase();
@@ -198,19 +232,28 @@ impl Visitor for CensusTaker<'_> {
                 write_shape(&url::text(&url[authority.end..]), &mut self.names);
             }
             let size = row.and_then(|row| row.size).map_or(0, |size| size + 1);
-            let duration = row.and_then(|row| row.duration).map_or(0, |millis| millis.saturating_add(1));
+            let duration =
+                row.and_then(|row| row.duration).map_or(0, |millis| millis.saturating_add(1));
             let state = u32::from(row.is_none_or(|row| row.fetched != Some(false)));
-            self.records.push((Entry { hash, size, duration, host, shape: self.names.len() as u32, state }, decision));
+            self.records.push((
+                Entry { hash, size, duration, host, shape: self.names.len() as u32, state },
+                decision,
+            ));
         }
 
-        let (mut census, mut start) = (self.shared.census.lock().unwrap_or_else(PoisonError::into_inner), 0);
+        let (mut census, mut start) =
+            (self.shared.census.lock().unwrap_or_else(PoisonError::into_inner), 0);
         census.lookups += lookups;
         for (entry, decision) in self.records.drain(..) {
-            let (host, shape) = self.names[start..entry.shape as usize].split_at(entry.host as usize - start);
+            let (host, shape) =
+                self.names[start..entry.shape as usize].split_at(entry.host as usize - start);
             start = entry.shape as usize;
             let host = census.host(host, decision.verdict.is_fetched() && !entry.never_fetched());
             if entry.hash.leading_zeros() >= census.level {
-                let (shape, place) = (intern(&mut census.shapes, shape), census.decisions.insert_full(decision).0 as u32);
+                let (shape, place) = (
+                    intern(&mut census.shapes, shape),
+                    census.decisions.insert_full(decision).0 as u32,
+                );
                 census.add(Entry { host, shape, state: place << 1 | entry.state, ..entry });
             }
         }

@@ -11,7 +11,10 @@ const NAME: &str = "the URLs";
 /// The URLs taken as one chunk, whose lines are counted in 32 bits.
 const CHUNK_URLS: usize = 1 << 20;
 
-fn pack<'u>(urls: impl Iterator<Item = &'u [u8]>, packer: &mut Packer) -> std::result::Result<(), String> {
+fn pack<'u>(
+    urls: impl Iterator<Item = &'u [u8]>,
+    packer: &mut Packer,
+) -> std::result::Result<(), String> {
     for url in urls {
         packer.push_decoded(b"", url, packer.row(0..0));
         packer.lines += 1;
@@ -20,12 +23,18 @@ fn pack<'u>(urls: impl Iterator<Item = &'u [u8]>, packer: &mut Packer) -> std::r
     Ok(())
 }
 
-pub(super) fn run<'u, V: Visitor>(panel: &Panel, urls: impl Iterator<Item = &'u [u8]>, options: &ScanOptions, visitor: V) -> Result<(Accounts, Vec<V>)> {
+pub(super) fn run<'u, V: Visitor>(
+    panel: &Panel,
+    urls: impl Iterator<Item = &'u [u8]>,
+    options: &ScanOptions,
+    visitor: V,
+) -> Result<(Accounts, Vec<V>)> {
     let layout = Layout::urls_only(LogFormat::List);
     if let Some(cause) = options.logs.unanswerable(&layout) {
         return Err(Error::invalid(NAME, None, cause));
     }
-    let (mut worker, mut urls, mut accounts) = (Worker::new(panel, &options.logs, visitor), urls.peekable(), Accounts::default());
+    let (mut worker, mut urls, mut accounts) =
+        (Worker::new(panel, &options.logs, visitor), urls.peekable(), Accounts::default());
     let mut only_host = None;
     while urls.peek().is_some() {
         let mut piece = Piece::default();
@@ -47,14 +56,20 @@ struct Decisions {
 
 impl<'s> Classifier<'s> {
     pub(crate) fn new(panel: &'s Panel) -> Classifier<'s> {
-        static AS_THEY_ARE: std::sync::LazyLock<LogOptions> = std::sync::LazyLock::new(LogOptions::default);
+        static AS_THEY_ARE: std::sync::LazyLock<LogOptions> =
+            std::sync::LazyLock::new(LogOptions::default);
         Classifier(Worker::new(panel, &AS_THEY_ARE, Decisions::default()))
     }
 
     /// The decision for each URL, or `None` for a malformed one. Batches of some thousands are fastest.
-    pub fn classify<'u>(&mut self, urls: impl IntoIterator<Item = &'u [u8]>) -> &[Option<Decision>] {
+    pub fn classify<'u>(
+        &mut self,
+        urls: impl IntoIterator<Item = &'u [u8]>,
+    ) -> &[Option<Decision>] {
         self.0.visitor.decided.clear();
-        self.0.read(Layout::urls_only(LogFormat::List), &mut Piece::default(), |packer| pack(urls.into_iter(), packer));
+        self.0.read(Layout::urls_only(LogFormat::List), &mut Piece::default(), |packer| {
+            pack(urls.into_iter(), packer)
+        });
         &self.0.visitor.decided
     }
 }

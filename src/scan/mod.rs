@@ -19,8 +19,8 @@ pub(crate) use census::{Census, EXACT_URLS, Entry, SharedCensus};
 pub use memory::Classifier;
 pub use rows::RowFormat;
 pub(crate) use rows::{RowStyle, RowWriter};
-pub(crate) use tally::{Counter, Group, HostCounts, Scope, Tally, Traffic};
 pub use tally::Sample;
+pub(crate) use tally::{Counter, Group, HostCounts, Scope, Tally, Traffic};
 pub(crate) use worker::{Judged, Visitor, Worker};
 
 use crate::error::{Error, Result};
@@ -58,7 +58,13 @@ pub struct ScanOptions {
 
 impl Default for ScanOptions {
     fn default() -> ScanOptions {
-        ScanOptions { logs: LogOptions::default(), threads: 0, chunk_bytes: 4 << 20, identify: false, progress: Progress::default() }
+        ScanOptions {
+            logs: LogOptions::default(),
+            threads: 0,
+            chunk_bytes: 4 << 20,
+            identify: false,
+            progress: Progress::default(),
+        }
     }
 }
 
@@ -101,11 +107,18 @@ pub(crate) fn run<V: Visitor>(
         Logs::Urls(urls) => return memory::run(panel, urls, options, visitor()),
     };
     let progress = &options.progress;
-    let sizes = files.iter().map(|file| file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len()));
+    let sizes = files
+        .iter()
+        .map(|file| file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len()));
     progress.total.store(sizes.sum::<Option<u64>>().unwrap_or(0), Relaxed);
 
     let chunk_bytes = options.chunk_bytes.clamp(1, input::MAX_RECORD);
-    let reading = Reading { options: &options.logs, chunk_bytes, digest: options.identify, consumed: progress.done.clone() };
+    let reading = Reading {
+        options: &options.logs,
+        chunk_bytes,
+        digest: options.identify,
+        consumed: progress.done.clone(),
+    };
     let queue = queue::Queue::new(&files, reading, out);
     let work = || {
         // A thread that gets no chunk builds no states.
@@ -122,7 +135,8 @@ pub(crate) fn run<V: Visitor>(
         vec![work()]
     } else {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads).build();
-        pool.map_err(|error| Error::Usage(format!("cannot start threads: {error}")))?.broadcast(|_| work())
+        pool.map_err(|error| Error::Usage(format!("cannot start threads: {error}")))?
+            .broadcast(|_| work())
     };
     Ok((queue.finish()?, visitors.into_iter().flatten().collect()))
 }

@@ -65,7 +65,11 @@ struct Ledger<'a> {
 }
 
 impl<'a> Queue<'a> {
-    pub fn new(files: &'a [PathBuf], reading: Reading<'a>, out: &'a mut (dyn Write + Send)) -> Queue<'a> {
+    pub fn new(
+        files: &'a [PathBuf],
+        reading: Reading<'a>,
+        out: &'a mut (dyn Write + Send),
+    ) -> Queue<'a> {
         let state = State {
             opened: 0,
             idle: BTreeMap::new(),
@@ -73,7 +77,13 @@ impl<'a> Queue<'a> {
             waiting: BTreeMap::new(),
             backlog: 0,
             due: (0, 0),
-            ledger: Some(Ledger { out, total: Accounts::default(), file: Accounts::default(), lines: 0, only_host: None }),
+            ledger: Some(Ledger {
+                out,
+                total: Accounts::default(),
+                file: Accounts::default(),
+                lines: 0,
+                only_host: None,
+            }),
             spare_outputs: Vec::new(),
             error: None,
             stopped: false,
@@ -103,7 +113,8 @@ impl<'a> Queue<'a> {
         }
         let _guard = StopOnPanic(self);
         while let Some((ticket, log)) = self.claim() {
-            let log = log.map_or_else(|| Log::open(&self.files[ticket.0], &self.reading).map(Box::new), Ok);
+            let log = log
+                .map_or_else(|| Log::open(&self.files[ticket.0], &self.reading).map(Box::new), Ok);
             let read = log.and_then(|mut log| Ok((log.next_chunk()?, log)));
             let mut state = self.lock();
             state.reading -= 1;
@@ -150,7 +161,12 @@ impl<'a> Queue<'a> {
         None
     }
 
-    fn deliver<'q>(&'q self, mut state: MutexGuard<'q, State<'a>>, ticket: Ticket, outcome: Outcome) {
+    fn deliver<'q>(
+        &'q self,
+        mut state: MutexGuard<'q, State<'a>>,
+        ticket: Ticket,
+        outcome: Outcome,
+    ) {
         state.backlog += outcome.weight();
         state.waiting.insert(ticket, outcome);
         if let Some(mut ledger) = state.ledger.take() {
@@ -194,14 +210,22 @@ impl Ledger<'_> {
             }
             Outcome::End { layout, digest } => {
                 let mut file = std::mem::take(&mut self.file);
-                if let (0, Some(first)) = (file.urls + file.filtered, file.malformed_records.first()) {
-                    let error = Error::invalid(name, Some(first.source.line), why_unusable(&first.text, layout));
+                if let (0, Some(first)) =
+                    (file.urls + file.filtered, file.malformed_records.first())
+                {
+                    let error = Error::invalid(
+                        name,
+                        Some(first.source.line),
+                        why_unusable(&first.text, layout),
+                    );
                     return Err(error.showing(&first.text, 0..first.text.len()));
                 }
                 if file.records() > 0 {
                     file.formats.insert(layout.format);
-                    (file.shows_fetches, file.stored_sizes) = (layout.shows_fetches, layout.stored_sizes);
-                    file.inputs.extend(digest.map(|digest| (format!("{digest:032x}"), name.to_owned())));
+                    (file.shows_fetches, file.stored_sizes) =
+                        (layout.shows_fetches, layout.stored_sizes);
+                    file.inputs
+                        .extend(digest.map(|digest| (format!("{digest:032x}"), name.to_owned())));
                 }
                 (file.files, self.lines) = (1, 0);
                 self.total.merge(file);

@@ -58,11 +58,17 @@ impl<'a> RowWriter<'a> {
             return Prefix { written: Some(false), ..UNSEEN };
         }
         let decision = judge.panel.decide(&judge.hits(case))[0];
-        let (verdict, rule) = (decision.verdict, |none: &str| decision.rule.map_or(none.to_owned(), |id| id.to_string()));
+        let (verdict, rule) = (decision.verdict, |none: &str| {
+            decision.rule.map_or(none.to_owned(), |id| id.to_string())
+        });
         let text = match self.style.format {
             RowFormat::Tsv => format!("{verdict}\t{}\t", rule("-")),
             RowFormat::Csv => format!("{verdict},{},", rule("")),
-            RowFormat::Jsonl => format!(r#"{{"verdict":"{verdict}","rule":{},"cause":{},"url":"#, rule("null"), serde_json::json!(decision.cause)),
+            RowFormat::Jsonl => format!(
+                r#"{{"verdict":"{verdict}","rule":{},"cause":{},"url":"#,
+                rule("null"),
+                serde_json::json!(decision.cause)
+            ),
             RowFormat::Lines => String::new(),
         };
         let written = Some(self.style.only.is_empty() || self.style.only.contains(&verdict));
@@ -96,7 +102,11 @@ impl Visitor for RowWriter<'_> {
             let url = batch.urls[span].trim_ascii();
             append(out, &prefix.bytes, prefix.len.into());
             match self.style.format {
-                RowFormat::Tsv => append(out, &batch.urls[url.as_ptr().addr() - batch.urls.as_ptr().addr()..], url.len()),
+                RowFormat::Tsv => append(
+                    out,
+                    &batch.urls[url.as_ptr().addr() - batch.urls.as_ptr().addr()..],
+                    url.len(),
+                ),
                 RowFormat::Csv => csv_cell(url, out),
                 RowFormat::Jsonl => {
                     let _ = serde_json::to_writer(&mut *out, &url::decoded(url));

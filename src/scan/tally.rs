@@ -97,7 +97,8 @@ impl Traffic {
 
     /// The longest URL that could still become a sample.
     fn limit(&self, most: usize) -> usize {
-        most.checked_sub(1).map_or(0, |last| self.samples.get(last).map_or(usize::MAX / 2, |sample| sample.length))
+        most.checked_sub(1)
+            .map_or(0, |last| self.samples.get(last).map_or(usize::MAX / 2, |sample| sample.length))
     }
 
     fn offer(&mut self, url: &[u8], row: Option<&Row>, most: usize) {
@@ -111,11 +112,22 @@ impl Traffic {
         if let Some(cut) = (SAMPLE_BYTES..text.len()).find(|&at| text.is_char_boundary(at)) {
             text.replace_range(cut.., "…");
         }
-        self.keep(Sample { length: url.len(), url: text, time: row.and_then(|row| row.time), status: row.and_then(|row| row.status) }, most);
+        self.keep(
+            Sample {
+                length: url.len(),
+                url: text,
+                time: row.and_then(|row| row.time),
+                status: row.and_then(|row| row.status),
+            },
+            most,
+        );
     }
 
     fn keep(&mut self, sample: Sample, most: usize) {
-        match self.samples.binary_search_by_key(&(sample.length, &sample.url), |known| (known.length, &known.url)) {
+        match self
+            .samples
+            .binary_search_by_key(&(sample.length, &sample.url), |known| (known.length, &known.url))
+        {
             Ok(at) if sample > self.samples[at] => self.samples[at] = sample,
             Ok(_) => {}
             Err(at) => self.samples.insert(at, sample),
@@ -148,7 +160,10 @@ impl Tally {
                 None => _ = self.groups.insert(decisions, group),
             }
         }
-        other.losses.into_iter().for_each(|(pair, urls)| *self.losses.entry(pair).or_default() += urls);
+        other
+            .losses
+            .into_iter()
+            .for_each(|(pair, urls)| *self.losses.entry(pair).or_default() += urls);
         self.groups.sort_unstable_keys();
         self.losses.sort_unstable_keys();
     }
@@ -201,8 +216,10 @@ impl Counter {
             let entry = self.tally.groups.entry(decisions);
             slot.group = entry.index() as u32;
             entry.or_insert_with(|| {
-                let counts_hosts = self.scope.hosts || (self.scope.noindex_hosts && verdict == Verdict::FollowOnly);
-                self.extras.push((verdict == Verdict::Exclude, counts_hosts.then(HashMap::default)));
+                let counts_hosts = self.scope.hosts
+                    || (self.scope.noindex_hosts && verdict == Verdict::FollowOnly);
+                self.extras
+                    .push((verdict == Verdict::Exclude, counts_hosts.then(HashMap::default)));
                 Group::default()
             });
         }
@@ -230,9 +247,12 @@ impl Visitor for Counter {
         if batch.rows.is_empty() && !self.scope.hosts && !self.scope.noindex_hosts {
             return;
         }
-        for (line, &case) in batch.lines.sets.iter().enumerate().filter(|(_, case)| **case != MALFORMED) {
+        for (line, &case) in
+            batch.lines.sets.iter().enumerate().filter(|(_, case)| **case != MALFORMED)
+        {
             let index = self.slots[case as usize].group as usize;
-            let (group, (excludes, authorities)) = (&mut self.tally.groups[index], &mut self.extras[index]);
+            let (group, (excludes, authorities)) =
+                (&mut self.tally.groups[index], &mut self.extras[index]);
             if let Some(row) = batch.rows.get(line) {
                 group.all.add_fields(row);
                 if *excludes && row.fetched == Some(true) {
@@ -252,8 +272,13 @@ impl Visitor for Counter {
     }
 
     fn close_cases(&mut self, judge: &Judge) {
-        for (case, slot) in (0..).zip(self.slots.drain(..)).filter(|(_, slot)| slot.group != UNSEEN.group) {
-            let Some((decisions, group)) = self.tally.groups.get_index_mut(slot.group as usize) else { continue };
+        for (case, slot) in
+            (0..).zip(self.slots.drain(..)).filter(|(_, slot)| slot.group != UNSEEN.group)
+        {
+            let Some((decisions, group)) = self.tally.groups.get_index_mut(slot.group as usize)
+            else {
+                continue;
+            };
             group.all.urls += slot.urls;
             if let ([policy], [decision]) = (&judge.panel.policies[..], &decisions[..]) {
                 let matching = policy.matching(&policy.holding(&judge.hits(case)));

@@ -42,7 +42,9 @@ impl Judged<'_> {
     /// The record as the log has it.
     pub fn raw(&self, line: usize) -> &[u8] {
         match self.rows.get(line) {
-            Some(Row { raw, .. }) if !raw.is_empty() => &self.log[raw.start as usize..raw.end as usize],
+            Some(Row { raw, .. }) if !raw.is_empty() => {
+                &self.log[raw.start as usize..raw.end as usize]
+            }
             _ => &self.urls[self.lines.span(line)],
         }
     }
@@ -64,12 +66,22 @@ impl Piece {
     /// Says which file the chunk is of and how many lines come before it, and raises what it found.
     ///
     /// `only_host` is the first host of the whole scan.
-    pub fn place(&mut self, file: &str, lines: u64, only_host: &mut Option<String>) -> crate::Result<()> {
+    pub fn place(
+        &mut self,
+        file: &str,
+        lines: u64,
+        only_host: &mut Option<String>,
+    ) -> crate::Result<()> {
         for (line, host) in self.hosts.drain(..) {
             let first = only_host.get_or_insert_with(|| host.clone());
             if *first != host && self.fault.as_ref().is_none_or(|(earlier, _)| line < *earlier) {
                 let fix = "name the file HOST.robots.txt, or give its site with --base";
-                self.fault = Some((line, format!("a robots.txt is of one host, but the logs have {first} and {host}: {fix}")));
+                self.fault = Some((
+                    line,
+                    format!(
+                        "a robots.txt is of one host, but the logs have {first} and {host}: {fix}"
+                    ),
+                ));
             }
         }
         if let Some((line, cause)) = self.fault.take() {
@@ -95,10 +107,17 @@ impl<'p, V: Visitor> Worker<'p, V> {
     }
 
     /// Takes the records that `produce` gives to a packer.
-    pub fn read(&mut self, layout: Layout, piece: &mut Piece, produce: impl FnOnce(&mut Packer) -> Result<(), String>) {
+    pub fn read(
+        &mut self,
+        layout: Layout,
+        piece: &mut Piece,
+        produce: impl FnOnce(&mut Packer) -> Result<(), String>,
+    ) {
         let (options, wanted) = (self.options, self.visitor.wanted());
         let mut sink = |batch: Batch| match batch {
-            Batch::List { urls, first_line } => self.take(urls, &[], b"", first_line, layout, piece),
+            Batch::List { urls, first_line } => {
+                self.take(urls, &[], b"", first_line, layout, piece)
+            }
             Batch::Rows { urls, rows, log } => self.take(urls, rows, log, 0, layout, piece),
             Batch::Header(line) => {
                 self.visitor.header(line, &mut piece.output);
@@ -115,7 +134,15 @@ impl<'p, V: Visitor> Worker<'p, V> {
     }
 
     /// Returns how many lines `urls` had.
-    fn take(&mut self, mut urls: &[u8], all_rows: &[Row], log: &[u8], first_line: u32, layout: Layout, piece: &mut Piece) -> u32 {
+    fn take(
+        &mut self,
+        mut urls: &[u8],
+        all_rows: &[Row],
+        log: &[u8],
+        first_line: u32,
+        layout: Layout,
+        piece: &mut Piece,
+    ) -> u32 {
         let mut taken = 0;
         while !urls.is_empty() {
             if self.judge.is_full() {
@@ -123,14 +150,26 @@ impl<'p, V: Visitor> Worker<'p, V> {
                 self.judge = Judge::new(self.judge.panel);
             }
             let rows = all_rows.get(taken..).unwrap_or_default();
-            let hop_path = |line: usize| rows.get(line)?.hop_path.as_ref().map(|at| log[at.start as usize..at.end as usize].trim_ascii());
+            let hop_path = |line: usize| {
+                rows.get(line)?
+                    .hop_path
+                    .as_ref()
+                    .map(|at| log[at.start as usize..at.end as usize].trim_ascii())
+            };
             self.judge.hear(urls, hop_path, &mut self.lines);
             let rows = rows.get(..self.lines.len()).unwrap_or_default();
             let batch = Judged { urls, lines: &self.lines, rows, log };
-            let line_number = |line: usize| rows.get(line).map_or(first_line + (taken + line) as u32, |row| row.line);
+            let line_number = |line: usize| {
+                rows.get(line).map_or(first_line + (taken + line) as u32, |row| row.line)
+            };
             account(&batch, line_number, &mut piece.accounts);
-            if layout.from_sharepoint && self.judge.panel.assumes_web_source && piece.fault.is_none() {
-                let complex = (0..self.lines.len()).find(|&line| self.lines.sets[line] != MALFORMED && batch.url(line).contains(&b'?'));
+            if layout.from_sharepoint
+                && self.judge.panel.assumes_web_source
+                && piece.fault.is_none()
+            {
+                let complex = (0..self.lines.len()).find(|&line| {
+                    self.lines.sets[line] != MALFORMED && batch.url(line).contains(&b'?')
+                });
                 piece.fault = complex.map(|line| (line_number(line), ASK_FOR_SOURCE.to_owned()));
             }
             if self.judge.panel.needs_one_host {
@@ -154,8 +193,15 @@ const ASK_FOR_SOURCE: &str = "this SharePoint crawl log holds a URL with `?`, wh
 
 fn note_hosts(batch: &Judged, line_number: impl Fn(usize) -> u32, hosts: &mut Vec<(u32, String)>) {
     for line in (0..batch.lines.len()).filter(|&line| batch.lines.sets[line] != MALFORMED) {
-        let Some(authority) = url::authority(batch.url(line)).map(|range| &batch.url(line)[range]) else { continue };
-        if hosts.len() < 2 && !hosts.iter().any(|(_, host)| host.as_bytes().eq_ignore_ascii_case(url::host(authority))) {
+        let Some(authority) = url::authority(batch.url(line)).map(|range| &batch.url(line)[range])
+        else {
+            continue;
+        };
+        if hosts.len() < 2
+            && !hosts
+                .iter()
+                .any(|(_, host)| host.as_bytes().eq_ignore_ascii_case(url::host(authority)))
+        {
             hosts.push((line_number(line), url::host_name(authority)));
         }
     }
@@ -166,13 +212,23 @@ fn account(batch: &Judged, line_number: impl Fn(usize) -> u32, accounts: &mut Ac
     let rejected = cases.iter().filter(|&&case| case == MALFORMED).count();
     accounts.urls += (cases.len() - rejected) as u64;
     // A blank line of a list is no record.
-    let is_malformed = |&line: &usize| cases[line] == MALFORMED && !(batch.rows.is_empty() && batch.url(line).is_empty());
+    let is_malformed = |&line: &usize| {
+        cases[line] == MALFORMED && !(batch.rows.is_empty() && batch.url(line).is_empty())
+    };
     for line in (0..if rejected > 0 { cases.len() } else { 0 }).filter(is_malformed) {
         accounts.malformed += 1;
         if accounts.malformed_records.len() < MOST_SHOWN {
-            let raw = Some(batch.url(line)).filter(|url| !url.is_empty()).unwrap_or(batch.raw(line).trim_ascii());
-            let text = masked(&String::from_utf8_lossy(&raw[..raw.len().min(1 << 16)])).chars().take(SHOWN_CHARS).collect();
-            accounts.malformed_records.push(Malformed { source: Source { file: "".into(), line: u64::from(line_number(line)) + 1 }, text });
+            let raw = Some(batch.url(line))
+                .filter(|url| !url.is_empty())
+                .unwrap_or(batch.raw(line).trim_ascii());
+            let text = masked(&String::from_utf8_lossy(&raw[..raw.len().min(1 << 16)]))
+                .chars()
+                .take(SHOWN_CHARS)
+                .collect();
+            accounts.malformed_records.push(Malformed {
+                source: Source { file: "".into(), line: u64::from(line_number(line)) + 1 },
+                text,
+            });
         }
     }
 }

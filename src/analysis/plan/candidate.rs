@@ -17,7 +17,13 @@ pub(super) fn rule(notation: Notation, host: &str, shape: &str) -> Option<String
     });
     let path_regex = pieces.collect::<String>() + if has_query { r"/*\?" } else { "/*$" };
     let regex = format!(r"^[a-z]+://{}(:[0-9]+)?{path_regex}", host.replace('.', r"\."));
-    let stars: String = segments().map(|segment| if segment.contains(['{', '*']) { "/*".to_owned() } else { format!("/{segment}") }).collect();
+    let stars: String = segments()
+        .map(
+            |segment| {
+                if segment.contains(['{', '*']) { "/*".to_owned() } else { format!("/{segment}") }
+            },
+        )
+        .collect();
     let stars = if stars.is_empty() { "/".to_owned() } else { stars };
     let stars = if has_query { format!("{}*?*", stars.trim_end_matches('*')) } else { stars };
     Some(match notation {
@@ -27,8 +33,12 @@ pub(super) fn rule(notation: Notation, host: &str, shape: &str) -> Option<String
         Notation::TomlRegex => format!("[[rule]] action = \"exclude\", regex = '{regex}'"),
         Notation::Wildcard => format!("*://{host}{stars}"),
         Notation::Delimited if !has_query => format!("~{}~", regex.to_lowercase()),
-        Notation::FastFilter => format!("Host {host} / DenyPathQuery ^{}", path_regex.replace('#', "")),
-        Notation::Robots => format!("Disallow: {stars}{}", if stars.ends_with('*') { "" } else { "$" }),
+        Notation::FastFilter => {
+            format!("Host {host} / DenyPathQuery ^{}", path_regex.replace('#', ""))
+        }
+        Notation::Robots => {
+            format!("Disallow: {stars}{}", if stars.ends_with('*') { "" } else { "$" })
+        }
         Notation::Delimited | Notation::None => return None,
     })
 }

@@ -132,16 +132,26 @@ pub struct Shape {
 }
 
 impl Plan {
-    pub(super) fn new(book: &RuleBook, facts: &PlanFacts, accounts: &Accounts, census: &Census) -> Plan {
+    pub(super) fn new(
+        book: &RuleBook,
+        facts: &PlanFacts,
+        accounts: &Accounts,
+        census: &Census,
+    ) -> Plan {
         let model = Model::new(facts, book.dialect, census);
-        let host_name = |host: usize| &**census.hosts.get_index(host).expect("entries refer to hosts").0;
-        let (mut all, mut total, mut indexed, mut never_fetched, mut unknown) = (Load::default(), Load::default(), 0, 0, 0);
-        let (mut hosts, mut savings, mut to_fetch) = (vec![Load::default(); census.hosts.len()], BTreeMap::<_, Load>::new(), Vec::new());
+        let host_name =
+            |host: usize| &**census.hosts.get_index(host).expect("entries refer to hosts").0;
+        let (mut all, mut total, mut indexed, mut never_fetched, mut unknown) =
+            (Load::default(), Load::default(), 0, 0, 0);
+        let (mut hosts, mut savings, mut to_fetch) =
+            (vec![Load::default(); census.hosts.len()], BTreeMap::<_, Load>::new(), Vec::new());
         for (index, entry) in census.entries.iter().enumerate() {
             let (decision, load) = (census.decisions[entry.decision()], model.load(entry));
             all += load;
             match decision.verdict {
-                Verdict::Exclude => *savings.entry((decision.rule, decision.cause)).or_default() += load,
+                Verdict::Exclude => {
+                    *savings.entry((decision.rule, decision.cause)).or_default() += load
+                }
                 Verdict::Unknown => unknown += load.urls,
                 _ if entry.never_fetched() => never_fetched += load.urls,
                 verdict => {
@@ -153,12 +163,20 @@ impl Plan {
             }
         }
         to_fetch.sort_unstable();
-        let shapes = to_fetch.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).filter(|run| run.len() > 1).map(|run| {
-            let mut load = Load::default();
-            run.iter().for_each(|&(_, _, index)| load += model.load(&census.entries[index as usize]));
-            (host_name(run[0].0 as usize), &*census.shapes[run[0].1 as usize], load)
-        });
-        let shapes = top(shapes, MOST_SHAPES, |&(host, shape, load)| (Reverse(load.queue_millis), host, shape)).into_iter().map(|(host, shape, load)| Shape {
+        let shapes = to_fetch
+            .chunk_by(|a, b| (a.0, a.1) == (b.0, b.1))
+            .filter(|run| run.len() > 1)
+            .map(|run| {
+                let mut load = Load::default();
+                run.iter()
+                    .for_each(|&(_, _, index)| load += model.load(&census.entries[index as usize]));
+                (host_name(run[0].0 as usize), &*census.shapes[run[0].1 as usize], load)
+            });
+        let shapes = top(shapes, MOST_SHAPES, |&(host, shape, load)| {
+            (Reverse(load.queue_millis), host, shape)
+        })
+        .into_iter()
+        .map(|(host, shape, load)| Shape {
             host: host.to_owned(),
             shape: shape.to_owned(),
             urls: load.urls,
@@ -166,12 +184,21 @@ impl Plan {
             seconds: load.seconds(),
             candidate: candidate::rule(facts.notation, host, shape),
         });
-        let mut savings: Vec<_> = savings.into_iter().map(|((rule, cause), load)| {
-            Saving { rule, pattern: rule.map(|id| book.rule(id).pattern.clone()), cause, urls: load.urls, bytes: load.known_bytes(), seconds: load.seconds() }
-        }).collect();
+        let mut savings: Vec<_> = savings
+            .into_iter()
+            .map(|((rule, cause), load)| Saving {
+                rule,
+                pattern: rule.map(|id| book.rule(id).pattern.clone()),
+                cause,
+                urls: load.urls,
+                bytes: load.known_bytes(),
+                seconds: load.seconds(),
+            })
+            .collect();
         savings.sort_by_key(|saving| Reverse(saving.urls));
         let busy = hosts.iter().enumerate().filter(|(_, load)| load.urls > 0);
-        let slowest = top(busy, MOST_HOSTS, |&(host, load)| (Reverse(load.queue_millis), host_name(host)));
+        let slowest =
+            top(busy, MOST_HOSTS, |&(host, load)| (Reverse(load.queue_millis), host_name(host)));
         let bounds = model.bounds(&hosts, u64::MAX);
         let (limit, seconds) = bounds.binding();
         Plan {
@@ -179,7 +206,11 @@ impl Plan {
             file: book.file.clone(),
             dialect: book.dialect,
             notes: book.notes.clone(),
-            input: Input { accounts: accounts.clone(), records: accounts.records(), bytes: all.known_bytes() },
+            input: Input {
+                accounts: accounts.clone(),
+                records: accounts.records(),
+                bytes: all.known_bytes(),
+            },
             estimated: census.level > 0,
             urls: total.urls,
             indexed,
@@ -193,7 +224,14 @@ impl Plan {
             limit,
             bounds,
             assumptions: model.assumptions(accounts.stored_sizes),
-            slowest_hosts: slowest.into_iter().map(|(host, load)| HostLoad { host: host_name(host).to_owned(), urls: load.urls, seconds: load.seconds() }).collect(),
+            slowest_hosts: slowest
+                .into_iter()
+                .map(|(host, load)| HostLoad {
+                    host: host_name(host).to_owned(),
+                    urls: load.urls,
+                    seconds: load.seconds(),
+                })
+                .collect(),
             deadline: facts.options.deadline.map(|seconds| deadline(&model, &hosts, seconds)),
             savings,
             shapes: shapes.collect(),
@@ -204,7 +242,8 @@ impl Plan {
 fn deadline(model: &Model, hosts: &[Load], seconds: f64) -> Deadline {
     let fits = |cap: u64| model.bounds(hosts, cap).binding().1 <= seconds;
     let cap = (!fits(u64::MAX)).then(|| {
-        let (mut fitting, mut too_many) = (0, hosts.iter().map(|load| load.urls).max().unwrap_or(0));
+        let (mut fitting, mut too_many) =
+            (0, hosts.iter().map(|load| load.urls).max().unwrap_or(0));
         while too_many - fitting > 1 {
             let middle = fitting.midpoint(too_many);
             *(if fits(middle) { &mut fitting } else { &mut too_many }) = middle;
@@ -212,5 +251,10 @@ fn deadline(model: &Model, hosts: &[Load], seconds: f64) -> Deadline {
         fitting
     });
     let dropped = hosts.iter().map(|load| load.urls.saturating_sub(cap.unwrap_or(u64::MAX))).sum();
-    Deadline { seconds, hosts_over: hosts.iter().filter(|load| load.seconds() > seconds).count() as u64, cap, dropped }
+    Deadline {
+        seconds,
+        hosts_over: hosts.iter().filter(|load| load.seconds() > seconds).count() as u64,
+        cap,
+        dropped,
+    }
 }

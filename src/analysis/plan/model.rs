@@ -43,7 +43,15 @@ pub struct PlanOptions {
 
 impl Default for PlanOptions {
     fn default() -> PlanOptions {
-        PlanOptions { delay: None, politeness: None, fetch_time: None, connections: None, bandwidth: None, deadline: None, exact_urls: EXACT_URLS }
+        PlanOptions {
+            delay: None,
+            politeness: None,
+            fetch_time: None,
+            connections: None,
+            bandwidth: None,
+            deadline: None,
+            exact_urls: EXACT_URLS,
+        }
     }
 }
 
@@ -57,7 +65,11 @@ pub(in crate::analysis) struct PlanFacts {
 
 impl PlanFacts {
     pub fn new(rules: &Rules, options: &PlanOptions) -> PlanFacts {
-        PlanFacts { options: options.clone(), crawl_delays: rules.traits.crawl_delays.clone(), notation: rules.traits.notation }
+        PlanFacts {
+            options: options.clone(),
+            crawl_delays: rules.traits.crawl_delays.clone(),
+            notation: rules.traits.notation,
+        }
     }
 }
 
@@ -94,8 +106,13 @@ pub struct Bounds {
 
 impl Bounds {
     pub(super) fn binding(self) -> (Limit, f64) {
-        let others = [(Limit::Connections, self.connections), (Limit::Bandwidth, self.bandwidth.unwrap_or(0.0))];
-        others.into_iter().fold((Limit::Host, self.host), |most, bound| if bound.1 > most.1 { bound } else { most })
+        let others = [
+            (Limit::Connections, self.connections),
+            (Limit::Bandwidth, self.bandwidth.unwrap_or(0.0)),
+        ];
+        others.into_iter().fold((Limit::Host, self.host), |most, bound| {
+            if bound.1 > most.1 { bound } else { most }
+        })
     }
 }
 
@@ -148,13 +165,24 @@ impl<'a> Model<'a> {
             name if name.starts_with("nutch") => Some(Politeness::Nutch),
             name => (name == "heritrix").then_some(Politeness::Heritrix),
         };
-        let logged = census.entries.iter().filter(|entry| !entry.never_fetched()).filter_map(Entry::millis);
-        let (count, sum) = logged.fold((0, 0), |(count, sum), millis| (count + 1, sum + u64::from(millis)));
-        Model { facts, census, politeness: facts.options.politeness.or(own), logged_millis: sum.checked_div(count) }
+        let logged =
+            census.entries.iter().filter(|entry| !entry.never_fetched()).filter_map(Entry::millis);
+        let (count, sum) =
+            logged.fold((0, 0), |(count, sum), millis| (count + 1, sum + u64::from(millis)));
+        Model {
+            facts,
+            census,
+            politeness: facts.options.politeness.or(own),
+            logged_millis: sum.checked_div(count),
+        }
     }
 
     fn connections(&self) -> u32 {
-        self.facts.options.connections.unwrap_or(if self.politeness == Some(Politeness::Heritrix) { 25 } else { 10 }).max(1)
+        self.facts
+            .options
+            .connections
+            .unwrap_or(if self.politeness == Some(Politeness::Heritrix) { 25 } else { 10 })
+            .max(1)
     }
 
     /// The wait after every fetch; `None` for Heritrix's, which depends on the fetch.
@@ -170,11 +198,18 @@ impl<'a> Model<'a> {
     pub fn load(&self, entry: &Entry) -> Load {
         let logged = entry.millis().map(u64::from).or(self.logged_millis);
         let fetch = self.facts.options.fetch_time.map(millis).or(logged).unwrap_or(1000);
-        let (delays, host) = (&self.facts.crawl_delays, self.census.hosts.get_index(entry.host as usize));
-        let asked = host.and_then(|(host, _)| delays.get(&**host)).or(delays.get("")).map_or(0, |&seconds| millis(seconds));
+        let (delays, host) =
+            (&self.facts.crawl_delays, self.census.hosts.get_index(entry.host as usize));
+        let asked = host
+            .and_then(|(host, _)| delays.get(&**host))
+            .or(delays.get(""))
+            .map_or(0, |&seconds| millis(seconds));
         let wait = match self.fixed_wait() {
             Some(wait) => wait.max(asked),
-            None => fetch.saturating_mul(HERITRIX_FACTOR).clamp(HERITRIX_WAIT.0, HERITRIX_WAIT.1).max(asked.min(HERITRIX_MAX_CRAWL_DELAY)),
+            None => fetch
+                .saturating_mul(HERITRIX_FACTOR)
+                .clamp(HERITRIX_WAIT.0, HERITRIX_WAIT.1)
+                .max(asked.min(HERITRIX_MAX_CRAWL_DELAY)),
         };
         let scaled = |value: u64| value.saturating_mul(1 << self.census.level);
         Load {
@@ -189,10 +224,20 @@ impl<'a> Model<'a> {
     /// The bounds if no host gives more than `cap` URLs.
     pub fn bounds(&self, hosts: &[Load], cap: u64) -> Bounds {
         // Rounded for each host, so that the sums do not depend on the hosts' order.
-        let capped = |load: &Load, value: u64| if load.urls <= cap { value.into() } else { u128::from(value) * u128::from(cap) / u128::from(load.urls) };
-        let sum = |value: fn(&Load) -> u64| hosts.iter().map(|load| capped(load, value(load))).sum::<u128>() as f64;
+        let capped = |load: &Load, value: u64| {
+            if load.urls <= cap {
+                value.into()
+            } else {
+                u128::from(value) * u128::from(cap) / u128::from(load.urls)
+            }
+        };
+        let sum = |value: fn(&Load) -> u64| {
+            hosts.iter().map(|load| capped(load, value(load))).sum::<u128>() as f64
+        };
         Bounds {
-            host: hosts.iter().map(|load| capped(load, load.queue_millis)).max().unwrap_or(0) as f64 / 1000.0,
+            host: hosts.iter().map(|load| capped(load, load.queue_millis)).max().unwrap_or(0)
+                as f64
+                / 1000.0,
             connections: sum(|load| load.fetch_millis) / 1000.0 / f64::from(self.connections()),
             bandwidth: self.facts.options.bandwidth.map(|rate| sum(|load| load.bytes) / rate),
         }
@@ -205,7 +250,10 @@ impl<'a> Model<'a> {
             Some(politeness) => format!(" ({politeness:?}'s default; set it with {option})"),
             None => format!(" (a guess; set it with {option})"),
         };
-        let wait = self.fixed_wait().map_or("5 times the fetch time, from 3 to 30 s".to_owned(), |wait| format!("{} s", wait as f64 / 1000.0));
+        let wait =
+            self.fixed_wait().map_or("5 times the fetch time, from 3 to 30 s".to_owned(), |wait| {
+                format!("{} s", wait as f64 / 1000.0)
+            });
         let delays = self.facts.crawl_delays.len();
         let assumptions = [
             Some(format!("One fetch at a time from each host, then a wait of {wait}{}.", origin(options.delay.is_some(), "--delay"))),

@@ -30,9 +30,11 @@ pub(super) fn open() -> Opened {
 }
 
 fn request(line: &[u8]) -> Option<Request<'_>> {
-    let open = memchr::memchr_iter(b'[', line).find(|&at| line.get(at + 27..at + 30) == Some(b"] \""))?;
+    let open =
+        memchr::memchr_iter(b'[', line).find(|&at| line.get(at + 27..at + 30) == Some(b"] \""))?;
     let (client, time, rest) = (&line[..open], &line[open + 1..open + 27], &line[open + 30..]);
-    let is_escaped = |at: usize| rest[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    let is_escaped =
+        |at: usize| rest[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
     let close = memchr::memchr_iter(b'"', rest).find(|&at| !is_escaped(at))?;
     let mut outcome = rest[close + 1..].splitn(4, |&byte| byte == b' ').skip(1);
     let (status, size) = (signed(outcome.next()?)?, outcome.next()?);
@@ -45,12 +47,22 @@ fn request(line: &[u8]) -> Option<Request<'_>> {
     let mut words = client.trim_ascii().split(|&byte| byte == b' ');
     let first = words.next()?;
     // A user name can hold spaces too, but then the second word is the `-` of identd.
-    let server = (words.next()? != b"-" && words.count() >= 2).then(|| match memchr::memrchr(b':', first) {
-        Some(colon) => (&first[..colon], Some(&first[colon + 1..])),
-        None => (first, None),
+    let server =
+        (words.next()? != b"-" && words.count() >= 2).then(|| match memchr::memrchr(b':', first) {
+            Some(colon) => (&first[..colon], Some(&first[colon + 1..])),
+            None => (first, None),
+        });
+    let target = target.filter(|target| {
+        target.starts_with(b"/")
+            || (starts_like_url(target) && crate::url::authority(target).is_some())
     });
-    let target = target.filter(|target| target.starts_with(b"/") || (starts_like_url(target) && crate::url::authority(target).is_some()));
-    Some(Request { server, time, target, status, size: if size == b"-" { Some(0) } else { number(size) } })
+    Some(Request {
+        server,
+        time,
+        target,
+        status,
+        size: if size == b"-" { Some(0) } else { number(size) },
+    })
 }
 
 /// Undoes the server's `\"`, `\\` and `\xhh`. An escaped control character makes the record malformed.
@@ -63,7 +75,9 @@ fn unescaped(mut target: &[u8]) -> Option<Cow<'_, [u8]>> {
         let (byte, rest) = match *target {
             [] => return Some(Cow::Owned(bytes)),
             [b'\\', byte @ (b'"' | b'\\'), ref rest @ ..] => (byte, rest),
-            [b'\\', b'x', high, low, ref rest @ ..] => (u8::from_str_radix(str::from_utf8(&[high, low]).ok()?, 16).ok()?, rest),
+            [b'\\', b'x', high, low, ref rest @ ..] => {
+                (u8::from_str_radix(str::from_utf8(&[high, low]).ok()?, 16).ok()?, rest)
+            }
             [b'\\', ..] => return None,
             [byte, ref rest @ ..] => (byte, rest),
         };
@@ -78,16 +92,24 @@ impl Format for AccessLog {
         let mut last_time: (Vec<u8>, Option<Time>) = Default::default();
         each_line(block, [b'\n'; 2], |line| {
             let mut row = packer.row(line.start..line.end());
-            match request(line.line()).and_then(|request| Some((unescaped(request.target?)?, request))) {
+            match request(line.line())
+                .and_then(|request| Some((unescaped(request.target?)?, request)))
+            {
                 Some((target, request)) => {
                     if packer.wanted.fields {
                         if last_time.0 != request.time {
                             last_time = (request.time.to_vec(), Time::parse(request.time, None));
                         }
-                        (row.size, row.status, row.time, row.fetched) = (request.size, Some(request.status), last_time.1, Some(true));
+                        (row.size, row.status, row.time, row.fetched) =
+                            (request.size, Some(request.status), last_time.1, Some(true));
                     }
-                    let (host, port) = request.server.map_or((None, None), |(host, port)| (Some(host), port));
-                    let [a, b, c, d] = if target.starts_with(b"/") { origin(host, port, packer.options.base.as_deref())? } else { [&b""[..]; 4] };
+                    let (host, port) =
+                        request.server.map_or((None, None), |(host, port)| (Some(host), port));
+                    let [a, b, c, d] = if target.starts_with(b"/") {
+                        origin(host, port, packer.options.base.as_deref())?
+                    } else {
+                        [&b""[..]; 4]
+                    };
                     packer.push_parts(block, &[a, b, c, d, &target], row);
                 }
                 None if line.line().trim_ascii().is_empty() => {}

@@ -24,10 +24,14 @@ pub(super) fn fits(line: &[u8]) -> bool {
 }
 
 pub(super) fn open(head: &[u8]) -> Result<Opened, Unreadable> {
-    let cdx = sample(head).find_map(Cdx::of_header).or_else(|| sample(head).find_map(Cdx::of_record));
+    let cdx =
+        sample(head).find_map(Cdx::of_header).or_else(|| sample(head).find_map(Cdx::of_record));
     let cdx = cdx.ok_or("cannot tell the columns of this CDX file: give it a header such as ` CDX N b a m s k r M S V g`")?;
     let (has_status, has_time) = (cdx.status.is_some(), cdx.time.is_some());
-    Ok(Opened::new(cdx, Layout { has_status, has_time, stored_sizes: true, ..Layout::fetches(LogFormat::Cdx) }))
+    Ok(Opened::new(
+        cdx,
+        Layout { has_status, has_time, stored_sizes: true, ..Layout::fetches(LogFormat::Cdx) },
+    ))
 }
 
 impl Cdx {
@@ -35,7 +39,8 @@ impl Cdx {
         let line = line.trim_ascii();
         let rest = line.strip_prefix(b"CDX").or_else(|| line.get(1..)?.strip_prefix(b"CDX"))?;
         let delimiter = *rest.first().filter(|byte| !byte.is_ascii_alphanumeric())?;
-        let letters: Vec<_> = rest.split(|&byte| byte == delimiter).filter(|letter| !letter.is_empty()).collect();
+        let letters: Vec<_> =
+            rest.split(|&byte| byte == delimiter).filter(|letter| !letter.is_empty()).collect();
         Cdx::of_letters(&letters.concat(), delimiter).filter(|cdx| cdx.fields == letters.len())
     }
 
@@ -54,7 +59,14 @@ impl Cdx {
     fn of_letters(letters: &[u8], delimiter: u8) -> Option<Cdx> {
         let place = |letter| memchr::memchr(letter, letters);
         let url = place(b'a').or(place(b'A'))?;
-        Some(Cdx { delimiter, fields: letters.len(), url, time: place(b'b'), status: place(b's'), size: place(b'S').or(place(b'n')) })
+        Some(Cdx {
+            delimiter,
+            fields: letters.len(),
+            url,
+            time: place(b'b'),
+            status: place(b's'),
+            size: place(b'S').or(place(b'n')),
+        })
     }
 }
 
@@ -62,7 +74,13 @@ impl Format for Cdx {
     /// Files that were joined end to end can change their columns.
     fn after(&self, block: &[u8]) -> Option<Arc<dyn Format>> {
         let headers = memchr::memmem::find_iter(block, b"CDX").filter_map(|at| {
-            let start = block[..at].iter().rev().take(2).position(|&byte| byte == b'\n').map(|back| at - back).or((at < 2).then_some(0))?;
+            let start = block[..at]
+                .iter()
+                .rev()
+                .take(2)
+                .position(|&byte| byte == b'\n')
+                .map(|back| at - back)
+                .or((at < 2).then_some(0))?;
             Cdx::of_header(block[start..].split(|&byte| byte == b'\n').next()?)
         });
         headers.last().map(|cdx| Arc::new(cdx) as _)
@@ -72,11 +90,13 @@ impl Format for Cdx {
         let mut cdx = *self;
         each_line(block, [self.delimiter; 2], |line| {
             let mut row = packer.row(line.start..line.end());
-            let may_be_header = block[line.start..].starts_with(b"CDX") || block[line.start + 1..].starts_with(b"CDX");
+            let may_be_header = block[line.start..].starts_with(b"CDX")
+                || block[line.start + 1..].starts_with(b"CDX");
             if let Some(header) = may_be_header.then(|| Cdx::of_header(line.line())).flatten() {
                 cdx = header;
                 packer.header(block, line.line());
-            } else if let Some(url) = line.field(cdx.url).filter(|_| line.marks.len() >= cdx.fields) {
+            } else if let Some(url) = line.field(cdx.url).filter(|_| line.marks.len() >= cdx.fields)
+            {
                 if packer.wanted.fields {
                     let field = |place: Option<usize>| line.field(place?);
                     row.size = field(cdx.size).and_then(number);
@@ -86,7 +106,11 @@ impl Format for Cdx {
                     packer.unreadable += u64::from(cdx.time.is_some() && row.time.is_none());
                 }
                 // Old indexes leave `http://` out.
-                if url.starts_with(b"http:") || url.starts_with(b"https:") || starts_like_url(url) || !url.contains(&b'.') {
+                if url.starts_with(b"http:")
+                    || url.starts_with(b"https:")
+                    || starts_like_url(url)
+                    || !url.contains(&b'.')
+                {
                     packer.push(block, url, row);
                 } else {
                     packer.push_parts(block, &[b"http://", url], row);

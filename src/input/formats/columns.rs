@@ -6,13 +6,37 @@ use crate::table::squeezed;
 
 /// Column names without case and punctuation, the surest first.
 const URL: &[&str] = &[
-    "fullurl", "displayurl", "url", "address", "original", "originalurl", "uri", "warctargeturi", "targeturi",
-    "pageurl", "accessurl", "urls", "loc", "link",
+    "fullurl",
+    "displayurl",
+    "url",
+    "address",
+    "original",
+    "originalurl",
+    "uri",
+    "warctargeturi",
+    "targeturi",
+    "pageurl",
+    "accessurl",
+    "urls",
+    "loc",
+    "link",
 ];
-const SIZE: &[&str] = &["sizebytes", "size", "bytes", "contentlength", "contentsize", "length", "warcrecordlength"];
+const SIZE: &[&str] =
+    &["sizebytes", "size", "bytes", "contentlength", "contentsize", "length", "warcrecordlength"];
 const STORED_SIZE: &[&str] = &["length", "warcrecordlength"];
-const STATUS: &[&str] = &["statuscode", "httpstatus", "httpstatuscode", "fetchstatus", "responsecode", "status"];
-const TIME: &[&str] = &["timestamputc", "timestamp", "crawltimestamp", "crawltime", "fetchtime", "ts", "datetime", "date", "time"];
+const STATUS: &[&str] =
+    &["statuscode", "httpstatus", "httpstatuscode", "fetchstatus", "responsecode", "status"];
+const TIME: &[&str] = &[
+    "timestamputc",
+    "timestamp",
+    "crawltimestamp",
+    "crawltime",
+    "fetchtime",
+    "ts",
+    "datetime",
+    "date",
+    "time",
+];
 const DURATION: &[&str] = &["durationms", "timetaken", "responsetimems", "responsetime"];
 
 /// The fields of a record, in the order of [`Columns::places`] and of [`Cells`].
@@ -34,7 +58,10 @@ pub(super) struct Columns {
 /// The place of the column that the options or its name mark as the URL.
 pub(super) fn url_place(names: &[String], options: &LogOptions) -> Option<usize> {
     match &options.url_column {
-        Some(wanted) => names.iter().position(|name| name == wanted).or_else(|| place(names, &[&squeezed(wanted)])),
+        Some(wanted) => names
+            .iter()
+            .position(|name| name == wanted)
+            .or_else(|| place(names, &[&squeezed(wanted)])),
         None => place(names, URL),
     }
 }
@@ -55,20 +82,38 @@ impl Columns {
         match url_place(names, options).or_else(numbered) {
             Some(url) => Ok(Columns::with_url(names, url, options)),
             None => {
-                let wanted = options.url_column.as_ref().map_or("for the URL".to_owned(), |name| format!("named {name}"));
-                Err(format!("there is no column {wanted}: choose one of {} with --url-column", names.join(", ")).into())
+                let wanted = options
+                    .url_column
+                    .as_ref()
+                    .map_or("for the URL".to_owned(), |name| format!("named {name}"));
+                Err(format!(
+                    "there is no column {wanted}: choose one of {} with --url-column",
+                    names.join(", ")
+                )
+                .into())
             }
         }
     }
 
     pub fn with_url(names: &[String], url: usize, options: &LogOptions) -> Columns {
-        let is = |place: Option<usize>, wanted: &[&str]| place.and_then(|at| names.get(at)).is_some_and(|name| wanted.contains(&&*squeezed(name)));
+        let is = |place: Option<usize>, wanted: &[&str]| {
+            place
+                .and_then(|at| names.get(at))
+                .is_some_and(|name| wanted.contains(&&*squeezed(name)))
+        };
         let is_crawl_db = place(names, &["retriessincefetch"]).is_some();
-        let [size, status, time, duration] = [SIZE, STATUS, TIME, DURATION].map(|wanted| place(names, wanted));
+        let [size, status, time, duration] =
+            [SIZE, STATUS, TIME, DURATION].map(|wanted| place(names, wanted));
         // PnP's crawl log has a `Status` too, which is a message.
         let is_pnp = place(names, &["contentsourceid"]).is_some();
         Columns {
-            places: [Some(url), size, status.filter(|_| !is_pnp), time.filter(|_| !is_crawl_db), duration],
+            places: [
+                Some(url),
+                size,
+                status.filter(|_| !is_pnp),
+                time.filter(|_| !is_crawl_db),
+                duration,
+            ],
             date_order: options.date_order,
             duration_in_seconds: is(duration, &["responsetime"]),
             is_crawl_db,
@@ -91,10 +136,19 @@ impl Columns {
 
     /// Fills in the fields that are wanted. An unreadable one is counted, or an error if a filter needs it.
     #[inline]
-    pub fn fill(&self, row: &mut Row, [_, size, status, time, duration]: Cells, packer: &mut Packer) -> Result<(), String> {
+    pub fn fill(
+        &self,
+        row: &mut Row,
+        [_, size, status, time, duration]: Cells,
+        packer: &mut Packer,
+    ) -> Result<(), String> {
         if packer.wanted.duration {
-            let number = str::from_utf8(duration).ok().and_then(|text| text.replace(',', ".").parse::<f64>().ok());
-            row.duration = number.map(|number| (if self.duration_in_seconds { number * 1000.0 } else { number }).round() as u32);
+            let number = str::from_utf8(duration)
+                .ok()
+                .and_then(|text| text.replace(',', ".").parse::<f64>().ok());
+            row.duration = number.map(|number| {
+                (if self.duration_in_seconds { number * 1000.0 } else { number }).round() as u32
+            });
         }
         if !packer.wanted.fields {
             return Ok(());
@@ -102,13 +156,18 @@ impl Columns {
         row.size = number(size).or_else(|| spreadsheet_number(size));
         row.status = signed(status).or_else(|| spreadsheet_number(status)?.try_into().ok());
         row.time = if is_absent(time) { None } else { Time::parse(time, self.date_order) };
-        row.fetched = row.status.map(|status| if self.is_crawl_db { status != 1 } else { status >= 100 });
-        for (cell, is_read) in [(size, row.size.is_some()), (status, row.status.is_some()), (time, row.time.is_some())] {
+        row.fetched =
+            row.status.map(|status| if self.is_crawl_db { status != 1 } else { status >= 100 });
+        for (cell, is_read) in
+            [(size, row.size.is_some()), (status, row.status.is_some()), (time, row.time.is_some())]
+        {
             packer.unreadable += u64::from(!is_read && !is_absent(cell));
         }
         if row.time.is_none() && !is_absent(time) && packer.options.filters_by_time() {
             let time = String::from_utf8_lossy(time);
-            return Err(format!("cannot read the time {time:?}; if it could be day or month first, say which with --date-order"));
+            return Err(format!(
+                "cannot read the time {time:?}; if it could be day or month first, say which with --date-order"
+            ));
         }
         row.status = row.status.filter(|_| !self.is_crawl_db);
         Ok(())
@@ -125,7 +184,9 @@ pub(super) fn number(digits: &[u8]) -> Option<u64> {
     if digits.is_empty() || digits.len() > 15 {
         return None;
     }
-    digits.iter().try_fold(0, |value, digit| digit.is_ascii_digit().then(|| value * 10 + u64::from(digit - b'0')))
+    digits.iter().try_fold(0, |value, digit| {
+        digit.is_ascii_digit().then(|| value * 10 + u64::from(digit - b'0'))
+    })
 }
 
 #[inline]
@@ -137,7 +198,10 @@ pub(super) fn signed(digits: &[u8]) -> Option<i32> {
 /// A whole number with a zero fraction or with thousands set apart: `1234.0`, `1,234`, `1 234,00`.
 fn spreadsheet_number(cell: &[u8]) -> Option<u64> {
     let text = str::from_utf8(cell).ok().filter(|text| !text.is_empty())?;
-    let whole = [".0", ",0", ".00", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros)).unwrap_or(text);
+    let whole = [".0", ",0", ".00", ",00"]
+        .iter()
+        .find_map(|zeros| text.strip_suffix(zeros))
+        .unwrap_or(text);
     let groups: Vec<_> = whole.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
     number(groups.concat().as_bytes()).filter(|_| groups[1..].iter().all(|group| group.len() == 3))
 }

@@ -28,27 +28,43 @@ pub(super) fn fits(head: &[u8], options: &LogOptions) -> Result<bool, Unreadable
         return Ok(true);
     }
     let Some((delimiter, rows)) = split_rows(head) else { return Ok(false) };
-    let starts_with_url = sample(head).filter(|line| starts_like_url(line)).count() > rows.len() / 2;
+    let starts_with_url =
+        sample(head).filter(|line| starts_like_url(line)).count() > rows.len() / 2;
     if !starts_with_url || delimiter == b'\t' {
         return Ok(!url_columns(&rows).is_empty());
     }
-    let is_status = |cell: &String| cell.len() == 3 && cell.parse().is_ok_and(|status: u16| (100..600).contains(&status));
-    let is_field = |at: usize| rows.iter().all(|row| is_status(&row[at])) || rows.iter().all(|row| row[at].is_empty());
+    let is_status = |cell: &String| {
+        cell.len() == 3 && cell.parse().is_ok_and(|status: u16| (100..600).contains(&status))
+    };
+    let is_field = |at: usize| {
+        rows.iter().all(|row| is_status(&row[at])) || rows.iter().all(|row| row[at].is_empty())
+    };
     if rows.len() > 1 && (1..rows[0].len()).any(is_field) {
         return Err("this could be a table without a header, or a list of URLs that hold its separator: say which with --input csv or --input list".into());
     }
-    Ok(sample(head).next().is_some_and(|first| !starts_like_url(first) && table::cells(first, delimiter).len() == rows[0].len()) && rows[0].len() > 1)
+    Ok(sample(head).next().is_some_and(|first| {
+        !starts_like_url(first) && table::cells(first, delimiter).len() == rows[0].len()
+    }) && rows[0].len() > 1)
 }
 
 fn named_header(head: &[u8], options: &LogOptions) -> Option<Header> {
-    let is_header = |names: &[String]| url_place(names, options).is_some() && !names.iter().any(|name| is_address(name));
+    let is_header = |names: &[String]| {
+        url_place(names, options).is_some() && !names.iter().any(|name| is_address(name))
+    };
     let header = table::find_header(head, is_header)?;
     // A title can be a lone "URLs"; the true header is then below it.
-    let below = table::find_header(&head[header.end..], |names| names.len() > header.names.len() && is_header(names));
-    let shifted = |below: Header| Header { start: header.end + below.start, end: header.end + below.end, ..below };
+    let below = table::find_header(&head[header.end..], |names| {
+        names.len() > header.names.len() && is_header(names)
+    });
+    let shifted = |below: Header| Header {
+        start: header.end + below.start,
+        end: header.end + below.end,
+        ..below
+    };
     let chosen = below.map(shifted).unwrap_or(header.clone());
     // A header that comes after URLs would hide them.
-    (!sample(&head[..chosen.start]).any(|line| is_address(&String::from_utf8_lossy(line)))).then_some(chosen)
+    (!sample(&head[..chosen.start]).any(|line| is_address(&String::from_utf8_lossy(line))))
+        .then_some(chosen)
 }
 
 fn is_address(cell: &str) -> bool {
@@ -68,22 +84,35 @@ fn split_rows(head: &[u8]) -> Option<(u8, Vec<Vec<String>>)> {
 }
 
 fn url_columns(rows: &[Vec<String>]) -> Vec<usize> {
-    let holds_urls = |&at: &usize| 2 * rows.iter().filter(|row| is_address(&row[at])).count() >= rows.len();
+    let holds_urls =
+        |&at: &usize| 2 * rows.iter().filter(|row| is_address(&row[at])).count() >= rows.len();
     (0..rows[0].len()).filter(holds_urls).collect()
 }
 
 /// For a table with no known column name: the URL column is the one given, or the only one with URLs.
 fn unnamed_header(head: &[u8], options: &LogOptions) -> Result<(Header, Columns), Unreadable> {
-    let (delimiter, rows) = split_rows(head).ok_or("no header names a URL column: name one with --url-column")?;
+    let (delimiter, rows) =
+        split_rows(head).ok_or("no header names a URL column: name one with --url-column")?;
     let url = match (numbered_place(options), &url_columns(&rows)[..]) {
         (Some(place), _) if place < rows[0].len() => place,
         (None, &[only]) if options.url_column.is_none() => only,
-        _ if rows[0].iter().any(|cell| is_address(cell)) => return Err("say which column holds the URL with --url-column NUMBER".into()),
-        _ => return Err(Columns::named(&rows[0], options).err().unwrap_or_else(|| "no column holds URLs".into())),
+        _ if rows[0].iter().any(|cell| is_address(cell)) => {
+            return Err("say which column holds the URL with --url-column NUMBER".into());
+        }
+        _ => {
+            return Err(Columns::named(&rows[0], options)
+                .err()
+                .unwrap_or_else(|| "no column holds URLs".into()));
+        }
     };
     let is_name = |cell: &String| !starts_like_url(cell.as_bytes()) && !cell.starts_with('/');
     let header = table::find_header(head, |names| names == rows[0] && is_name(&names[url]));
-    let header = header.unwrap_or(Header { names: vec![String::new(); rows[0].len()], delimiter, start: 0, end: 0 });
+    let header = header.unwrap_or(Header {
+        names: vec![String::new(); rows[0].len()],
+        delimiter,
+        start: 0,
+        end: 0,
+    });
     let columns = Columns::with_url(&header.names, url, options);
     Ok((header, columns))
 }
@@ -94,13 +123,22 @@ pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, Unreadab
         None => unnamed_header(head, options)?,
     };
     if let [_, _, _, Some(time), _] = columns.places {
-        let rows = table::reader(&head[header.end..], header.delimiter).into_byte_records().map_while(Result::ok);
+        let rows = table::reader(&head[header.end..], header.delimiter)
+            .into_byte_records()
+            .map_while(Result::ok);
         let rows: Vec<_> = rows.take(200).collect();
-        columns.date_order = columns.date_order.or_else(|| DateOrder::of(rows.iter().filter_map(|row| row.get(time))));
+        columns.date_order = columns
+            .date_order
+            .or_else(|| DateOrder::of(rows.iter().filter_map(|row| row.get(time))));
     }
     let (width, layout) = (header.names.len(), columns.layout(LogFormat::Csv));
     let url_name = header.names[columns.places[0].unwrap_or(0)].clone().into_bytes();
-    let table = Table { delimiter: if width == 1 { b'\n' } else { header.delimiter }, width, columns, url_name };
+    let table = Table {
+        delimiter: if width == 1 { b'\n' } else { header.delimiter },
+        width,
+        columns,
+        url_name,
+    };
     Ok(Opened { header: header.start..header.end, ..Opened::new(table, layout) })
 }
 
@@ -120,7 +158,9 @@ impl Quotes {
     /// Whether the bytes, but for spaces, start with the end of a cell.
     #[inline(always)]
     fn bounds<'t>(&self, mut bytes: impl Iterator<Item = &'t u8>) -> bool {
-        bytes.find(|&&byte| byte != b' ').is_none_or(|&byte| byte == self.delimiter || byte == b'\n' || byte == b'\r')
+        bytes
+            .find(|&&byte| byte != b' ')
+            .is_none_or(|&byte| byte == self.delimiter || byte == b'\n' || byte == b'\r')
     }
 
     #[inline(always)]
@@ -136,7 +176,14 @@ impl Quotes {
 }
 
 impl Table {
-    fn record(&self, block: &[u8], span: Range<usize>, ends: &[u32], one_line: bool, packer: &mut Packer) -> Result<(), String> {
+    fn record(
+        &self,
+        block: &[u8],
+        span: Range<usize>,
+        ends: &[u32],
+        one_line: bool,
+        packer: &mut Packer,
+    ) -> Result<(), String> {
         let cell = |at: usize| {
             let Some(&end) = ends.get(at) else { return &b""[..] };
             let start = at.checked_sub(1).map_or(span.start, |before| ends[before] as usize + 1);
@@ -146,7 +193,9 @@ impl Table {
             }
         };
         let mut row = packer.row(span.clone());
-        let cells: Cells = std::array::from_fn::<_, ROLES, _>(|role| self.columns.places[role].map_or(&b""[..], cell));
+        let cells: Cells = std::array::from_fn::<_, ROLES, _>(|role| {
+            self.columns.places[role].map_or(&b""[..], cell)
+        });
         let url = cells[0];
         let has_text_from = |first: usize| (first..ends.len()).any(|at| !cell(at).is_empty());
         if url.is_empty() && !has_text_from(0) || block[span.clone()].starts_with(b"#TYPE ") {
@@ -161,8 +210,14 @@ impl Table {
         if one_line && memchr::memchr(b'"', url).is_none() {
             packer.push(block, url, row);
         } else {
-            let is_quoted = block[..url.as_ptr().addr() - block.as_ptr().addr()].trim_ascii_end().ends_with(b"\"");
-            packer.push_decoded(block, &if is_quoted { unpaired(url) } else { Cow::Borrowed(url) }, row);
+            let is_quoted = block[..url.as_ptr().addr() - block.as_ptr().addr()]
+                .trim_ascii_end()
+                .ends_with(b"\"");
+            packer.push_decoded(
+                block,
+                &if is_quoted { unpaired(url) } else { Cow::Borrowed(url) },
+                row,
+            );
         }
         Ok(())
     }
@@ -185,13 +240,20 @@ impl Format for Table {
             let mut quotes = Quotes::new(self.delimiter);
             // After `x"` and a separator no cell is open, whatever came before.
             let closes = |&at: &usize| {
-                at > 0 && !b"\" \r\n".contains(&text[at - 1]) && text[at - 1] != self.delimiter && quotes.bounds(text[at + 1..].iter())
+                at > 0
+                    && !b"\" \r\n".contains(&text[at - 1])
+                    && text[at - 1] != self.delimiter
+                    && quotes.bounds(text[at + 1..].iter())
             };
             let from = memchr::memrchr_iter(b'"', text).find(closes).map_or(0, |at| at + 1);
             let (mut outside, mut last) = (from, None);
-            for at in memchr::memchr_iter(b'"', &text[from..]).map(|at| from + at).chain([text.len()]) {
+            for at in
+                memchr::memchr_iter(b'"', &text[from..]).map(|at| from + at).chain([text.len()])
+            {
                 if !quotes.inside {
-                    last = memchr::memrchr(b'\n', &text[outside..at]).map(|newline| outside + newline + 1).or(last);
+                    last = memchr::memrchr(b'\n', &text[outside..at])
+                        .map(|newline| outside + newline + 1)
+                        .or(last);
                 }
                 if at < text.len() {
                     quotes.take(text, at);
@@ -206,7 +268,8 @@ impl Format for Table {
     }
 
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
-        let (mut quotes, mut ends, mut start, mut lines) = (Quotes::new(self.delimiter), Vec::new(), 0, 0);
+        let (mut quotes, mut ends, mut start, mut lines) =
+            (Quotes::new(self.delimiter), Vec::new(), 0, 0);
         each_line(block, [self.delimiter, b'"'], |line| {
             for &at in line.marks {
                 if block[at as usize] == b'"' {
@@ -224,6 +287,10 @@ impl Format for Table {
             }
             Ok::<_, String>(())
         })?;
-        if quotes.inside { Err("a quote opens in this record and never closes".to_owned()) } else { Ok(()) }
+        if quotes.inside {
+            Err("a quote opens in this record and never closes".to_owned())
+        } else {
+            Ok(())
+        }
     }
 }

@@ -33,7 +33,8 @@ pub(super) fn fits_cdxj(line: &[u8]) -> bool {
 }
 
 pub(super) fn open(head: &[u8], options: &LogOptions, is_cdxj: bool) -> Result<Opened, Unreadable> {
-    let objects = sample(head).filter_map(|line| line.splitn(if is_cdxj { 3 } else { 1 }, |&byte| byte == b' ').last());
+    let objects = sample(head)
+        .filter_map(|line| line.splitn(if is_cdxj { 3 } else { 1 }, |&byte| byte == b' ').last());
     let keys = Keys::of(objects, options)?;
     let layout = match is_cdxj {
         true => Layout { stored_sizes: true, ..Layout::fetches(LogFormat::Cdxj) },
@@ -48,13 +49,18 @@ fn object(json: &[u8]) -> Option<Object<'_>> {
 
 /// A string's text, or any other value as it is written.
 pub(super) fn cell(value: &RawValue) -> Cow<'_, [u8]> {
-    serde_json::from_str::<String>(value.get()).map_or(value.get().as_bytes().into(), |text| text.into_bytes().into())
+    serde_json::from_str::<String>(value.get())
+        .map_or(value.get().as_bytes().into(), |text| text.into_bytes().into())
 }
 
 impl Keys {
     /// The keys among those of the first objects.
-    pub fn of<'j>(objects: impl Iterator<Item = &'j [u8]>, options: &LogOptions) -> Result<Keys, Unreadable> {
-        let objects: Vec<_> = objects.filter_map(object).filter(|object| !is_preamble(object)).collect();
+    pub fn of<'j>(
+        objects: impl Iterator<Item = &'j [u8]>,
+        options: &LogOptions,
+    ) -> Result<Keys, Unreadable> {
+        let objects: Vec<_> =
+            objects.filter_map(object).filter(|object| !is_preamble(object)).collect();
         let names: IndexSet<_> = objects.iter().flat_map(Object::keys).cloned().collect();
         let mut names = Vec::from_iter(names);
         if names.is_empty() {
@@ -62,8 +68,13 @@ impl Keys {
         }
         let mut columns = Columns::named(&names, options)?;
         if let [_, _, _, Some(time), _] = columns.places {
-            let times: Vec<_> = objects.iter().filter_map(|object| object.get(&names[time])).map(|time| cell(time)).collect();
-            columns.date_order = columns.date_order.or_else(|| DateOrder::of(times.iter().map(|time| &**time)));
+            let times: Vec<_> = objects
+                .iter()
+                .filter_map(|object| object.get(&names[time]))
+                .map(|time| cell(time))
+                .collect();
+            columns.date_order =
+                columns.date_order.or_else(|| DateOrder::of(times.iter().map(|time| &**time)));
         }
         let mut keys = columns.places.map(|place| place.map(|at| names[at].as_bytes().into()));
         // An index can start with a long run of revisits, which have no status.
@@ -78,15 +89,28 @@ impl Keys {
 
     #[inline(always)]
     fn role(&self, key: &[u8]) -> Option<usize> {
-        self.keys.iter().position(|known| known.as_deref().is_some_and(|known| known.len() == key.len() && known.first() == key.first() && known == key))
+        self.keys.iter().position(|known| {
+            known.as_deref().is_some_and(|known| {
+                known.len() == key.len() && known.first() == key.first() && known == key
+            })
+        })
     }
 
     /// Passes on any object, through a full parser. `index` is the time that CDXJ puts in front.
-    pub fn record(&self, block: &[u8], span: Range<usize>, json: &[u8], index: Option<&[u8]>, packer: &mut Packer) -> Result<(), String> {
+    pub fn record(
+        &self,
+        block: &[u8],
+        span: Range<usize>,
+        json: &[u8],
+        index: Option<&[u8]>,
+        packer: &mut Packer,
+    ) -> Result<(), String> {
         let text = String::from_utf8_lossy(json);
         let object = object(text.as_bytes()).unwrap_or_default();
         let mut values: [Cow<[u8]>; ROLES] = Default::default();
-        for (role, value) in object.iter().filter_map(|(key, value)| Some((self.role(key.as_bytes())?, value))) {
+        for (role, value) in
+            object.iter().filter_map(|(key, value)| Some((self.role(key.as_bytes())?, value)))
+        {
             values[role] = cell(value);
         }
         if values[0].is_empty() && is_preamble(&object) {
@@ -97,7 +121,15 @@ impl Keys {
     }
 
     #[inline(always)]
-    pub fn push<'c>(&self, block: &[u8], span: Range<usize>, mut cells: Cells<'c>, index: Option<&'c [u8]>, decoded: bool, packer: &mut Packer) -> Result<(), String> {
+    pub fn push<'c>(
+        &self,
+        block: &[u8],
+        span: Range<usize>,
+        mut cells: Cells<'c>,
+        index: Option<&'c [u8]>,
+        decoded: bool,
+        packer: &mut Packer,
+    ) -> Result<(), String> {
         let mut row = packer.row(span);
         if cells[0].is_empty() {
             packer.malformed(block, row);
@@ -108,7 +140,11 @@ impl Keys {
         if index.is_some() {
             row.fetched = Some(!cells[0].starts_with(b"dns:") && !cells[0].starts_with(b"urn:"));
         }
-        if decoded { packer.push_decoded(block, cells[0], row) } else { packer.push(block, cells[0], row) }
+        if decoded {
+            packer.push_decoded(block, cells[0], row)
+        } else {
+            packer.push(block, cells[0], row)
+        }
         Ok(())
     }
 
@@ -118,17 +154,23 @@ impl Keys {
         let (text, end) = (line.text, line.end());
         let between = |from: u32, to: u32| &text[from as usize + 1..to as usize];
         let (mut cells, mut marks): (Cells, _) = ([b""; ROLES], line.marks);
-        if text.get(start..*marks.first()? as usize)? != b"{" || marks.iter().fold(false, |any, &at| any | (text[at as usize] == b'\\')) {
+        if text.get(start..*marks.first()? as usize)? != b"{"
+            || marks.iter().fold(false, |any, &at| any | (text[at as usize] == b'\\'))
+        {
             return None;
         }
         loop {
             let [open, close, next, ref rest @ ..] = *marks else { return None };
             let (value, after, left) = match (between(close, next), rest) {
-                (b":" | b": ", [value_end, after, ..]) => (between(next, *value_end), between(*value_end, *after), &rest[1..]),
+                (b":" | b": ", [value_end, after, ..]) => {
+                    (between(next, *value_end), between(*value_end, *after), &rest[1..])
+                }
                 ([b':', tail @ ..], _) => {
-                    let (value, after) = tail.split_at(tail.iter().position(|byte| b",}".contains(byte))?);
+                    let (value, after) =
+                        tail.split_at(tail.iter().position(|byte| b",}".contains(byte))?);
                     let value = value.trim_ascii_start();
-                    let is_scalar = super::columns::signed(value).is_some() || serde_json::from_slice::<serde::de::IgnoredAny>(value).is_ok();
+                    let is_scalar = super::columns::signed(value).is_some()
+                        || serde_json::from_slice::<serde::de::IgnoredAny>(value).is_ok();
                     (Some(value).filter(|_| is_scalar)?, after, &marks[2..])
                 }
                 _ => return None,
@@ -156,10 +198,13 @@ impl Format for Lines {
             let (span, text) = (line.start..line.end(), line.line());
             let mut spaces = memchr::memchr_iter(b' ', text);
             let index = self.is_cdxj.then(|| spaces.next().zip(spaces.next())).flatten();
-            let (time, start) = index.map_or((None, 0), |(first, second)| (Some(&text[first + 1..second]), second + 1));
+            let (time, start) = index
+                .map_or((None, 0), |(first, second)| (Some(&text[first + 1..second]), second + 1));
             if self.is_cdxj && matches!(text, [b'!' | b'@', ..]) {
                 packer.header(block, text);
-            } else if let Some(cells) = self.keys.flat(line, line.start + start).filter(|cells| !cells[0].is_empty()) {
+            } else if let Some(cells) =
+                self.keys.flat(line, line.start + start).filter(|cells| !cells[0].is_empty())
+            {
                 self.keys.push(block, span, cells, time, false, packer)?;
             } else if !text.trim_ascii().is_empty() {
                 self.keys.record(block, span, &text[start..], time, packer)?;

@@ -52,11 +52,24 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn urls_only(format: LogFormat) -> Layout {
-        Layout { has_status: false, has_time: false, shows_fetches: false, ..Layout::fetches(format) }
+        Layout {
+            has_status: false,
+            has_time: false,
+            shows_fetches: false,
+            ..Layout::fetches(format)
+        }
     }
 
     fn fetches(format: LogFormat) -> Layout {
-        Layout { format, is_empty: false, has_status: true, has_time: true, shows_fetches: true, stored_sizes: false, from_sharepoint: false }
+        Layout {
+            format,
+            is_empty: false,
+            has_status: true,
+            has_time: true,
+            shows_fetches: true,
+            stored_sizes: false,
+            from_sharepoint: false,
+        }
     }
 }
 
@@ -87,11 +100,18 @@ impl<T: Into<String>> From<T> for Unreadable {
 
 pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, Unreadable> {
     if head.trim_ascii().is_empty() && head.len() < 1 << 15 {
-        return Ok(Opened::new(list::List, Layout { is_empty: true, ..Layout::urls_only(LogFormat::List) }));
+        return Ok(Opened::new(
+            list::List,
+            Layout { is_empty: true, ..Layout::urls_only(LogFormat::List) },
+        ));
     }
     match options.input.map_or_else(|| recognise(head, options), Ok)? {
-        LogFormat::List | LogFormat::Parquet => Ok(Opened::new(list::List, Layout::urls_only(LogFormat::List))),
-        LogFormat::Heritrix => Ok(Opened::new(heritrix::CrawlLog, Layout::fetches(LogFormat::Heritrix))),
+        LogFormat::List | LogFormat::Parquet => {
+            Ok(Opened::new(list::List, Layout::urls_only(LogFormat::List)))
+        }
+        LogFormat::Heritrix => {
+            Ok(Opened::new(heritrix::CrawlLog, Layout::fetches(LogFormat::Heritrix)))
+        }
         LogFormat::Cdx => cdx::open(head),
         LogFormat::Cdxj => json::open(head, options, true),
         LogFormat::Jsonl => json::open(head, options, false),
@@ -99,13 +119,18 @@ pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, Unreadab
         LogFormat::Csv => csv::open(head, options),
         LogFormat::Iis => Ok(iis::open(head)),
         LogFormat::Apache => Ok(apache::open()),
-        LogFormat::Sitemap => Ok(Opened::new(sitemap::Sitemap, Layout::urls_only(LogFormat::Sitemap))),
+        LogFormat::Sitemap => {
+            Ok(Opened::new(sitemap::Sitemap, Layout::urls_only(LogFormat::Sitemap)))
+        }
     }
 }
 
 /// The first lines that are not blank.
 fn sample(head: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-    head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).take(40)
+    head.split(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii)
+        .filter(|line| !line.is_empty())
+        .take(40)
 }
 
 fn words(line: &[u8]) -> Vec<&[u8]> {
@@ -118,36 +143,51 @@ fn recognise(head: &[u8], options: &LogOptions) -> Result<LogFormat, Unreadable>
         _ if first.starts_with(b"WARC/") || first.starts_with(b"filedesc://") => {
             Some("this is a WARC or ARC file: index it to CDX first, with cdxj-indexer for example")
         }
-        [b'P', b'K', 3, 4, ..] => Some("this is a zip archive, a WACZ or a workbook: unpack it, or save the sheet as CSV"),
-        _ if head.get(257..262) == Some(b"ustar") => Some("this is a tar archive: unpack it, and pass the folder"),
-        _ if sample(head).any(|line| line.ends_with(b"\tVersion: 7")) => {
-            Some("this is Nutch's multi-line dump: run readdb -dump with -format csv or -format json")
+        [b'P', b'K', 3, 4, ..] => {
+            Some("this is a zip archive, a WACZ or a workbook: unpack it, or save the sheet as CSV")
         }
+        _ if head.get(257..262) == Some(b"ustar") => {
+            Some("this is a tar archive: unpack it, and pass the folder")
+        }
+        _ if sample(head).any(|line| line.ends_with(b"\tVersion: 7")) => Some(
+            "this is Nutch's multi-line dump: run readdb -dump with -format csv or -format json",
+        ),
         _ => None,
     };
     if let Some(cause) = refusal {
         return Err(cause.into());
     }
-    let is_plain_url = |line: &[u8]| starts_like_url(line) && !line.iter().any(|byte| b" \t,;|".contains(byte));
+    let is_plain_url =
+        |line: &[u8]| starts_like_url(line) && !line.iter().any(|byte| b" \t,;|".contains(byte));
     if options.url_column.is_none() && sample(head).all(is_plain_url) {
         return Ok(LogFormat::List);
     }
     let shapes: [(LogFormat, fn(&[u8]) -> bool); 6] = [
-        (LogFormat::Iis, |line| line.starts_with(b"#Fields:") || line.starts_with(b"#Software: Microsoft")),
+        (LogFormat::Iis, |line| {
+            line.starts_with(b"#Fields:") || line.starts_with(b"#Software: Microsoft")
+        }),
         (LogFormat::Heritrix, heritrix::fits),
         (LogFormat::Cdxj, json::fits_cdxj),
         (LogFormat::Cdx, cdx::fits),
         (LogFormat::Apache, apache::fits),
         (LogFormat::Jsonl, json::fits_line),
     ];
-    let is_array = first.starts_with(b"[") && matches!(head.trim_ascii_start()[1..].trim_ascii_start(), [b'[' | b'{' | b'"' | b']', ..]);
+    let is_array = first.starts_with(b"[")
+        && matches!(
+            head.trim_ascii_start()[1..].trim_ascii_start(),
+            [b'[' | b'{' | b'"' | b']', ..]
+        );
     // A stray line of another format does not outvote a list.
     let urls = sample(head).filter(|line| is_plain_url(line)).count();
-    if first.starts_with(b"<") && urls == 0 {
+    if first.starts_with(b"<")
+        && !sample(head).any(|line| is_plain_url(line) && crate::url::authority(line).is_some())
+    {
         Ok(LogFormat::Sitemap)
     } else if is_array || first == b"{" {
         Ok(LogFormat::Json)
-    } else if let Some((format, _)) = shapes.iter().find(|(_, fits)| sample(head).filter(|line| fits(line)).count() > urls) {
+    } else if let Some((format, _)) =
+        shapes.iter().find(|(_, fits)| sample(head).filter(|line| fits(line)).count() > urls)
+    {
         Ok(*format)
     } else {
         Ok(if csv::fits(head, options)? { LogFormat::Csv } else { LogFormat::List })

@@ -24,15 +24,28 @@ impl Format for Sitemap {
         let root = document.root_element();
         match root.tag_name().name() {
             "urlset" => counted = 0,
-            "sitemapindex" => return Err("this is a sitemap index, which lists no pages: pass the sitemaps that it names".to_owned()),
-            other => return Err(format!("this XML is no sitemap: it starts with <{other}>, not <urlset>")),
+            "sitemapindex" => return Err(
+                "this is a sitemap index, which lists no pages: pass the sitemaps that it names"
+                    .to_owned(),
+            ),
+            other => {
+                return Err(format!(
+                    "this XML is no sitemap: it starts with <{other}>, not <urlset>"
+                ));
+            }
         }
         for entry in xml::elements(root) {
             let start = entry.range().start;
-            packer.lines += body[std::mem::replace(&mut counted, start)..start].matches('\n').count() as u32;
-            let is_location = |part: &roxmltree::Node| part.tag_name().name() == "loc" && part.tag_name().namespace() == entry.tag_name().namespace();
+            packer.lines +=
+                body[std::mem::replace(&mut counted, start)..start].matches('\n').count() as u32;
+            let is_location = |part: &roxmltree::Node| {
+                part.tag_name().name() == "loc"
+                    && part.tag_name().namespace() == entry.tag_name().namespace()
+            };
             match xml::elements(entry).find(is_location) {
-                Some(location) => packer.push_decoded(block, xml::text(location).as_bytes(), packer.row(0..0)),
+                Some(location) => {
+                    packer.push_decoded(block, xml::text(location).as_bytes(), packer.row(0..0))
+                }
                 None => packer.malformed(block, packer.row(0..0)),
             }
         }

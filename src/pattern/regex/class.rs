@@ -42,7 +42,8 @@ impl Parser<'_> {
         let first = self.member()?;
         self.skip_ignored(true);
         let closes = |c| c == ']' || (java && c == '[');
-        let is_range = !self.quoting && self.sees("-") && self.peek_at(1).is_some_and(|c| !closes(c));
+        let is_range =
+            !self.quoting && self.sees("-") && self.peek_at(1).is_some_and(|c| !closes(c));
         match first {
             Member::Many(class) if java || !is_range => return Ok(class),
             Member::One(c) if !is_range => return Ok(self.folded(Class::new([(c, c)]))),
@@ -121,10 +122,14 @@ impl Parser<'_> {
         let unicode = |name: &str| try_unicode_class(&format!(r"\p{{{name}}}"));
         let is_category = name.len() <= 2 && name.starts_with(|c: char| c.is_ascii_uppercase());
         let class = match self.flavor {
-            Flavor::Java if is_category || name.contains('=') => unicode(&name).map(|c| self.folded(c)),
+            Flavor::Java if is_category || name.contains('=') => {
+                unicode(&name).map(|c| self.folded(c))
+            }
             Flavor::Java => match name.as_str() {
                 "Alpha" | "Alnum" | "ASCII" | "Blank" | "Cntrl" | "Digit" | "Graph" | "Lower"
-                | "Print" | "Punct" | "Space" | "Upper" | "XDigit" => self.posix(&name.to_lowercase()),
+                | "Print" | "Punct" | "Space" | "Upper" | "XDigit" => {
+                    self.posix(&name.to_lowercase())
+                }
                 _ => name.strip_prefix("Is").and_then(unicode),
             },
             _ if is_category => unicode(&name),
@@ -132,7 +137,9 @@ impl Parser<'_> {
         };
         match class {
             Some(class) => Ok(if negated { class.negated() } else { class }),
-            None => self.fail(from, format!("crawlsieve knows no property `{name}` in this flavour")),
+            None => {
+                self.fail(from, format!("crawlsieve knows no property `{name}` in this flavour"))
+            }
         }
     }
 }

@@ -56,7 +56,8 @@ impl Parser<'_> {
     fn relative_reference(&mut self, from: usize) -> Parsed<Expr> {
         let (braced, back) = (self.eat("{"), self.eat("-"));
         let number = self.take_while(9, |c| c.is_ascii_digit()).parse::<u32>().ok();
-        let group = if back { number.and_then(|n| (self.groups + 1).checked_sub(n)) } else { number };
+        let group =
+            if back { number.and_then(|n| (self.groups + 1).checked_sub(n)) } else { number };
         match group {
             Some(group @ 1..) if !braced || self.eat("}") => self.reference(group, from),
             None if braced && !back => self.named_reference("}", from),
@@ -86,7 +87,9 @@ impl Parser<'_> {
             Ok(Member::Many(if c.is_ascii_uppercase() { class.negated() } else { class }))
         };
         let code = match c {
-            'd' | 'D' | 's' | 'S' | 'w' | 'W' => return signed(self.shorthand(c.to_ascii_lowercase())),
+            'd' | 'D' | 's' | 'S' | 'w' | 'W' => {
+                return signed(self.shorthand(c.to_ascii_lowercase()));
+            }
             'h' | 'H' if !python => return signed(unicode_class(r"[\t\p{Zs}\x{180e}]")),
             'v' | 'V' if !python => return signed(Class::of(VERTICAL_SPACE)),
             'p' | 'P' if !python => return signed(self.property(from)?),

@@ -7,12 +7,14 @@ impl Parser<'_> {
     pub(super) fn group(&mut self, from: usize) -> Parsed<Option<Expr>> {
         let (java, python) = (self.flavor == Flavor::Java, self.flavor == Flavor::Python);
         if !self.eat("?") {
-            return if self.flags.no_capture { self.body(from) } else { self.capture(from) }.map(Some);
+            return if self.flags.no_capture { self.body(from) } else { self.capture(from) }
+                .map(Some);
         }
         if self.flavor == Flavor::SharePoint {
             return self.fail(from, "SharePoint has no `(?` groups: no flags and no lookaround");
         }
-        let looks = [("=", false, false), ("!", false, true), ("<=", true, false), ("<!", true, true)];
+        let looks =
+            [("=", false, false), ("!", false, true), ("<=", true, false), ("<!", true, true)];
         if let Some((_, behind, negated)) = looks.into_iter().find(|look| self.eat(look.0)) {
             let body = self.body(from)?;
             if behind {
@@ -83,7 +85,8 @@ impl Parser<'_> {
     pub(super) fn reference(&mut self, group: u32, from: usize) -> Parsed<Expr> {
         match self.flavor {
             Flavor::Python if group > self.groups || self.open_groups.contains(&group) => {
-                return self.fail(from, format!("group {group} is not complete before this reference"));
+                return self
+                    .fail(from, format!("group {group} is not complete before this reference"));
             }
             Flavor::Pcre => self.references.push((from, group)),
             _ => {}
@@ -120,12 +123,18 @@ impl Parser<'_> {
                 (Some('U'), Flavor::Java) | (Some('u'), Flavor::Python) => {
                     (flags.unicode_case, flags.unicode_classes) = (on, on);
                 }
-                (Some('a'), Flavor::Python) => (flags.unicode_case, flags.unicode_classes) = (false, false),
+                (Some('a'), Flavor::Python) => {
+                    (flags.unicode_case, flags.unicode_classes) = (false, false)
+                }
                 (Some('U'), Flavor::Pcre) => flags.ungreedy = on,
                 (Some('n'), Flavor::Pcre) => flags.no_capture = on,
-                (Some('(' | '|' | 'R' | '&' | '0'..='9'), Flavor::Pcre) | (Some('('), Flavor::Python) => {
+                (Some('(' | '|' | 'R' | '&' | '0'..='9'), Flavor::Pcre)
+                | (Some('('), Flavor::Python) => {
                     self.at += 1;
-                    return self.fail(from, "crawlsieve cannot evaluate conditional, recursive or branch-reset groups");
+                    return self.fail(
+                        from,
+                        "crawlsieve cannot evaluate conditional, recursive or branch-reset groups",
+                    );
                 }
                 _ => {
                     self.next();
@@ -140,7 +149,7 @@ impl Parser<'_> {
             return Ok(Some(body));
         }
         self.at += 1;
-        if self.flavor == Flavor::Python && (from != self.flags_end || !on) {
+        if self.flavor == Flavor::Python && (from != self.flags_end || !on || self.at == from + 3) {
             return self.fail(from, "Python allows flags only at the start, or as `(?i:...)`");
         }
         self.flags_end = self.at;

@@ -130,8 +130,12 @@ impl Parser<'_> {
     }
 
     fn take_while(&mut self, most: usize, test: impl Fn(char) -> bool) -> String {
-        let taken: String =
-            self.chars[self.at..].iter().map(|&(_, c)| c).take(most).take_while(|&c| test(c)).collect();
+        let taken: String = self.chars[self.at..]
+            .iter()
+            .map(|&(_, c)| c)
+            .take(most)
+            .take_while(|&c| test(c))
+            .collect();
         self.at += taken.chars().count();
         taken
     }
@@ -142,7 +146,10 @@ impl Parser<'_> {
             let offset = self.chars.get(at).map_or(self.pattern.len(), |&(offset, _)| offset);
             (0..=offset).rfind(|&offset| self.pattern.is_char_boundary(offset)).unwrap_or(0)
         };
-        Err(SyntaxError { span: offset(from)..offset(self.at.max(from + 1)), reason: reason.into() })
+        Err(SyntaxError {
+            span: offset(from)..offset(self.at.max(from + 1)),
+            reason: reason.into(),
+        })
     }
 
     fn nested<T>(&mut self, from: usize, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
@@ -167,7 +174,10 @@ impl Parser<'_> {
                 return;
             } else if quotes && self.eat(r"\Q") {
                 self.quoting = true;
-            } else if comments && self.sees("(?#") && self.chars[self.at..].iter().any(|c| c.1 == ')') {
+            } else if comments
+                && self.sees("(?#")
+                && self.chars[self.at..].iter().any(|c| c.1 == ')')
+            {
                 self.take_while(usize::MAX, |c| c != ')');
                 self.at += 1;
             } else if spacing && self.eat("#") {
@@ -240,10 +250,11 @@ impl Parser<'_> {
     fn character(&self, c: char) -> Expr {
         let text = c.to_string();
         // Unicode gives `k` and `s` a third form; Python and Java count two more forms of `i`.
-        let special = self.flags.unicode_case
-            && self.flavor != Flavor::SharePoint
-            && "iksIKS".contains(c);
-        if (self.flags.bytes && !c.is_ascii()) || (self.flags.ignore_case && (special || !c.is_ascii())) {
+        let special =
+            self.flags.unicode_case && self.flavor != Flavor::SharePoint && "iksIKS".contains(c);
+        if (self.flags.bytes && !c.is_ascii())
+            || (self.flags.ignore_case && (special || !c.is_ascii()))
+        {
             self.one_of(self.folded(Class::of(&text)))
         } else if self.flags.ignore_case {
             Expr::any_case(&text)

@@ -89,7 +89,11 @@ pub(crate) fn lints(panel: &Panel, rules: &Rules) -> Vec<Lint> {
     let mut trial = Trial { rules, judge: Judge::new(panel) };
     let mut remarks = reachability::excluded_starts(&mut trial);
     for (rule, written) in rules.book.rules.iter().zip(&rules.written) {
-        remarks.extend(CHECKS.iter().filter_map(|check| Some((Some(rule), check(rule, &written.syntax, &mut trial)?))));
+        remarks.extend(
+            CHECKS
+                .iter()
+                .filter_map(|check| Some((Some(rule), check(rule, &written.syntax, &mut trial)?))),
+        );
     }
     let top = crate::rules::Source { file: rules.book.file.as_str().into(), line: 1 };
     let found = remarks.into_iter().map(|(rule, remark)| Lint {

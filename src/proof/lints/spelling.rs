@@ -5,7 +5,8 @@ use crate::pattern::regex::Flavor;
 use crate::rules::{Rule, Syntax};
 
 pub(super) fn trailing_space(rule: &Rule, syntax: &Syntax, _: &mut Trial) -> Option<Remark> {
-    let (text, is_line) = (&rule.pattern, matches!(syntax, Syntax::Regex(Flavor::Java | Flavor::Python, _)));
+    let (text, is_line) =
+        (&rule.pattern, matches!(syntax, Syntax::Regex(Flavor::Java | Flavor::Python, _)));
     let message = if !is_line || text.contains("(?x") {
         return None;
     } else if text.ends_with([' ', '\t']) && !text.ends_with(r"\ ") {
@@ -25,12 +26,23 @@ pub(super) fn question_mark(rule: &Rule, syntax: &Syntax, _: &mut Trial) -> Opti
     let Syntax::Regex(flavor, _) = syntax else { return None };
     let name = rule.pattern.match_indices('?').find_map(|(at, _)| {
         let (before, after) = (&rule.pattern[..at], &rule.pattern[at + 1..]);
-        let name = &after[..after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len())];
+        let name = &after
+            [..after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len())];
         let in_class = before.rfind('[') > before.rfind(']');
-        let follows_page = before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/') || before.ends_with(".*");
-        let follows_script = [".php", ".asp", ".aspx", ".jsp", ".cgi"].iter().any(|ending| before.ends_with(ending)) && !after.starts_with(['$', ')', '|', '\\', '(', '[']);
-        (!in_class && (follows_script || (follows_page && !name.is_empty() && after[name.len()..].starts_with('=')))).then_some(name)
+        let follows_page = before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
+            || before.ends_with(".*");
+        let follows_script =
+            [".php", ".asp", ".aspx", ".jsp", ".cgi"].iter().any(|ending| before.ends_with(ending))
+                && !after.starts_with(['$', ')', '|', '\\', '(', '[']);
+        (!in_class
+            && (follows_script
+                || (follows_page && !name.is_empty() && after[name.len()..].starts_with('='))))
+        .then_some(name)
     })?;
     let escaped = if *flavor == Flavor::SharePoint { "[?]" } else { r"\?" };
-    Some(remark("unescaped-question-mark", format!("in `?{name}` the `?` is a quantifier, not the start of a query"), format!("write `{escaped}`")))
+    Some(remark(
+        "unescaped-question-mark",
+        format!("in `?{name}` the `?` is a quantifier, not the start of a query"),
+        format!("write `{escaped}`"),
+    ))
 }

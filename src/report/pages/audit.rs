@@ -13,21 +13,46 @@ use crate::rules::{Auth, Verdict};
 pub(super) fn page(audit: &Audit) -> Page {
     let urls = audit.input.accounts.urls;
     let verdicts = Verdict::ALL.map(|verdict| (verdict, audit.verdicts.get(verdict)));
-    let shares = verdicts.iter().filter(|(_, n)| *n > 0).map(|&(verdict, n)| format!("{} {verdict} ({})", count(n), share(n, urls)));
-    let traffic = [TrafficKind::Hit, TrafficKind::Outvoted, TrafficKind::Unseen]
-        .map(|kind| format!("{} {}", count(audit.rules.iter().filter(|rule| rule.traffic == kind).count() as u64), kind.name()));
-    let proofs = proof_counts(audit.rules.iter().map(|rule| &rule.finding)).map(|counts| format!(" For all URLs: {counts}."));
+    let shares = verdicts
+        .iter()
+        .filter(|(_, n)| *n > 0)
+        .map(|&(verdict, n)| format!("{} {verdict} ({})", count(n), share(n, urls)));
+    let traffic = [TrafficKind::Hit, TrafficKind::Outvoted, TrafficKind::Unseen].map(|kind| {
+        format!(
+            "{} {}",
+            count(audit.rules.iter().filter(|rule| rule.traffic == kind).count() as u64),
+            kind.name()
+        )
+    });
+    let proofs = proof_counts(audit.rules.iter().map(|rule| &rule.finding))
+        .map(|counts| format!(" For all URLs: {counts}."));
     let summary = [
         Some(totals(&audit.input)),
         (urls > 0).then(|| format!("Verdicts: {}.", shares.collect::<Vec<_>>().join(", "))),
-        Some(format!("{}. In these logs: {}.{}", counted(audit.rules.len() as u64, "rule"), traffic.join(", "), proofs.unwrap_or_default())),
+        Some(format!(
+            "{}. In these logs: {}.{}",
+            counted(audit.rules.len() as u64, "rule"),
+            traffic.join(", "),
+            proofs.unwrap_or_default()
+        )),
     ];
 
-    let mut findings: Vec<_> = audit.rules.iter().filter(|rule| rule.finding.proof.is_some_and(|proof| proof < Proof::Undecided)).collect();
+    let mut findings: Vec<_> = audit
+        .rules
+        .iter()
+        .filter(|rule| rule.finding.proof.is_some_and(|proof| proof < Proof::Undecided))
+        .collect();
     findings.sort_by_key(|rule| (!rule.finding.action_differs, rule.finding.proof));
     let findings = findings.into_iter().map(|AuditedRule { rule, finding, .. }| {
-        let row = Row::new([Cell::id(Some(rule.id)), Cell::code(&rule.source), Cell::words(rule.action), Cell::code(&rule.pattern)]);
-        row.with("finding", [headline(rule, finding)]).with("example", &finding.lost_example).with("fix", &finding.fix)
+        let row = Row::new([
+            Cell::id(Some(rule.id)),
+            Cell::code(&rule.source),
+            Cell::words(rule.action),
+            Cell::code(&rule.pattern),
+        ]);
+        row.with("finding", [headline(rule, finding)])
+            .with("example", &finding.lost_example)
+            .with("fix", &finding.fix)
     });
     let mut winners: Vec<_> = audit.rules.iter().collect();
     winners.sort_by_key(|rule| Reverse(rule.wins));
@@ -38,29 +63,69 @@ pub(super) fn page(audit: &Audit) -> Page {
         tones: [rule.action.name(); 2],
     });
     let causes = audit.causes.iter().map(|cause| {
-        let row = Row::new([Cell::words(cause.verdict), Cell::words(cause.cause.words()), Cell::count(cause.urls), Cell::share(cause.urls, urls)]);
-        row.with("sample", cause.samples.iter().filter(|_| cause.cause != crate::rules::Cause::Rule))
+        let row = Row::new([
+            Cell::words(cause.verdict),
+            Cell::words(cause.cause.words()),
+            Cell::count(cause.urls),
+            Cell::share(cause.urls, urls),
+        ]);
+        row.with(
+            "sample",
+            cause.samples.iter().filter(|_| cause.cause != crate::rules::Cause::Rule),
+        )
     });
     let has_logins = audit.auth.iter().any(|login| login.auth != Auth::Default);
     let logins = audit.auth.iter().filter(|_| has_logins).map(|login| {
-        Row::new([Cell::words(login.auth.name()), Cell::code(login.account.as_deref().unwrap_or_default()), Cell::count(login.urls)])
+        Row::new([
+            Cell::words(login.auth.name()),
+            Cell::code(login.account.as_deref().unwrap_or_default()),
+            Cell::count(login.urls),
+        ])
     });
-    let noindex = audit.noindex_filtered.iter().map(|host| Row::new([Cell::code(&host.host), Cell::count(host.urls)]));
+    let noindex = audit
+        .noindex_filtered
+        .iter()
+        .map(|host| Row::new([Cell::code(&host.host), Cell::count(host.urls)]));
     let fetches = counted(audit.forbidden.iter().map(|group| group.fetches).sum(), "fetch");
     let caveat = match audit.input.accounts.shows_fetches {
-        true => "These logs hold fetches, and so lack the URLs that a working exclusion kept out: unseen does not mean useless.",
+        true => {
+            "These logs hold fetches, and so lack the URLs that a working exclusion kept out: unseen does not mean useless."
+        }
         false => "Traffic speaks of these logs alone: unseen does not mean useless.",
     };
 
     let sections = [
-        Section::table(format!("Forbidden by the rules: {fetches}"), &["rule", "fetches", "bytes", "last", "excluded by"], audit.forbidden.iter().map(|group| forbidden(audit, group))).urgent(),
-        Section::table("Rules that change nothing, for any URL", &["rule", "source", "action", "pattern"], findings).urgent(),
-        Section::chart("Verdicts", verdicts.map(|(verdict, n)| Bar { label: verdict.to_string(), value: n as f64, text: share(n, urls), tones: [verdict.name(); 2] })),
+        Section::table(
+            format!("Forbidden by the rules: {fetches}"),
+            &["rule", "fetches", "bytes", "last", "excluded by"],
+            audit.forbidden.iter().map(|group| forbidden(audit, group)),
+        )
+        .urgent(),
+        Section::table(
+            "Rules that change nothing, for any URL",
+            &["rule", "source", "action", "pattern"],
+            findings,
+        )
+        .urgent(),
+        Section::chart(
+            "Verdicts",
+            verdicts.map(|(verdict, n)| Bar {
+                label: verdict.to_string(),
+                value: n as f64,
+                text: share(n, urls),
+                tones: [verdict.name(); 2],
+            }),
+        ),
         Section::chart("Wins by rule", wins),
         Section::table("Verdicts by cause", &["verdict", "cause", "URLs", "share"], causes),
         Section::table("Fetched URLs by login", &["authentication", "account", "URLs"], logins),
         Section::table("Noindex filtered", &["host", "URLs"], noindex),
-        Section::table("Rules", &["rule", "action", "wins", "matches", "bytes", "traffic", "proof", "pattern"], audit.rules.iter().map(rule)).remark(caveat),
+        Section::table(
+            "Rules",
+            &["rule", "action", "wins", "matches", "bytes", "traffic", "proof", "pattern"],
+            audit.rules.iter().map(rule),
+        )
+        .remark(caveat),
     ];
     let [notes, malformed] = faults(&audit.notes, &audit.input);
     Page {
@@ -77,16 +142,31 @@ fn forbidden(audit: &Audit, group: &Forbidden) -> Row {
     };
     let last = Cell::words(group.last.map(|time| time.to_string()).unwrap_or_default());
     let samples = group.samples.iter().map(|sample| {
-        let fields = [sample.status.map(|status| status.to_string()), sample.time.map(|time| time.to_string()), Some(sample.url.clone())];
+        let fields = [
+            sample.status.map(|status| status.to_string()),
+            sample.time.map(|time| time.to_string()),
+            Some(sample.url.clone()),
+        ];
         fields.into_iter().flatten().collect::<Vec<_>>().join(" ")
     });
-    Row::new([Cell::id(group.rule), Cell::count(group.fetches), Cell::bytes(group.bytes), last, cause]).with("sample", samples)
+    Row::new([
+        Cell::id(group.rule),
+        Cell::count(group.fetches),
+        Cell::bytes(group.bytes),
+        last,
+        cause,
+    ])
+    .with("sample", samples)
 }
 
 fn rule(audited: &AuditedRule) -> Row {
     let AuditedRule { rule, finding, .. } = audited;
     let takers = audited.taken_by.iter().take(5).map(|taker| {
-        format!("{} ({})", taker.rule.map_or("a default".to_owned(), |id| format!("rule {id}")), count(taker.urls))
+        format!(
+            "{} ({})",
+            taker.rule.map_or("a default".to_owned(), |id| format!("rule {id}")),
+            count(taker.urls)
+        )
     });
     let row = Row::new([
         Cell::id(Some(rule.id)),
@@ -99,7 +179,10 @@ fn rule(audited: &AuditedRule) -> Row {
         Cell::code(&rule.pattern),
     ]);
     row.with("source", [&rule.source])
-        .with("proof", finding.proof.filter(|&proof| proof != Proof::Live).map(|_| headline(rule, finding)))
+        .with(
+            "proof",
+            finding.proof.filter(|&proof| proof != Proof::Live).map(|_| headline(rule, finding)),
+        )
         .with("lost to", [takers.collect::<Vec<_>>().join(", ")])
         .with("last hit", audited.last_hit)
         .with("hosts", hosts(&audited.hosts))

@@ -24,7 +24,8 @@ pub(super) fn page(outcome: &Outcome) -> Page {
 
 fn totals(Input { accounts, records, bytes: size }: &Input) -> String {
     let formats: Vec<_> = accounts.formats.iter().map(ToString::to_string).collect();
-    let formats = if formats.is_empty() { String::new() } else { format!(" ({})", formats.join(", ")) };
+    let formats =
+        if formats.is_empty() { String::new() } else { format!(" ({})", formats.join(", ")) };
     let kind = if accounts.stored_sizes { "stored" } else { "logged" };
     format!(
         "{} in {}{formats} = {} classified + {} filtered out + {} malformed{}.",
@@ -43,13 +44,24 @@ fn faults(notes: &[String], Input { accounts, .. }: &Input) -> [Section; 2] {
         let fields = counted(accounts.unreadable_fields, "field");
         format!("{fields} with a size, status or time could not be read; dates such as 03/04/2026 need --date-order.")
     });
-    let rows = accounts.malformed_records.iter().map(|record| Row::new([Cell::code(&record.source), Cell::code(&record.text)]));
+    let rows = accounts
+        .malformed_records
+        .iter()
+        .map(|record| Row::new([Cell::code(&record.source), Cell::code(&record.text)]));
     [
         Section::text("Notes", notes.iter().cloned().chain(unreadable)).urgent(),
-        Section::table(format!("Malformed records: {}", count(accounts.malformed)), &["line", "text"], rows),
+        Section::table(
+            format!("Malformed records: {}", count(accounts.malformed)),
+            &["line", "text"],
+            rows,
+        ),
     ]
 }
 
 fn hosts(hosts: &[HostCount]) -> [String; 1] {
-    [hosts.iter().map(|HostCount { host, urls }| format!("{host} ({})", count(*urls))).collect::<Vec<_>>().join(", ")]
+    [hosts
+        .iter()
+        .map(|HostCount { host, urls }| format!("{host} ({})", count(*urls)))
+        .collect::<Vec<_>>()
+        .join(", ")]
 }

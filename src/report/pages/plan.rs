@@ -9,15 +9,33 @@ use crate::rules::Cause;
 pub(super) fn page(plan: &Plan) -> Page {
     let about = if plan.estimated { "about " } else { "" };
     let limit = match (plan.limit, plan.slowest_hosts.first()) {
-        (Limit::Host, Some(slowest)) => format!("host ({}), so more connections do not help", slowest.host),
+        (Limit::Host, Some(slowest)) => {
+            format!("host ({}), so more connections do not help", slowest.host)
+        }
         (limit, _) => limit.name().to_owned(),
     };
     let size = match plan.bytes {
-        Some(size) => format!("{about}{} {}", bytes(size), if plan.input.accounts.stored_sizes { "as stored (not transfer)" } else { "to transfer" }),
+        Some(size) => format!(
+            "{about}{} {}",
+            bytes(size),
+            if plan.input.accounts.stored_sizes {
+                "as stored (not transfer)"
+            } else {
+                "to transfer"
+            }
+        ),
         None => "no size is known".to_owned(),
     };
-    let apart = [(plan.never_fetched, "logged but never fetched"), (plan.unknown, "with an unknown verdict"), (plan.lookups, "lines such as dns: with nothing to fetch")];
-    let apart: Vec<_> = apart.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{} {what}", count(*n))).collect();
+    let apart = [
+        (plan.never_fetched, "logged but never fetched"),
+        (plan.unknown, "with an unknown verdict"),
+        (plan.lookups, "lines such as dns: with nothing to fetch"),
+    ];
+    let apart: Vec<_> = apart
+        .iter()
+        .filter(|(n, _)| *n > 0)
+        .map(|(n, what)| format!("{} {what}", count(*n)))
+        .collect();
     let summary = [
         Some(format!("Fetch {about}{} on {}, and index {about}{}.", counted(plan.urls, "distinct URL"), counted(plan.hosts, "host"), count(plan.indexed))),
         Some(format!("It takes at least {}. The limit is: {limit}.", duration(plan.seconds))),
@@ -27,13 +45,27 @@ pub(super) fn page(plan: &Plan) -> Page {
         Some(totals(&plan.input)),
     ];
 
-    let bounds = [(Limit::Host, Some(plan.bounds.host)), (Limit::Connections, Some(plan.bounds.connections)), (Limit::Bandwidth, plan.bounds.bandwidth)];
+    let bounds = [
+        (Limit::Host, Some(plan.bounds.host)),
+        (Limit::Connections, Some(plan.bounds.connections)),
+        (Limit::Bandwidth, plan.bounds.bandwidth),
+    ];
     let bounds = bounds.into_iter().filter_map(|(limit, seconds)| {
-        Some(Row::new([Cell::words(limit.name()), Cell::duration(seconds?), Cell::words(if limit == plan.limit { "the limit" } else { "" })]))
+        Some(Row::new([
+            Cell::words(limit.name()),
+            Cell::duration(seconds?),
+            Cell::words(if limit == plan.limit { "the limit" } else { "" }),
+        ]))
     });
-    let is_over = |seconds: f64| plan.deadline.as_ref().is_some_and(|deadline| seconds > deadline.seconds);
+    let is_over =
+        |seconds: f64| plan.deadline.as_ref().is_some_and(|deadline| seconds > deadline.seconds);
     let hosts = plan.slowest_hosts.iter().map(|host| {
-        Row::new([Cell::code(&host.host), Cell::count(host.urls), Cell::duration(host.seconds), Cell::words(if is_over(host.seconds) { "overruns" } else { "" })])
+        Row::new([
+            Cell::code(&host.host),
+            Cell::count(host.urls),
+            Cell::duration(host.seconds),
+            Cell::words(if is_over(host.seconds) { "overruns" } else { "" }),
+        ])
     });
     let bars = plan.slowest_hosts.iter().take(MOST_BARS).map(|host| Bar {
         label: host.host.clone(),
@@ -42,12 +74,28 @@ pub(super) fn page(plan: &Plan) -> Page {
         tones: [if is_over(host.seconds) { "exclude" } else { "neutral" }; 2],
     });
     let shapes = plan.shapes.iter().map(|shape| {
-        let cells = [Cell::code(format!("{}{}", shape.host, shape.shape)), Cell::count(shape.urls), Cell::share(shape.urls, plan.urls), Cell::bytes(shape.bytes), Cell::duration(shape.seconds)];
+        let cells = [
+            Cell::code(format!("{}{}", shape.host, shape.shape)),
+            Cell::count(shape.urls),
+            Cell::share(shape.urls, plan.urls),
+            Cell::bytes(shape.bytes),
+            Cell::duration(shape.seconds),
+        ];
         Row::new(cells).with("candidate", &shape.candidate)
     });
     let savings = plan.savings.iter().map(|saving| {
-        let cause = saving.pattern.as_ref().filter(|_| saving.cause == Cause::Rule).map_or(Cell::words(saving.cause.words()), Cell::code);
-        Row::new([Cell::id(saving.rule), Cell::count(saving.urls), Cell::bytes(saving.bytes), Cell::duration(saving.seconds), cause])
+        let cause = saving
+            .pattern
+            .as_ref()
+            .filter(|_| saving.cause == Cause::Rule)
+            .map_or(Cell::words(saving.cause.words()), Cell::code);
+        Row::new([
+            Cell::id(saving.rule),
+            Cell::count(saving.urls),
+            Cell::bytes(saving.bytes),
+            Cell::duration(saving.seconds),
+            cause,
+        ])
     });
 
     let [notes, malformed] = faults(&plan.notes, &plan.input);
@@ -57,21 +105,44 @@ pub(super) fn page(plan: &Plan) -> Page {
         Section::chart("Time by host", bars),
         Section::table("Lower bounds", &["limit", "time", "note"], bounds),
         Section::table("Slowest hosts", &["host", "URLs", "time", "deadline"], hosts),
-        Section::table("Path shapes that take most time", &["shape", "URLs", "share", "bytes", "time"], shapes).remark("Each candidate rule saves at least its row. Try it with diff before you deploy it."),
-        Section::table("What each exclusion saves", &["rule", "URLs", "bytes", "queue time", "excluded by"], savings),
+        Section::table(
+            "Path shapes that take most time",
+            &["shape", "URLs", "share", "bytes", "time"],
+            shapes,
+        )
+        .remark(
+            "Each candidate rule saves at least its row. Try it with diff before you deploy it.",
+        ),
+        Section::table(
+            "What each exclusion saves",
+            &["rule", "URLs", "bytes", "queue time", "excluded by"],
+            savings,
+        ),
         Section::text("Assumptions", plan.assumptions.iter().cloned()),
         malformed,
     ];
-    Page { title: format!("Re-crawl plan for {} ({})", plan.file, plan.dialect), summary: summary.into_iter().flatten().collect(), sections }
+    Page {
+        title: format!("Re-crawl plan for {} ({})", plan.file, plan.dialect),
+        summary: summary.into_iter().flatten().collect(),
+        sections,
+    }
 }
 
 fn fit(plan: &Plan, deadline: &Deadline) -> Section {
     let heading = format!("Deadline of {}", duration(deadline.seconds));
-    let Some(cap) = deadline.cap else { return Section::text(heading, ["The crawl fits.".to_owned()]) };
-    let overrun = format!("The crawl does not fit. Hosts that overrun: {}.", count(deadline.hosts_over));
+    let Some(cap) = deadline.cap else {
+        return Section::text(heading, ["The crawl fits.".to_owned()]);
+    };
+    let overrun =
+        format!("The crawl does not fit. Hosts that overrun: {}.", count(deadline.hosts_over));
     let remedy = match cap {
         0 => "No cap per host makes it fit.".to_owned(),
-        _ => format!("A cap of {} a host fits, and drops {} ({}).", counted(cap, "URL"), count(deadline.dropped), share(deadline.dropped, plan.urls)),
+        _ => format!(
+            "A cap of {} a host fits, and drops {} ({}).",
+            counted(cap, "URL"),
+            count(deadline.dropped),
+            share(deadline.dropped, plan.urls)
+        ),
     };
     Section::text(heading, [overrun, remedy]).urgent()
 }

@@ -76,19 +76,51 @@ impl Reader<'_, '_> {
         setting(bean, name, default, self.beans, self.builder)
     }
 
-    fn add(&mut self, place: &Place, offset: usize, text: String, action: Verdict, conditions: Vec<Condition>) -> &mut Opinion {
+    fn add(
+        &mut self,
+        place: &Place,
+        offset: usize,
+        text: String,
+        action: Verdict,
+        conditions: Vec<Condition>,
+    ) -> &mut Opinion {
         let (bean, file, cases) = (self.visited, place.file.clone(), vec![(conditions, action)]);
         let at = self.opinions.len();
-        self.opinions.push(Opinion { bean, file, offset, text, action, syntax: Syntax::Other, extent: None, cases });
+        self.opinions.push(Opinion {
+            bean,
+            file,
+            offset,
+            text,
+            action,
+            syntax: Syntax::Other,
+            extent: None,
+            cases,
+        });
         &mut self.opinions[at]
     }
 
     /// Adds a rule that may or may not apply to any URL; with `Unknown`, in either direction.
-    fn add_unknown(&mut self, place: &Place, offset: usize, name: &str, action: Verdict, Lack(why): Lack) {
-        self.builder.note(format!("{}: {name} cannot be evaluated, as {why}; URLs that it could turn are unknown", place.file.source(offset)));
-        let verdicts = [Verdict::Include, Verdict::Exclude].into_iter().filter(|&verdict| action == verdict || action == Verdict::Unknown);
+    fn add_unknown(
+        &mut self,
+        place: &Place,
+        offset: usize,
+        name: &str,
+        action: Verdict,
+        Lack(why): Lack,
+    ) {
+        self.builder.note(format!(
+            "{}: {name} cannot be evaluated, as {why}; URLs that it could turn are unknown",
+            place.file.source(offset)
+        ));
+        let verdicts = [Verdict::Include, Verdict::Exclude]
+            .into_iter()
+            .filter(|&verdict| action == verdict || action == Verdict::Unknown);
         let count = self.opinions.iter().filter(|known| known.text.starts_with(name)).count();
-        let cases = verdicts.map(|verdict| (vec![self.builder.unknowable(&format!("{name} {count} {verdict}"))], verdict)).collect();
+        let cases = verdicts
+            .map(|verdict| {
+                (vec![self.builder.unknowable(&format!("{name} {count} {verdict}"))], verdict)
+            })
+            .collect();
         self.add(place, offset, format!("{name} ({why})"), action, Vec::new()).cases = cases;
     }
 
@@ -96,22 +128,57 @@ impl Reader<'_, '_> {
         self.visited += 1;
         let bean = match self.beans.resolved(value) {
             Value::Bean(bean) => bean,
-            Value::Ref(name, place) => return Ok(self.add_unknown(place, place.span.start, name, Verdict::Unknown, Lack("the bean is missing".to_owned()))),
-            Value::Text(text, place, at) => return Ok(self.add_unknown(place, *at, text, Verdict::Unknown, Lack("it is no bean".to_owned()))),
+            Value::Ref(name, place) => {
+                return Ok(self.add_unknown(
+                    place,
+                    place.span.start,
+                    name,
+                    Verdict::Unknown,
+                    Lack("the bean is missing".to_owned()),
+                ));
+            }
+            Value::Text(text, place, at) => {
+                return Ok(self.add_unknown(
+                    place,
+                    *at,
+                    text,
+                    Verdict::Unknown,
+                    Lack("it is no bean".to_owned()),
+                ));
+            }
             Value::List(_) | Value::Map(_) => return Ok(()),
         };
         if depth > MAX_DEPTH || self.visited > MAX_BEANS {
-            return Err(bean.place.file.error_at(bean.place.span.start, "this sequence holds itself, or nests too deep"));
+            return Err(bean
+                .place
+                .file
+                .error_at(bean.place.span.start, "this sequence holds itself, or nests too deep"));
         }
         let (name, is_stock) = (bean.short_class(), bean.class.starts_with("org.archive."));
         let action = match (self.setting(bean, "decision", String::new()).as_deref(), name) {
-            (_, "AcceptDecideRule" | "PrerequisiteAcceptDecideRule" | "SeedAcceptDecideRule") if is_stock => Verdict::Include,
+            (_, "AcceptDecideRule" | "PrerequisiteAcceptDecideRule" | "SeedAcceptDecideRule")
+                if is_stock =>
+            {
+                Verdict::Include
+            }
             (_, "RejectDecideRule" | "PathologicalPathDecideRule") if is_stock => Verdict::Exclude,
             (Ok("none"), _) => return Ok(()),
             (Ok("accept"), _) => Verdict::Include,
             (Ok("reject"), _) => Verdict::Exclude,
-            (Ok(""), "TooManyHopsDecideRule" | "TooManyPathSegmentsDecideRule" | "SchemeNotInSetDecideRule") if is_stock => Verdict::Exclude,
-            (Ok(""), _) if is_stock && ["Regex", "Pattern", "Surt", "Hosts", "Domains", "Transclusion"].iter().any(|kind| name.contains(kind)) => Verdict::Include,
+            (
+                Ok(""),
+                "TooManyHopsDecideRule"
+                | "TooManyPathSegmentsDecideRule"
+                | "SchemeNotInSetDecideRule",
+            ) if is_stock => Verdict::Exclude,
+            (Ok(""), _)
+                if is_stock
+                    && ["Regex", "Pattern", "Surt", "Hosts", "Domains", "Transclusion"]
+                        .iter()
+                        .any(|kind| name.contains(kind)) =>
+            {
+                Verdict::Include
+            }
             _ => Verdict::Unknown,
         };
         let read = match self.setting(bean, "enabled", true) {
@@ -119,16 +186,26 @@ impl Reader<'_, '_> {
             Err(lack) => Err(lack.into()),
             Ok(true) if name.ends_with("DecideRuleSequence") => {
                 if !is_stock {
-                    self.builder.note(format!("the custom class {name} is read as a plain DecideRuleSequence"));
+                    self.builder.note(format!(
+                        "the custom class {name} is read as a plain DecideRuleSequence"
+                    ));
                 }
-                return self.beans.items(bean, "rules").iter().try_for_each(|rule| self.rule(rule, depth + 1));
+                return self
+                    .beans
+                    .items(bean, "rules")
+                    .iter()
+                    .try_for_each(|rule| self.rule(rule, depth + 1));
             }
-            Ok(true) if !is_stock => Err(Lack("its class is not one of Heritrix's own".to_owned()).into()),
+            Ok(true) if !is_stock => {
+                Err(Lack("its class is not one of Heritrix's own".to_owned()).into())
+            }
             Ok(true) => self.stock_rule(bean, action),
         };
         match read {
             Err(Trouble::Fault(error)) => Err(error),
-            Err(Trouble::Lack(lack)) => Ok(self.add_unknown(&bean.place, bean.place.span.start, name, action, lack)),
+            Err(Trouble::Lack(lack)) => {
+                Ok(self.add_unknown(&bean.place, bean.place.span.start, name, action, lack))
+            }
             Ok(()) => Ok(()),
         }
     }
@@ -143,20 +220,33 @@ impl Reader<'_, '_> {
             Had::Ok(value.min(u32::MAX as i64 - 1) as u32)
         };
         let conditions = match kind.trim_end_matches("DecideRule") {
-            _ if action == Verdict::Unknown => return Err(Lack("it needs more than the URL and the hop path".to_owned()).into()),
+            _ if action == Verdict::Unknown => {
+                return Err(Lack("it needs more than the URL and the hop path".to_owned()).into());
+            }
             "Accept" | "Reject" => Vec::new(),
-            "MatchesRegex" | "MatchesListRegex" | "HopsPathMatchesRegex" => return self.regexes(bean, action, negated),
+            "MatchesRegex" | "MatchesListRegex" | "HopsPathMatchesRegex" => {
+                return self.regexes(bean, action, negated);
+            }
             "SurtPrefixed" => return self.surts(bean, action, negated, Reach::Prefix),
             "OnHosts" => return self.surts(bean, action, negated, Reach::Host),
             "OnDomains" => return self.surts(bean, action, negated, Reach::Domain),
-            "MatchesFilePattern" => match self.setting(bean, "usePreset", "all".to_owned())?.as_str() {
-                "custom" => return self.regexes(bean, action, negated),
-                preset => {
-                    let endings: Vec<_> = PRESETS.iter().filter(|(name, _)| preset == "all" || preset == *name).map(|(_, endings)| *endings).collect();
-                    detail = format!(" {}", preset.to_uppercase());
-                    vec![Condition { wanted: !negated, ..self.builder.finds(&format!(r"(?i)\.(?:{})$", endings.join("|"))) }]
+            "MatchesFilePattern" => {
+                match self.setting(bean, "usePreset", "all".to_owned())?.as_str() {
+                    "custom" => return self.regexes(bean, action, negated),
+                    preset => {
+                        let endings: Vec<_> = PRESETS
+                            .iter()
+                            .filter(|(name, _)| preset == "all" || preset == *name)
+                            .map(|(_, endings)| *endings)
+                            .collect();
+                        detail = format!(" {}", preset.to_uppercase());
+                        vec![Condition {
+                            wanted: !negated,
+                            ..self.builder.finds(&format!(r"(?i)\.(?:{})$", endings.join("|")))
+                        }]
+                    }
                 }
-            },
+            }
             "PathologicalPath" => vec![{
                 let times = count(self, "maxRepetitions", 2)?.min(1000);
                 self.builder.finds(&format!(r"/(.*?/)\1{{{times}}}"))
@@ -166,19 +256,39 @@ impl Reader<'_, '_> {
                 self.builder.finds(&format!("^[^:]*://[^/?#]*(?:/[^/?#]*){{{slashes}}}"))
             }],
             "SchemeNotInSet" => {
-                let listed = self.beans.items(bean, "schemes").iter().map(|scheme| text_of(scheme, self.beans, self.builder)).collect::<Had<Vec<_>>>()?;
-                let schemes = if bean.properties.contains_key("schemes") { listed } else { ["http", "https", "ftp", "dns", "whois"].map(String::from).into() };
+                let listed = self
+                    .beans
+                    .items(bean, "schemes")
+                    .iter()
+                    .map(|scheme| text_of(scheme, self.beans, self.builder))
+                    .collect::<Had<Vec<_>>>()?;
+                let schemes = if bean.properties.contains_key("schemes") {
+                    listed
+                } else {
+                    ["http", "https", "ftp", "dns", "whois"].map(String::from).into()
+                };
                 let any = Expr::alt(schemes.iter().map(|scheme| Expr::any_case(scheme.trim())));
                 vec![!self.builder.matches(&Expr::concat([Expr::Start, any, Expr::text(":")]))]
             }
             "TooManyHops" => vec![{
                 let most = count(self, "maxHops", 20)?;
-                self.hops(&if most < HOP_LETTERS { format!("[A-Z]{{{}}}", most + 1) } else { format!(r"^(?:{})\+", above(most - HOP_LETTERS)) })
+                self.hops(&if most < HOP_LETTERS {
+                    format!("[A-Z]{{{}}}", most + 1)
+                } else {
+                    format!(r"^(?:{})\+", above(most - HOP_LETTERS))
+                })
             }],
             // Only the hops after the last navigation, submit or manifest link count, and redirects are free.
             "Transclusion" => {
-                let (most, guesses) = (count(self, "maxTransHops", 2)?.min(HOP_LETTERS) + 1, count(self, "maxSpeculativeHops", 1)?.min(HOP_LETTERS) + 1);
-                vec![self.hops("[^LSM]$"), !self.hops(&format!("(?:[^LSMR]R*){{{most}}}$")), !self.hops(&format!("(?:X[^LSMX]*){{{guesses}}}$"))]
+                let (most, guesses) = (
+                    count(self, "maxTransHops", 2)?.min(HOP_LETTERS) + 1,
+                    count(self, "maxSpeculativeHops", 1)?.min(HOP_LETTERS) + 1,
+                );
+                vec![
+                    self.hops("[^LSM]$"),
+                    !self.hops(&format!("(?:[^LSMR]R*){{{most}}}$")),
+                    !self.hops(&format!("(?:X[^LSMX]*){{{guesses}}}$")),
+                ]
             }
             "PrerequisiteAccept" => vec![self.hops("P$")],
             _ => return Err(Lack("it needs more than the URL and the hop path".to_owned()).into()),
@@ -191,14 +301,22 @@ impl Reader<'_, '_> {
         self.builder.hop_path(fragment(pattern))
     }
 
-    fn regexes(&mut self, bean: &Bean, action: Verdict, negated: bool) -> std::result::Result<(), Trouble> {
+    fn regexes(
+        &mut self,
+        bean: &Bean,
+        action: Verdict,
+        negated: bool,
+    ) -> std::result::Result<(), Trouble> {
         let is_list = bean.properties.contains_key("regexList") || bean.class.contains("List");
         let is_or = self.setting(bean, "listLogicalOr", true)?;
-        let (values, mut conditions) = (self.beans.items(bean, if is_list { "regexList" } else { "regex" }), Vec::new());
+        let (values, mut conditions) =
+            (self.beans.items(bean, if is_list { "regexList" } else { "regex" }), Vec::new());
         // "Any of them" and "not all of them" each make a rule of every regex.
         let singly = is_or != negated || values.len() == 1;
         for value in values {
-            let Value::Text(text, place, offset) = self.beans.resolved(value) else { return Err(Lack("a regex or its list is missing".to_owned()).into()) };
+            let Value::Text(text, place, offset) = self.beans.resolved(value) else {
+                return Err(Lack("a regex or its list is missing".to_owned()).into());
+            };
             let text = match filled(text, self.beans, self.builder) {
                 Err(lack) if singly => {
                     self.add_unknown(place, *offset, bean.short_class(), action, lack);
@@ -206,42 +324,89 @@ impl Reader<'_, '_> {
                 }
                 text => text?,
             };
-            let search = place.file.regex(*offset, text.trim(), Flavor::Java, Flags::default()).map_err(Trouble::Fault)?.whole();
-            let found = if bean.class.contains("HopsPath") { self.builder.hop_path(search.clone()) } else { self.builder.matches(&search) };
+            let search = place
+                .file
+                .regex(*offset, text.trim(), Flavor::Java, Flags::default())
+                .map_err(Trouble::Fault)?
+                .whole();
+            let found = if bean.class.contains("HopsPath") {
+                self.builder.hop_path(search.clone())
+            } else {
+                self.builder.matches(&search)
+            };
             conditions.push(Condition { wanted: !negated, ..found });
             if singly {
                 let is_item = is_list && place.file.text[place.span.clone()].starts_with("<value");
-                let opinion = self.add(place, *offset, text.trim().to_owned(), action, std::mem::take(&mut conditions));
-                (opinion.syntax, opinion.extent) = (Syntax::Regex(Flavor::Java, search.into()), is_item.then(|| place.file.widened(place.span.clone())));
+                let opinion = self.add(
+                    place,
+                    *offset,
+                    text.trim().to_owned(),
+                    action,
+                    std::mem::take(&mut conditions),
+                );
+                (opinion.syntax, opinion.extent) = (
+                    Syntax::Regex(Flavor::Java, search.into()),
+                    is_item.then(|| place.file.widened(place.span.clone())),
+                );
             }
         }
         // An empty list matches nothing.
         if (!singly && !values.is_empty()) || (negated && values.is_empty()) {
-            self.add(&bean.place, bean.place.span.start, bean.short_class().to_owned(), action, conditions);
+            self.add(
+                &bean.place,
+                bean.place.span.start,
+                bean.short_class().to_owned(),
+                action,
+                conditions,
+            );
         }
         Ok(())
     }
 
-    fn surts(&mut self, bean: &Bean, action: Verdict, negated: bool, reach: Reach) -> std::result::Result<(), Trouble> {
+    fn surts(
+        &mut self,
+        bean: &Bean,
+        action: Verdict,
+        negated: bool,
+        reach: Reach,
+    ) -> std::result::Result<(), Trouble> {
         let (entries, mut lacks) = prefixes(bean, action, self.beans, self.builder)?;
-        lacks.extend(self.setting(bean, "alsoCheckVia", false)?.then(|| Lack("it also checks the referrer".to_owned())));
+        lacks.extend(
+            self.setting(bean, "alsoCheckVia", false)?
+                .then(|| Lack("it also checks the referrer".to_owned())),
+        );
         if negated && !lacks.is_empty() {
             return Err(lacks.swap_remove(0).into());
         }
         let mut none_of = Vec::new();
         for entry in entries {
             let searches = surt::searches(&surt::widened(&entry.prefix, reach), !negated);
-            let conditions = searches.iter().map(|search| self.builder.matches(search)).collect::<Vec<_>>();
+            let conditions =
+                searches.iter().map(|search| self.builder.matches(search)).collect::<Vec<_>>();
             if negated {
                 none_of.push(!conditions[0]);
             } else {
-                self.add(&Place { file: entry.file, span: 0..0 }, entry.offset, entry.text, action, conditions);
+                self.add(
+                    &Place { file: entry.file, span: 0..0 },
+                    entry.offset,
+                    entry.text,
+                    action,
+                    conditions,
+                );
             }
         }
         if negated {
-            self.add(&bean.place, bean.place.span.start, bean.short_class().to_owned(), action, none_of);
+            self.add(
+                &bean.place,
+                bean.place.span.start,
+                bean.short_class().to_owned(),
+                action,
+                none_of,
+            );
         }
-        lacks.into_iter().for_each(|lack| self.add_unknown(&bean.place, bean.place.span.start, bean.short_class(), action, lack));
+        lacks.into_iter().for_each(|lack| {
+            self.add_unknown(&bean.place, bean.place.span.start, bean.short_class(), action, lack)
+        });
         Ok(())
     }
 }
@@ -250,7 +415,12 @@ impl Reader<'_, '_> {
 fn above(number: u32) -> String {
     let digits = number.to_string();
     let greater = digits.char_indices().filter(|(_, digit)| *digit < '9').map(|(at, digit)| {
-        format!("|{}[{}-9][0-9]{{{}}}", &digits[..at], char::from(digit as u8 + 1), digits.len() - at - 1)
+        format!(
+            "|{}[{}-9][0-9]{{{}}}",
+            &digits[..at],
+            char::from(digit as u8 + 1),
+            digits.len() - at - 1
+        )
     });
     format!("[1-9][0-9]{{{},}}", digits.len()) + &greater.collect::<String>()
 }

@@ -19,7 +19,9 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     (builder.traits.notation, builder.traits.order) = (Notation::WholeRegex, Order::LastWins);
     let beans = Beans::load(file, builder)?;
     if !beans.named.contains_key("scope") {
-        return Err(file.whole_error("there is no bean named `scope`: pass the crawler-beans.cxml that imports this file"));
+        return Err(file.whole_error(
+            "there is no bean named `scope`: pass the crawler-beans.cxml that imports this file",
+        ));
     }
     let base = Reader::opinions(&beans, builder)?;
     let mut scopes = Vec::new();
@@ -42,18 +44,30 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     for opinion in scopes.iter().rev().flat_map(|(_, opinions)| opinions) {
         if !decisions.contains_key(&opinion.identity()) {
             let Opinion { file, offset, text, action, syntax, extent, .. } = opinion;
-            let draft = Draft { offset: *offset, text, action: *action, syntax: syntax.clone(), extent: extent.clone() };
+            let draft = Draft {
+                offset: *offset,
+                text,
+                action: *action,
+                syntax: syntax.clone(),
+                extent: extent.clone(),
+            };
             decisions.insert(opinion.identity(), builder.rule(file, draft)?);
         }
     }
     for (guard, opinions) in &scopes {
         for opinion in in_turn(opinions) {
             for (conditions, verdict) in &opinion.cases {
-                builder.clause(conditions.iter().chain(guard).copied(), Decision { verdict: *verdict, ..decisions[&opinion.identity()] });
+                builder.clause(
+                    conditions.iter().chain(guard).copied(),
+                    Decision { verdict: *verdict, ..decisions[&opinion.identity()] },
+                );
             }
         }
         if !guard.is_empty() {
-            builder.clause(guard.iter().copied(), Decision::built_in(Verdict::Exclude, Cause::Default));
+            builder.clause(
+                guard.iter().copied(),
+                Decision::built_in(Verdict::Exclude, Cause::Default),
+            );
         }
     }
     builder.end_stage(Verdict::Exclude);
@@ -68,12 +82,20 @@ fn in_turn(opinions: &[Opinion]) -> impl Iterator<Item = &Opinion> {
 /// The URLs that sheets apply to, the narrowest first, each with its sheets in the order that they are laid on.
 fn sheet_scopes(beans: &Beans, builder: &mut Builder) -> Vec<(Vec<Condition>, Vec<String>)> {
     let texts = |bean, name| {
-        beans.items(bean, name).iter().filter_map(|item| if let Value::Text(text, ..) = item { Some(text.trim().to_owned()) } else { None })
+        beans.items(bean, name).iter().filter_map(|item| {
+            if let Value::Text(text, ..) = item { Some(text.trim().to_owned()) } else { None }
+        })
     };
     // Most sheets concern politeness or budgets.
     let touches_scope = |name: &String| {
         let map = beans.named.get(name).and_then(|sheet| beans.property(beans.bean(sheet)?, "map"));
-        let is_rule = |path: &str| beans.named.get(path.split(['.', '[']).next().unwrap_or_default()).and_then(|value| beans.bean(value)).is_some_and(|bean| bean.class.contains("Rule"));
+        let is_rule = |path: &str| {
+            beans
+                .named
+                .get(path.split(['.', '[']).next().unwrap_or_default())
+                .and_then(|value| beans.bean(value))
+                .is_some_and(|bean| bean.class.contains("Rule"))
+        };
         matches!(map, Some(Value::Map(entries)) if entries.iter().any(|(path, _)| is_rule(path)))
     };
     let (mut scopes, mut by_prefix) = (Vec::new(), BTreeMap::<String, Vec<String>>::new());
@@ -82,16 +104,24 @@ fn sheet_scopes(beans: &Beans, builder: &mut Builder) -> Vec<(Vec<Condition>, Ve
         if sheets.is_empty() {
             continue;
         } else if association.short_class() == "SurtPrefixesSheetAssociation" {
-            texts(association, "surtPrefixes").for_each(|prefix| by_prefix.entry(prefix).or_default().extend(sheets.clone()));
+            texts(association, "surtPrefixes")
+                .for_each(|prefix| by_prefix.entry(prefix).or_default().extend(sheets.clone()));
         } else {
             let source = association.place.file.source(association.place.span.start);
-            builder.note(format!("{source}: which URLs get the sheets {} cannot be evaluated", sheets.join(", ")));
+            builder.note(format!(
+                "{source}: which URLs get the sheets {} cannot be evaluated",
+                sheets.join(", ")
+            ));
             scopes.push((vec![builder.unknowable(&sheets.join(" "))], sheets));
         }
     }
     for prefix in by_prefix.keys().rev() {
-        let shorter = prefix.char_indices().filter_map(|(at, c)| by_prefix.get(&prefix[..at + c.len_utf8()]));
-        scopes.push((surt::searches(prefix, true).iter().map(|search| builder.matches(search)).collect(), shorter.flatten().cloned().collect()));
+        let shorter =
+            prefix.char_indices().filter_map(|(at, c)| by_prefix.get(&prefix[..at + c.len_utf8()]));
+        scopes.push((
+            surt::searches(prefix, true).iter().map(|search| builder.matches(search)).collect(),
+            shorter.flatten().cloned().collect(),
+        ));
     }
     scopes
 }

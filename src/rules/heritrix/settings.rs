@@ -22,20 +22,36 @@ pub(super) struct Entry {
 
 /// Text with its `${name:default}` and `#{environment ?: default}` placeholders filled.
 pub(super) fn filled(text: &str, beans: &Beans, builder: &mut Builder) -> Had<String> {
-    let mut starts = ["${", "#{", "%{"].iter().filter_map(|mark| text.find(mark)).collect::<Vec<_>>();
+    let mut starts =
+        ["${", "#{", "%{"].iter().filter_map(|mark| text.find(mark)).collect::<Vec<_>>();
     // In a regex, `%{2}` is a count.
-    starts.retain(|&at| text[at + 2..].trim_start().starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'));
-    let Some((at, len)) = starts.into_iter().min().and_then(|at| Some((at, text[at..].find('}')?))) else { return Ok(text.to_owned()) };
+    starts.retain(|&at| {
+        text[at + 2..].trim_start().starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+    });
+    let Some((at, len)) = starts.into_iter().min().and_then(|at| Some((at, text[at..].find('}')?)))
+    else {
+        return Ok(text.to_owned());
+    };
     let (whole, inner) = (&text[at..=at + len], &text[at + 2..at + len]);
     let value = match &whole[..1] {
         "#" => inner.split_once("?:").map(|(_, default)| {
-            builder.note("settings that come from environment variables are taken at their defaults");
+            builder
+                .note("settings that come from environment variables are taken at their defaults");
             default.trim().trim_matches('\'').to_owned()
         }),
         "$" => {
-            let (name, default) = inner.split_once(':').map_or((inner, None), |(name, default)| (name, Some(default.to_owned())));
-            let mut defined = beans.of_class("PlaceholderConfigurer").flat_map(properties).filter(|(key, _)| key == name);
-            defined.find_map(|(_, value)| if let Value::Text(text, ..) = value { Some(text) } else { None }).or(default)
+            let (name, default) = inner
+                .split_once(':')
+                .map_or((inner, None), |(name, default)| (name, Some(default.to_owned())));
+            let mut defined = beans
+                .of_class("PlaceholderConfigurer")
+                .flat_map(properties)
+                .filter(|(key, _)| key == name);
+            defined
+                .find_map(
+                    |(_, value)| if let Value::Text(text, ..) = value { Some(text) } else { None },
+                )
+                .or(default)
         }
         _ => None,
     };
@@ -51,14 +67,24 @@ pub(super) fn text_of(value: &Value, beans: &Beans, builder: &mut Builder) -> Ha
     }
 }
 
-pub(super) fn setting<T: std::str::FromStr>(bean: &Bean, name: &str, default: T, beans: &Beans, builder: &mut Builder) -> Had<T> {
+pub(super) fn setting<T: std::str::FromStr>(
+    bean: &Bean,
+    name: &str,
+    default: T,
+    beans: &Beans,
+    builder: &mut Builder,
+) -> Had<T> {
     let Some(value) = bean.properties.get(name) else { return Ok(default) };
     let text = text_of(value, beans, builder)?;
     text.trim().to_lowercase().parse().map_err(|_| Lack(format!("its {name} cannot be read")))
 }
 
 /// The lines of a `ConfigString`, a `ConfigFile` or a path, each with its file and its offset there.
-fn lines(source: &Value, beans: &Beans, builder: &mut Builder) -> Had<Vec<(String, Rc<RuleFile>, usize)>> {
+fn lines(
+    source: &Value,
+    beans: &Beans,
+    builder: &mut Builder,
+) -> Had<Vec<(String, Rc<RuleFile>, usize)>> {
     let (value, is_inline) = match beans.bean(source) {
         Some(bean) => match (beans.property(bean, "value"), beans.property(bean, "path")) {
             (Some(value), _) => (value, true),
@@ -73,13 +99,18 @@ fn lines(source: &Value, beans: &Beans, builder: &mut Builder) -> Had<Vec<(Strin
         (place.file.clone(), text, *start)
     } else {
         let path = place.file.path.parent().unwrap_or(Path::new("")).join(text.trim());
-        let file = RuleFile::open(&path).map_err(|_| Lack(format!("the file {} is missing or unreadable", path.display())))?;
+        let file = RuleFile::open(&path)
+            .map_err(|_| Lack(format!("the file {} is missing or unreadable", path.display())))?;
         builder.reads(&file);
         let text = file.text.clone();
         (Rc::new(file), text, 0)
     };
     // The parser has changed line ends and entities, so count lines, not bytes.
-    let offsets = file.lines().skip(file.source(start).line as usize - 1).map(|line| line.extent.start).chain(std::iter::repeat(start));
+    let offsets = file
+        .lines()
+        .skip(file.source(start).line as usize - 1)
+        .map(|line| line.extent.start)
+        .chain(std::iter::repeat(start));
     let entries = text.lines().zip(offsets).filter_map(|(line, offset)| {
         let entry = line.split_whitespace().next().filter(|entry| !entry.starts_with('#'))?;
         Some((entry.to_owned(), file.clone(), offset))
@@ -88,7 +119,12 @@ fn lines(source: &Value, beans: &Beans, builder: &mut Builder) -> Had<Vec<(Strin
 }
 
 /// A rule's prefixes from the seeds and from its own source, and what is missing of them.
-pub(super) fn prefixes(bean: &Bean, action: Verdict, beans: &Beans, builder: &mut Builder) -> Had<(Vec<Entry>, Vec<Lack>)> {
+pub(super) fn prefixes(
+    bean: &Bean,
+    action: Verdict,
+    beans: &Beans,
+    builder: &mut Builder,
+) -> Had<(Vec<Entry>, Vec<Lack>)> {
     let uses_seeds = setting(bean, "seedsAsSurtPrefixes", true, beans, builder)?;
     let module = bean.properties.get("seeds").or(beans.named.get("seeds"));
     let seeds = module.and_then(|module| beans.bean(module)?.properties.get("textSource"));
@@ -97,8 +133,14 @@ pub(super) fn prefixes(bean: &Bean, action: Verdict, beans: &Beans, builder: &mu
     if uses_seeds && seeds.is_none() && module.is_some() {
         lacks.push(Lack("the seeds do not come from text".to_owned()));
     }
-    for (source, is_seeds) in seeds.map(|seeds| (seeds, true)).into_iter().chain(own.into_iter().flatten().map(|own| (own, false))) {
-        for (text, file, offset) in lines(source, beans, builder).unwrap_or_else(|lack| (lacks.push(lack), Vec::new()).1) {
+    for (source, is_seeds) in seeds
+        .map(|seeds| (seeds, true))
+        .into_iter()
+        .chain(own.into_iter().flatten().map(|own| (own, false)))
+    {
+        for (text, file, offset) in
+            lines(source, beans, builder).unwrap_or_else(|lack| (lacks.push(lack), Vec::new()).1)
+        {
             // Among the seeds, `+` lines feed accepting rules and `-` lines rejecting ones.
             let sign = if is_seeds && action == Verdict::Exclude { '-' } else { '+' };
             let prefix = match text.strip_prefix(sign) {
@@ -109,7 +151,12 @@ pub(super) fn prefixes(bean: &Bean, action: Verdict, beans: &Beans, builder: &mu
             };
             match prefix {
                 Some(prefix) => entries.push(Entry { prefix, text, file, offset }),
-                None => builder.skipped("ignored-line", file.source(offset), "this is no address", "write a URL, or a SURT prefix behind `+`"),
+                None => builder.skipped(
+                    "ignored-line",
+                    file.source(offset),
+                    "this is no address",
+                    "write a URL, or a SURT prefix behind `+`",
+                ),
             }
         }
     }

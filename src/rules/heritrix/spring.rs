@@ -59,7 +59,8 @@ impl Beans {
     pub fn load(file: &RuleFile, builder: &mut Builder) -> Result<Beans> {
         let mut beans = Beans::default();
         beans.read(Rc::new(file.clone()), 0, builder)?;
-        let overrides = beans.of_class("PropertyOverrideConfigurer").flat_map(properties).collect::<Vec<_>>();
+        let overrides =
+            beans.of_class("PropertyOverrideConfigurer").flat_map(properties).collect::<Vec<_>>();
         overrides.into_iter().for_each(|(path, value)| beans.set(&path, value));
         Ok(beans)
     }
@@ -67,19 +68,31 @@ impl Beans {
     fn read(&mut self, file: Rc<RuleFile>, depth: usize, builder: &mut Builder) -> Result<()> {
         let document = file.xml()?;
         for node in xml::elements(document.root_element()) {
-            let Some(resource) = node.attribute("resource").filter(|_| node.tag_name().name() == "import") else {
+            let Some(resource) =
+                node.attribute("resource").filter(|_| node.tag_name().name() == "import")
+            else {
                 self.value(node, &file);
                 continue;
             };
-            let path = file.path.parent().unwrap_or(Path::new("")).join(resource.trim_start_matches("file:"));
+            let path = file
+                .path
+                .parent()
+                .unwrap_or(Path::new(""))
+                .join(resource.trim_start_matches("file:"));
             if depth == MAX_DEPTH || builder.files_read() > 1000 {
-                return Err(file.error(node.range(), format!("imports can nest {MAX_DEPTH} deep: does this file import itself?")));
+                return Err(file.error(
+                    node.range(),
+                    format!("imports can nest {MAX_DEPTH} deep: does this file import itself?"),
+                ));
             } else if path.is_file() {
                 let imported = RuleFile::open(&path)?;
                 builder.reads(&imported);
                 self.read(Rc::new(imported), depth + 1, builder)?;
             } else {
-                builder.note(format!("{}: the import {resource} is missing, so any beans and sheets in it are too", file.source(node.range().start)));
+                builder.note(format!(
+                    "{}: the import {resource} is missing, so any beans and sheets in it are too",
+                    file.source(node.range().start)
+                ));
             }
         }
         Ok(())
@@ -90,18 +103,38 @@ impl Beans {
         let place = Place { file: file.clone(), span: node.range() };
         let value = match node.tag_name().name() {
             "bean" => {
-                let parent = node.attribute("parent").and_then(|parent| self.bean(self.named.get(parent)?)).cloned();
-                let mut bean = parent.unwrap_or(Bean { class: String::new(), place: place.clone(), properties: BTreeMap::new() });
-                (bean.class, bean.place) = (node.attribute("class").map_or(bean.class, str::to_owned), place.clone());
-                for short in node.attributes().filter(|attribute| attribute.namespace().is_some_and(|space| space.ends_with("/schema/p"))) {
-                    let text = Value::Text(short.value().to_owned(), place.clone(), short.range().start);
-                    let (name, value) = short.name().strip_suffix("-ref").map_or((short.name(), text), |name| (name, Value::Ref(short.value().to_owned(), place.clone())));
+                let parent = node
+                    .attribute("parent")
+                    .and_then(|parent| self.bean(self.named.get(parent)?))
+                    .cloned();
+                let mut bean = parent.unwrap_or(Bean {
+                    class: String::new(),
+                    place: place.clone(),
+                    properties: BTreeMap::new(),
+                });
+                (bean.class, bean.place) =
+                    (node.attribute("class").map_or(bean.class, str::to_owned), place.clone());
+                for short in node.attributes().filter(|attribute| {
+                    attribute.namespace().is_some_and(|space| space.ends_with("/schema/p"))
+                }) {
+                    let text =
+                        Value::Text(short.value().to_owned(), place.clone(), short.range().start);
+                    let (name, value) =
+                        short.name().strip_suffix("-ref").map_or((short.name(), text), |name| {
+                            (name, Value::Ref(short.value().to_owned(), place.clone()))
+                        });
                     bean.properties.insert(name.to_owned(), value);
                 }
                 for property in xml::elements(node) {
                     match (property.tag_name().name(), property.attribute("name")) {
-                        ("property", Some(name)) => _ = bean.properties.insert(name.to_owned(), self.held(property, file)),
-                        ("constructor-arg", _) if bean.class.starts_with("java.util.") => _ = bean.properties.insert("sourceList".to_owned(), self.held(property, file)),
+                        ("property", Some(name)) => {
+                            _ = bean.properties.insert(name.to_owned(), self.held(property, file))
+                        }
+                        ("constructor-arg", _) if bean.class.starts_with("java.util.") => {
+                            _ = bean
+                                .properties
+                                .insert("sourceList".to_owned(), self.held(property, file))
+                        }
                         _ => {}
                     }
                 }
@@ -109,17 +142,50 @@ impl Beans {
             }
             "list" | "set" | "array" => {
                 // Templates leave their placeholders between the values.
-                let loose = |child: Node| child.text().filter(|text| child.is_text() && text.contains("%{")).map(|text| {
-                    Value::Text(text.trim().to_owned(), Place { file: file.clone(), span: child.range() }, child.range().start + text.find("%{").unwrap_or(0))
-                });
-                Value::List(node.children().filter_map(|child| if child.is_element() { Some(self.value(child, file)) } else { loose(child) }).collect())
+                let loose = |child: Node| {
+                    child.text().filter(|text| child.is_text() && text.contains("%{")).map(|text| {
+                        Value::Text(
+                            text.trim().to_owned(),
+                            Place { file: file.clone(), span: child.range() },
+                            child.range().start + text.find("%{").unwrap_or(0),
+                        )
+                    })
+                };
+                Value::List(
+                    node.children()
+                        .filter_map(|child| {
+                            if child.is_element() {
+                                Some(self.value(child, file))
+                            } else {
+                                loose(child)
+                            }
+                        })
+                        .collect(),
+                )
             }
-            "map" | "props" => Value::Map(xml::elements(node).filter_map(|entry| Some((entry.attribute("key")?.to_owned(), self.held(entry, file)))).collect()),
-            "ref" | "idref" => Value::Ref(node.attribute("bean").or(node.attribute("local")).unwrap_or_default().to_owned(), place.clone()),
-            _ => Value::Text(xml::text(node), place.clone(), node.first_child().unwrap_or(node).range().start),
+            "map" | "props" => Value::Map(
+                xml::elements(node)
+                    .filter_map(|entry| {
+                        Some((entry.attribute("key")?.to_owned(), self.held(entry, file)))
+                    })
+                    .collect(),
+            ),
+            "ref" | "idref" => Value::Ref(
+                node.attribute("bean").or(node.attribute("local")).unwrap_or_default().to_owned(),
+                place.clone(),
+            ),
+            _ => Value::Text(
+                xml::text(node),
+                place.clone(),
+                node.first_child().unwrap_or(node).range().start,
+            ),
         };
         let is_top = node.parent_element().is_some_and(|parent| parent.parent_element().is_none());
-        let name = node.attribute("id").or(node.attribute("name")).map(str::to_owned).or(is_top.then(|| format!("#{}", self.named.len())));
+        let name = node
+            .attribute("id")
+            .or(node.attribute("name"))
+            .map(str::to_owned)
+            .or(is_top.then(|| format!("#{}", self.named.len())));
         match name {
             Some(name) => {
                 self.named.insert(name.clone(), value);
@@ -132,17 +198,31 @@ impl Beans {
     /// What a property or an entry holds, in an attribute or inside.
     fn held(&mut self, node: Node, file: &Rc<RuleFile>) -> Value {
         let place = Place { file: file.clone(), span: node.range() };
-        match (node.attribute("value"), node.attribute("ref").or(node.attribute("value-ref")), xml::elements(node).find(|inner| !inner.has_tag_name("description"))) {
+        match (
+            node.attribute("value"),
+            node.attribute("ref").or(node.attribute("value-ref")),
+            xml::elements(node).find(|inner| !inner.has_tag_name("description")),
+        ) {
             (Some(text), ..) => Value::Text(text.to_owned(), place, node.range().start),
             (_, Some(name), _) => Value::Ref(name.to_owned(), place),
             (.., Some(inner)) => self.value(inner, file),
-            _ => Value::Text(xml::text(node), place, node.first_child().unwrap_or(node).range().start),
+            _ => Value::Text(
+                xml::text(node),
+                place,
+                node.first_child().unwrap_or(node).range().start,
+            ),
         }
     }
 
     /// Follows references, as far as they lead.
     pub fn resolved<'v>(&'v self, value: &'v Value) -> &'v Value {
-        (0..MAX_DEPTH).fold(value, |value, _| if let Value::Ref(name, _) = value { self.named.get(name).unwrap_or(value) } else { value })
+        (0..MAX_DEPTH).fold(value, |value, _| {
+            if let Value::Ref(name, _) = value {
+                self.named.get(name).unwrap_or(value)
+            } else {
+                value
+            }
+        })
     }
 
     pub fn bean<'v>(&'v self, value: &'v Value) -> Option<&'v Bean> {
@@ -180,7 +260,9 @@ impl Beans {
                 }
                 let Some(step) = steps.next() else { return };
                 let slot = match value {
-                    Value::Bean(bean) if steps.peek().is_none() => return drop(bean.properties.insert(step.to_owned(), new)),
+                    Value::Bean(bean) if steps.peek().is_none() => {
+                        return drop(bean.properties.insert(step.to_owned(), new));
+                    }
                     Value::Bean(bean) => bean.properties.get_mut(step),
                     Value::List(items) => step.parse().ok().and_then(|at: usize| items.get_mut(at)),
                     _ => None,
@@ -204,8 +286,20 @@ pub(super) fn properties(bean: &Bean) -> Vec<(String, Value)> {
             let entries = lines.filter_map(|line| {
                 let (name, value) = line.split_once('=')?;
                 // In a properties file a backslash quotes the next character.
-                let value = value.trim_start().split(r"\\").map(|piece| piece.replace('\\', "")).collect::<Vec<_>>().join(r"\");
-                Some((name.trim().to_owned(), Value::Text(value, place.clone(), start + (line.as_ptr().addr() - text.as_ptr().addr()))))
+                let value = value
+                    .trim_start()
+                    .split(r"\\")
+                    .map(|piece| piece.replace('\\', ""))
+                    .collect::<Vec<_>>()
+                    .join(r"\");
+                Some((
+                    name.trim().to_owned(),
+                    Value::Text(
+                        value,
+                        place.clone(),
+                        start + (line.as_ptr().addr() - text.as_ptr().addr()),
+                    ),
+                ))
             });
             entries.collect()
         }

@@ -9,7 +9,9 @@ use crate::error::Result;
 use crate::pattern::regex::{self, Flags, Flavor};
 use crate::pattern::{Expr, Host};
 use crate::rules::builder::Draft;
-use crate::rules::{Builder, Cause, Condition, Decision, Notation, Order, RuleFile, Syntax, Verdict};
+use crate::rules::{
+    Builder, Cause, Condition, Decision, Notation, Order, RuleFile, Syntax, Verdict,
+};
 
 const BAD_PORT: &str = r"^[^:]*://(?:[^/?#]*@)?[^/?#@:\[]*:[0-9]*[^0-9/?#@][^/?#@]*(?:[/?#]|$)";
 
@@ -24,19 +26,39 @@ pub(in crate::rules) fn load(file: &RuleFile, builder: &mut Builder) -> Result<(
     let mut block: Option<(Reverse<usize>, Option<Condition>)> = None;
     let (mut clauses, mut known) = (Vec::new(), HashMap::<_, (Condition, Syntax)>::default());
     for line in file.lines() {
-        let (offset, text) = (line.extent.start, line.text.split('#').next().unwrap_or_default().trim());
+        let (offset, text) =
+            (line.extent.start, line.text.split('#').next().unwrap_or_default().trim());
         let argument = text.split_ascii_whitespace().nth(1);
         if text.starts_with("Host") || text.starts_with("Domain") {
-            let name = argument.ok_or_else(|| file.error(line.extent, "Nutch fails on a Host or Domain without a name"))?;
+            let name = argument.ok_or_else(|| {
+                file.error(line.extent, "Nutch fails on a Host or Domain without a name")
+            })?;
             let subdomains = text.starts_with("Domain");
-            let host = (name != "." || !subdomains).then(|| builder.matches(&Expr::Host(Host { name: name.into(), subdomains, fold: false })));
-            block = Some((Reverse(if subdomains { host.map_or(0, |_| name.len()) } else { usize::MAX }), host));
+            let host = (name != "." || !subdomains).then(|| {
+                builder.matches(&Expr::Host(Host { name: name.into(), subdomains, fold: false }))
+            });
+            block = Some((
+                Reverse(if subdomains { host.map_or(0, |_| name.len()) } else { usize::MAX }),
+                host,
+            ));
             continue;
         }
-        let mut skip = |why: &str, fix| builder.skipped("ignored-line", file.source(offset), &format!("Nutch passes over this line: {why}"), fix);
-        let (Some((turn, host)), Some(pattern), true) = (block, argument, text.starts_with("DenyPath")) else {
+        let mut skip = |why: &str, fix| {
+            builder.skipped(
+                "ignored-line",
+                file.source(offset),
+                &format!("Nutch passes over this line: {why}"),
+                fix,
+            )
+        };
+        let (Some((turn, host)), Some(pattern), true) =
+            (block, argument, text.starts_with("DenyPath"))
+        else {
             if !text.is_empty() {
-                skip("it is no DenyPath or DenyPathQuery with a pattern under a Host or Domain", "mend its keyword, or move it into a block");
+                skip(
+                    "it is no DenyPath or DenyPathQuery with a pattern under a Host or Domain",
+                    "mend its keyword, or move it into a block",
+                );
             }
             continue;
         };
@@ -45,10 +67,15 @@ pub(in crate::rules) fn load(file: &RuleFile, builder: &mut Builder) -> Result<(
             Some(known) => known.clone(),
             None => match regex::parse(pattern, Flavor::Java, Flags::default()) {
                 Ok(search) => {
-                    let parsed = (builder.matches(&path(stops).search(&search)), Syntax::Regex(Flavor::Java, search.into()));
+                    let parsed = (
+                        builder.matches(&path(stops).search(&search)),
+                        Syntax::Regex(Flavor::Java, search.into()),
+                    );
                     known.entry((pattern, stops)).or_insert(parsed).clone()
                 }
-                Err(error) if error.is_our_limit() => return Err(file.pattern_error(offset, pattern, error)),
+                Err(error) if error.is_our_limit() => {
+                    return Err(file.pattern_error(offset, pattern, error));
+                }
                 Err(error) => {
                     skip(&error.reason, "mend the pattern");
                     continue;
@@ -56,15 +83,23 @@ pub(in crate::rules) fn load(file: &RuleFile, builder: &mut Builder) -> Result<(
             },
         };
         let without_authority = match (host, &syntax) {
-            (None, Syntax::Regex(_, search)) => Some([builder.matches(&opaque_path(stops).search(search)), !builder.finds(HAS_AUTHORITY)]),
+            (None, Syntax::Regex(_, search)) => Some([
+                builder.matches(&opaque_path(stops).search(search)),
+                !builder.finds(HAS_AUTHORITY),
+            ]),
             _ => None,
         };
-        let decision = builder.rule(file, Draft { offset, text, action: Verdict::Exclude, syntax, extent: Some(line.extent) })?;
+        let decision = builder.rule(
+            file,
+            Draft { offset, text, action: Verdict::Exclude, syntax, extent: Some(line.extent) },
+        )?;
         clauses.extend(without_authority.map(|conditions| (turn, conditions.map(Some), decision)));
         clauses.push((turn, [host, Some(matches)], decision));
     }
     clauses.sort_by_key(|(turn, ..)| *turn);
-    clauses.into_iter().for_each(|(_, conditions, decision)| builder.clause(conditions.into_iter().flatten(), decision));
+    clauses.into_iter().for_each(|(_, conditions, decision)| {
+        builder.clause(conditions.into_iter().flatten(), decision)
+    });
     builder.end_stage(Verdict::Include);
     Ok(())
 }

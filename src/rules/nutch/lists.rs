@@ -1,6 +1,8 @@
 //! Nutch's plain lists: of domains, of prefixes and of suffixes.
 
-use super::{HAS_AUTHORITY, JAVA_SCHEMES, host_or_domain, note_encoding, opaque_path, path, public_suffix};
+use super::{
+    HAS_AUTHORITY, JAVA_SCHEMES, host_or_domain, note_encoding, opaque_path, path, public_suffix,
+};
 use crate::error::Result;
 use crate::pattern::{Expr, Host};
 use crate::rules::builder::Draft;
@@ -20,21 +22,45 @@ fn entries<'f>(file: &'f RuleFile, builder: &mut Builder) -> Vec<Line<'f>> {
 }
 
 fn rule(file: &RuleFile, line: Line, action: Verdict, builder: &mut Builder) -> Result<Decision> {
-    builder.rule(file, Draft { offset: line.extent.start, text: line.text, action, syntax: Syntax::Other, extent: Some(line.extent) })
+    builder.rule(
+        file,
+        Draft {
+            offset: line.extent.start,
+            text: line.text,
+            action,
+            syntax: Syntax::Other,
+            extent: Some(line.extent),
+        },
+    )
 }
 
 /// An entry is a host, a registered domain or a public suffix. `action` is what happens to its URLs.
-pub(in crate::rules) fn load_domains(file: &RuleFile, action: Verdict, builder: &mut Builder) -> Result<()> {
+pub(in crate::rules) fn load_domains(
+    file: &RuleFile,
+    action: Verdict,
+    builder: &mut Builder,
+) -> Result<()> {
     let entries = entries(file, builder);
     // An empty list of allowed domains allows all.
-    let default = if action == Verdict::Exclude || entries.is_empty() { Verdict::Include } else { Verdict::Exclude };
+    let default = if action == Verdict::Exclude || entries.is_empty() {
+        Verdict::Include
+    } else {
+        Verdict::Exclude
+    };
     for line in entries {
         let name = line.text.to_lowercase();
         let is_suffix = public_suffix(&format!("a.b.{name}")) == Some(&name);
-        let mut conditions = vec![builder.matches(&if is_suffix { Host::or_below(&name) } else { host_or_domain(&name) })];
+        let mut conditions = vec![builder.matches(&if is_suffix {
+            Host::or_below(&name)
+        } else {
+            host_or_domain(&name)
+        })];
         let longer = if is_suffix { longer_suffixes(&name) } else { Vec::new() };
         if let Some(first) = longer.first() {
-            builder.note(format!("{}: to Nutch, {name} does not cover longer public suffixes such as {first}", file.source(line.extent.start)));
+            builder.note(format!(
+                "{}: to Nutch, {name} does not cover longer public suffixes such as {first}",
+                file.source(line.extent.start)
+            ));
         }
         conditions.extend(longer.iter().map(|suffix| !builder.matches(&Host::or_below(suffix))));
         let decision = rule(file, line, action, builder)?;
@@ -48,15 +74,25 @@ pub(in crate::rules) fn load_domains(file: &RuleFile, action: Verdict, builder: 
 fn longer_suffixes(suffix: &str) -> Vec<String> {
     let letters = || 'a'..='z';
     let pairs = || letters().flat_map(|a| letters().map(move |b| format!("{a}{b}")));
-    let labels = pairs().chain(pairs().flat_map(|pair| letters().map(move |c| format!("{pair}{c}")))).chain(REGISTRY_WORDS.split_whitespace().map(String::from));
-    labels.map(|label| format!("{label}.{suffix}")).filter(|longer| public_suffix(&format!("a.{longer}")) == Some(longer)).collect()
+    let labels = pairs()
+        .chain(pairs().flat_map(|pair| letters().map(move |c| format!("{pair}{c}"))))
+        .chain(REGISTRY_WORDS.split_whitespace().map(String::from));
+    labels
+        .map(|label| format!("{label}.{suffix}"))
+        .filter(|longer| public_suffix(&format!("a.{longer}")) == Some(longer))
+        .collect()
 }
 
 pub(in crate::rules) fn load_prefixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     for line in entries(file, builder) {
         let untrimmed = file.text[line.extent.clone()].trim_end_matches(['\r', '\n']);
         if untrimmed.starts_with(' ') {
-            builder.skipped("indented-rule", file.source(line.extent.start), "Nutch takes this indented prefix for a comment", "remove the indentation");
+            builder.skipped(
+                "indented-rule",
+                file.source(line.extent.start),
+                "Nutch takes this indented prefix for a comment",
+                "remove the indentation",
+            );
             continue;
         }
         let matches = builder.matches(&Expr::concat([Expr::Start, Expr::text(untrimmed)]));
@@ -69,17 +105,24 @@ pub(in crate::rules) fn load_prefixes(file: &RuleFile, builder: &mut Builder) ->
 
 /// A line of `+` lets all but the listed suffixes through, `-` only them; `I` ignores case, and `P` looks at the path.
 pub(in crate::rules) fn load_suffixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
-    let (modes, suffixes): (Vec<_>, Vec<_>) = entries(file, builder).into_iter().partition(|line| line.text.starts_with(['+', '-']));
+    let (modes, suffixes): (Vec<_>, Vec<_>) =
+        entries(file, builder).into_iter().partition(|line| line.text.starts_with(['+', '-']));
     let has = |flag| modes.iter().any(|mode| mode.text.contains(flag));
     let accepts = modes.last().is_some_and(|mode| mode.text.starts_with('+'));
-    let (action, default) = if accepts { (Verdict::Exclude, Verdict::Include) } else { (Verdict::Include, Verdict::Exclude) };
+    let (action, default) = if accepts {
+        (Verdict::Exclude, Verdict::Include)
+    } else {
+        (Verdict::Include, Verdict::Exclude)
+    };
     for line in suffixes {
         let search = Expr::concat([Expr::literal(line.text, !has('I')), Expr::End]);
         let (in_url, decision) = (builder.matches(&search), rule(file, line, action, builder)?);
         if has('P') {
             // The whole URL counts where Java cannot parse it.
-            let (parses, has_authority) = (builder.finds(JAVA_SCHEMES), builder.finds(HAS_AUTHORITY));
-            let [in_opaque, in_path] = [opaque_path("?#"), path("?#")].map(|region| builder.matches(&region.search(&search)));
+            let (parses, has_authority) =
+                (builder.finds(JAVA_SCHEMES), builder.finds(HAS_AUTHORITY));
+            let [in_opaque, in_path] = [opaque_path("?#"), path("?#")]
+                .map(|region| builder.matches(&region.search(&search)));
             builder.clause([in_url, !parses], decision);
             builder.clause([in_opaque, parses, !has_authority], decision);
             builder.clause([in_path, parses], decision);

@@ -25,7 +25,11 @@ fn opaque_path(stops: &'static str) -> Region {
 /// Says what Java's plain UTF-8 reader would make of a byte-order mark.
 fn note_encoding(file: &RuleFile, effect: &str, builder: &mut Builder) {
     if let Some(encoding) = file.marked {
-        builder.note(format!("{} is in {} with a byte-order mark, so {effect}: save it as plain UTF-8", file.name, encoding.name()));
+        builder.note(format!(
+            "{} is in {} with a byte-order mark, so {effect}: save it as plain UTF-8",
+            file.name,
+            encoding.name()
+        ));
     }
 }
 
@@ -42,6 +46,11 @@ fn public_suffix(host: &str) -> Option<&str> {
 /// The URLs whose host or registered domain is `name`.
 fn host_or_domain(name: &str) -> Expr {
     let below = format!("a.{name}");
-    let is_domain = name.split_once('.').is_some_and(|(_, parent)| public_suffix(&below) == Some(parent));
-    if is_domain { crate::pattern::Host::or_below(name) } else { crate::pattern::Host::exactly(name) }
+    let is_domain =
+        name.split_once('.').is_some_and(|(_, parent)| public_suffix(&below) == Some(parent));
+    if is_domain {
+        crate::pattern::Host::or_below(name)
+    } else {
+        crate::pattern::Host::exactly(name)
+    }
 }

@@ -7,10 +7,18 @@ use crate::pattern::regex::{Flags, Flavor};
 use crate::rules::builder::Draft;
 use crate::rules::{Builder, Dialect, Notation, RuleFile, Syntax, Verdict};
 
-pub(in crate::rules) fn load(file: &RuleFile, dialect: Dialect, builder: &mut Builder) -> Result<()> {
+pub(in crate::rules) fn load(
+    file: &RuleFile,
+    dialect: Dialect,
+    builder: &mut Builder,
+) -> Result<()> {
     let is_nutch = dialect == Dialect::Nutch;
     let crawler = if is_nutch { "Nutch" } else { "StormCrawler" };
-    note_encoding(file, if is_nutch { "Nutch would refuse it" } else { "StormCrawler would drop every rule" }, builder);
+    note_encoding(
+        file,
+        if is_nutch { "Nutch would refuse it" } else { "StormCrawler would drop every rule" },
+        builder,
+    );
     builder.traits.notation = Notation::SignedRegex;
     let mut scope = None;
     for line in file.lines() {
@@ -21,7 +29,11 @@ pub(in crate::rules) fn load(file: &RuleFile, dialect: Dialect, builder: &mut Bu
             Some('>') if is_nutch => {
                 // Nutch puts the URL's host in lower case, but not the name.
                 let name = line.text[1..].trim();
-                scope = Some(builder.matches(&if name.contains(char::is_uppercase) { Expr::never() } else { host_or_domain(name) }));
+                scope = Some(builder.matches(&if name.contains(char::is_uppercase) {
+                    Expr::never()
+                } else {
+                    host_or_domain(name)
+                }));
                 continue;
             }
             Some('<') if is_nutch => {
@@ -30,17 +42,31 @@ pub(in crate::rules) fn load(file: &RuleFile, dialect: Dialect, builder: &mut Bu
             }
             Some(' ') if line.text.trim_start().starts_with(['+', '-']) => {
                 let message = format!("{crawler} takes this indented rule for a comment");
-                builder.skipped("indented-rule", file.source(offset), &message, "remove the indentation");
+                builder.skipped(
+                    "indented-rule",
+                    file.source(offset),
+                    &message,
+                    "remove the indentation",
+                );
                 continue;
             }
             None | Some('#' | ' ') => continue,
             Some(other) if is_nutch => {
-                let cause = format!("Nutch refuses a line that starts with {other:?}: a rule starts with + or -");
+                let cause = format!(
+                    "Nutch refuses a line that starts with {other:?}: a rule starts with + or -"
+                );
                 return Err(file.error(offset..offset + other.len_utf8(), cause));
             }
             Some(other) => {
-                let message = format!("StormCrawler stops at a line that starts with {other:?}, and drops every rule from here on");
-                builder.skipped("ignored-line", file.source(offset), &message, "start the line with +, - or #");
+                let message = format!(
+                    "StormCrawler stops at a line that starts with {other:?}, and drops every rule from here on"
+                );
+                builder.skipped(
+                    "ignored-line",
+                    file.source(offset),
+                    &message,
+                    "start the line with +, - or #",
+                );
                 break;
             }
         };
@@ -48,7 +74,8 @@ pub(in crate::rules) fn load(file: &RuleFile, dialect: Dialect, builder: &mut Bu
         let search = file.regex(offset, text, Flavor::Java, Flags::default())?;
         let matches = builder.matches(&search);
         let syntax = Syntax::Regex(Flavor::Java, search.into());
-        let decision = builder.rule(file, Draft { offset, text, action, syntax, extent: Some(line.extent) })?;
+        let decision = builder
+            .rule(file, Draft { offset, text, action, syntax, extent: Some(line.extent) })?;
         builder.clause(scope.into_iter().chain([matches]), decision);
     }
     builder.end_stage(Verdict::Exclude);

@@ -19,7 +19,11 @@ struct Chain {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "expected a file name, or { file = \"...\", dialect = \"...\" } with a known dialect")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a file name, or { file = \"...\", dialect = \"...\" } with a known dialect"
+)]
 enum Link {
     Named(PathBuf),
     Described { file: PathBuf, dialect: Option<Dialect> },
@@ -33,7 +37,9 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     builder.depth += 1;
     for link in chain.get_ref() {
         if builder.depth > MAX_DEPTH || builder.stage_count() >= MAX_STAGES {
-            let cause = format!("chains can nest {MAX_DEPTH} deep and hold {MAX_STAGES} files: does this one hold itself?");
+            let cause = format!(
+                "chains can nest {MAX_DEPTH} deep and hold {MAX_STAGES} files: does this one hold itself?"
+            );
             return Err(file.error(link.span(), cause));
         }
         let (path, dialect) = match link.get_ref() {
@@ -41,7 +47,8 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
             Link::Described { file, dialect } => (file, *dialect),
         };
         let path = file.path.parent().unwrap_or(Path::new("")).join(path);
-        let linked = RuleFile::open_any(&path).map_err(|error: Error| file.error(link.span(), error.to_string()))?;
+        let linked = RuleFile::open_any(&path)
+            .map_err(|error: Error| file.error(link.span(), error.to_string()))?;
         dialect::load(&linked, dialect, builder)?;
     }
     builder.depth -= 1;

@@ -57,7 +57,8 @@ impl Entry {
 
     fn sharepoint_keys(&self) -> impl Iterator<Item = Range<usize>> {
         let texts = [&self.auth, &self.account, &self.content_class].map(span);
-        let others = [span(&self.complex_urls), span(&self.crawl_as_http), span(&self.security_trimmer)];
+        let others =
+            [span(&self.complex_urls), span(&self.crawl_as_http), span(&self.security_trimmer)];
         texts.into_iter().chain(others).flatten()
     }
 
@@ -71,7 +72,10 @@ impl Entry {
             None if self.account.is_some() => Auth::Ntlm,
             None => Auth::Default,
             Some(name) => auth_kind(name.get_ref()).ok_or_else(|| {
-                file.error(name.span(), format!("`auth` is one of {}", Auth::ALL.map(Auth::name).join(", ")))
+                file.error(
+                    name.span(),
+                    format!("`auth` is one of {}", Auth::ALL.map(Auth::name).join(", ")),
+                )
             })?,
         };
         Ok(Settings {
@@ -86,10 +90,15 @@ impl Entry {
 }
 
 /// A rule's pattern, and whether it is a regex.
-pub(super) fn pattern<'t>(file: &RuleFile, table: &'t Spanned<Entry>) -> Result<(&'t Spanned<String>, bool)> {
+pub(super) fn pattern<'t>(
+    file: &RuleFile,
+    table: &'t Spanned<Entry>,
+) -> Result<(&'t Spanned<String>, bool)> {
     let entry = table.get_ref();
     if let Some(span) = span(&entry.host).or(entry.rule.first().map(Spanned::span)) {
-        return Err(file.error(span, "this belongs to a [[site]] under `system = \"sharepoint-2003\"`"));
+        return Err(
+            file.error(span, "this belongs to a [[site]] under `system = \"sharepoint-2003\"`")
+        );
     }
     match (&entry.wildcard, &entry.regex) {
         (Some(wildcard), None) => Ok((wildcard, false)),
@@ -104,7 +113,19 @@ pub(super) fn extent(file: &RuleFile, table: &Spanned<Entry>) -> Range<usize> {
     if file.text[span.clone()].starts_with('{') {
         return file.widened(span);
     }
-    let others = [Some(entry.action.span()), entry.pattern_span(), self::span(&entry.match_case), self::span(&entry.host)];
-    let last = entry.sharepoint_keys().chain(others.into_iter().flatten()).map(|key| key.end).max().unwrap_or(span.end);
-    file.widened(span.start..file.text[last..].find('\n').map_or(file.text.len(), |rest| last + rest + 1))
+    let others = [
+        Some(entry.action.span()),
+        entry.pattern_span(),
+        self::span(&entry.match_case),
+        self::span(&entry.host),
+    ];
+    let last = entry
+        .sharepoint_keys()
+        .chain(others.into_iter().flatten())
+        .map(|key| key.end)
+        .max()
+        .unwrap_or(span.end);
+    file.widened(
+        span.start..file.text[last..].find('\n').map_or(file.text.len(), |rest| last + rest + 1),
+    )
 }

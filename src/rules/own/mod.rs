@@ -19,8 +19,11 @@ use crate::pattern::regex::{Flags, Flavor};
 /// Whether a file's first line that is no comment could only start one of ours.
 pub(super) fn looks_like(line: &str) -> bool {
     let key = line.split_once('=').map_or(line, |(key, _)| key).trim();
-    let is_assignment = line.split_once('=').is_some_and(|(_, value)| value.trim_start().starts_with(['"', '\'', '[']));
-    ["[[rule]]", "[[site]]"].contains(&key) || (is_assignment && ["system", "default", "chain"].contains(&key))
+    let is_assignment = line
+        .split_once('=')
+        .is_some_and(|(_, value)| value.trim_start().starts_with(['"', '\'', '[']));
+    ["[[rule]]", "[[site]]"].contains(&key)
+        || (is_assignment && ["system", "default", "chain"].contains(&key))
 }
 
 pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
@@ -47,7 +50,8 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
 }
 
 fn parse<T: DeserializeOwned>(file: &RuleFile) -> Result<T> {
-    toml::from_str(&file.text).map_err(|error| file.error(error.span().unwrap_or(0..0), error.message().trim_end()))
+    toml::from_str(&file.text)
+        .map_err(|error| file.error(error.span().unwrap_or(0..0), error.message().trim_end()))
 }
 
 /// The verdicts that a rule can give.
@@ -82,15 +86,31 @@ fn load_plain(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     for table in &plain.rule {
         let (entry, (pattern, is_regex)) = (table.get_ref(), entry::pattern(file, table)?);
         entry.refuse_sharepoint_keys(file)?;
-        let (offset, text, match_case) = (pattern.span().start, pattern.get_ref(), entry.match_case(true));
+        let (offset, text, match_case) =
+            (pattern.span().start, pattern.get_ref(), entry.match_case(true));
         let (search, syntax) = if is_regex {
-            let search = file.regex(offset, text, Flavor::Pcre, Flags { ignore_case: !match_case, unicode_case: !text.is_ascii(), ..Flags::default() })?;
+            let search = file.regex(
+                offset,
+                text,
+                Flavor::Pcre,
+                Flags {
+                    ignore_case: !match_case,
+                    unicode_case: !text.is_ascii(),
+                    ..Flags::default()
+                },
+            )?;
             (search.clone(), Syntax::Regex(Flavor::Pcre, search.into()))
         } else {
             (sharepoint::wildcard(text, match_case), Syntax::Wildcard)
         };
         let matches = builder.matches(&search);
-        let draft = Draft { offset, text, action: entry.action(), syntax, extent: Some(entry::extent(file, table)) };
+        let draft = Draft {
+            offset,
+            text,
+            action: entry.action(),
+            syntax,
+            extent: Some(entry::extent(file, table)),
+        };
         let decision = builder.rule(file, draft)?;
         builder.clause([matches], decision);
     }
@@ -123,5 +143,10 @@ fn load_sharepoint(file: &RuleFile, builder: &mut Builder) -> Result<()> {
             settings: entry.settings(file)?,
         })
     });
-    sharepoint::add(file, rules.collect::<Result<_>>()?, Reading { content_source, complex_exclusion }, builder)
+    sharepoint::add(
+        file,
+        rules.collect::<Result<_>>()?,
+        Reading { content_source, complex_exclusion },
+        builder,
+    )
 }

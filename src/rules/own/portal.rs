@@ -8,7 +8,9 @@ use crate::error::Result;
 use crate::pattern::{Class, Expr, Host};
 use crate::rules::builder::Draft;
 use crate::rules::sharepoint::{ComplexUrls, Reading, VIEW_2003, wildcard_2003};
-use crate::rules::{Builder, Cause, ComplexExclusion, ContentSource, Decision, RuleFile, Syntax, Verdict};
+use crate::rules::{
+    Builder, Cause, ComplexExclusion, ContentSource, Decision, RuleFile, Syntax, Verdict,
+};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,30 +25,55 @@ struct Portal {
 }
 
 pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
-    let Portal { content_source, complex_exclusion, crawl_aspx, site: sites, .. } = super::parse(file)?;
+    let Portal { content_source, complex_exclusion, crawl_aspx, site: sites, .. } =
+        super::parse(file)?;
     builder.view = Some(&VIEW_2003);
     let policy = ComplexUrls::new(Reading { content_source, complex_exclusion }, builder);
     let mut restrictions = Vec::new();
     for table in &sites {
         let site = table.get_ref();
         let Some(host) = site.host.as_ref().filter(|_| site.pattern_span().is_none()) else {
-            return Err(file.error(table.span(), "a site needs a `host`, and its paths go in [[site.rule]]"));
+            return Err(file
+                .error(table.span(), "a site needs a `host`, and its paths go in [[site.rule]]"));
         };
         if host.get_ref().is_empty() || host.get_ref().contains(['/', '\\']) {
-            return Err(file.error(host.span(), "`host` is a name such as intranet.example.org, with no scheme or path"));
+            return Err(file.error(
+                host.span(),
+                "`host` is a name such as intranet.example.org, with no scheme or path",
+            ));
         }
         // A site's table also holds its path rules, so it can go only if it has none.
         let extent = site.rule.is_empty().then(|| entry::extent(file, table));
-        let draft = Draft { offset: host.span().start, text: host.get_ref(), action: site.action(), syntax: Syntax::Other, extent };
-        restrictions.push((builder.matches(&host_search(host.get_ref())), builder.rule(file, draft)?, site));
+        let draft = Draft {
+            offset: host.span().start,
+            text: host.get_ref(),
+            action: site.action(),
+            syntax: Syntax::Other,
+            extent,
+        };
+        restrictions.push((
+            builder.matches(&host_search(host.get_ref())),
+            builder.rule(file, draft)?,
+            site,
+        ));
         for table in &site.rule {
             let (rule, (path, is_regex)) = (table.get_ref(), entry::pattern(file, table)?);
             if is_regex {
-                return Err(file.error(path.span(), "Portal Server 2003 has no regex rules: use `wildcard`"));
+                return Err(file
+                    .error(path.span(), "Portal Server 2003 has no regex rules: use `wildcard`"));
             }
             let (text, extent) = (path.get_ref().trim(), Some(entry::extent(file, table)));
             let matches = builder.matches(&wildcard_2003(text, rule.match_case(false)));
-            let decision = builder.rule(file, Draft { offset: path.span().start, text, action: rule.action(), syntax: Syntax::Wildcard, extent })?;
+            let decision = builder.rule(
+                file,
+                Draft {
+                    offset: path.span().start,
+                    text,
+                    action: rule.action(),
+                    syntax: Syntax::Wildcard,
+                    extent,
+                },
+            )?;
             policy.add(matches, decision, rule.complex_urls(), rule.settings(file)?, builder);
         }
     }

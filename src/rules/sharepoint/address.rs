@@ -12,11 +12,17 @@ macro_rules! respelt {
 pub(in crate::rules) static VIEW: View = View {
     name: "sharepoint",
     changes: concat!(respelt!(), "|%20"),
+    marks: &["#", "?", ":80/", ":443/", "%20"],
     rewrite: |url| canonical(with_spaces(url).trim_end_matches(' ')),
 };
 
 /// Portal Server 2003 tells a space from `%20`.
-pub(in crate::rules) static VIEW_2003: View = View { name: "sharepoint-2003", changes: respelt!(), rewrite: canonical };
+pub(in crate::rules) static VIEW_2003: View = View {
+    name: "sharepoint-2003",
+    changes: respelt!(),
+    marks: &["#", "?", ":80/", ":443/"],
+    rewrite: canonical,
+};
 
 pub(super) fn with_spaces(text: &str) -> String {
     text.replace("%20", " ")
@@ -29,7 +35,9 @@ pub(super) fn as_file_url(text: &str) -> String {
 
 /// The authority without its scheme's default port.
 pub(super) fn without_default_port<'a>(scheme: &str, authority: &'a str) -> &'a str {
-    let port = [("http", ":80"), ("https", ":443")].into_iter().find(|known| scheme.eq_ignore_ascii_case(known.0));
+    let port = [("http", ":80"), ("https", ":443")]
+        .into_iter()
+        .find(|known| scheme.eq_ignore_ascii_case(known.0));
     port.map_or(authority, |(_, port)| authority.trim_end_matches(port))
 }
 

@@ -20,8 +20,14 @@ pub(super) struct Record {
 }
 
 impl Record {
-    fn new<'n>(file: &RuleFile, span: Range<usize>, pairs: impl IntoIterator<Item = (&'n str, String)>) -> Record {
-        let known = pairs.into_iter().filter_map(|(name, value)| Some((Property::named(name)?, value.trim().to_owned())));
+    fn new<'n>(
+        file: &RuleFile,
+        span: Range<usize>,
+        pairs: impl IntoIterator<Item = (&'n str, String)>,
+    ) -> Record {
+        let known = pairs
+            .into_iter()
+            .filter_map(|(name, value)| Some((Property::named(name)?, value.trim().to_owned())));
         let properties = known.filter(|(_, value)| !value.is_empty()).collect();
         Record { offset: span.start, extent: file.widened(span), properties }
     }
@@ -31,7 +37,9 @@ pub(in crate::rules) fn looks_like_export(file: &RuleFile) -> bool {
     let head: String = file.text.chars().take(1 << 16).collect::<String>().to_lowercase();
     let has = |word| head.contains(word);
     file.base_name().ends_with(".csv")
-        || ["crawlrule", "clusionrule", "classid2e4f51ef", "schemas.microsoft.com/powershell"].into_iter().any(has)
+        || ["crawlrule", "clusionrule", "classid2e4f51ef", "schemas.microsoft.com/powershell"]
+            .into_iter()
+            .any(has)
         || (has("\"path\"") && has("\"type\""))
         || header(file).is_some()
 }
@@ -46,8 +54,11 @@ pub(super) fn records(file: &RuleFile) -> Result<Vec<Record>> {
 }
 
 fn header(file: &RuleFile) -> Option<table::Header> {
-    let has = |names: &[String], wanted| names.iter().any(|name| Property::named(name) == Some(wanted));
-    table::find_header(file.text.as_bytes(), |names| has(names, Property::Path) && has(names, Property::Type))
+    let has =
+        |names: &[String], wanted| names.iter().any(|name| Property::named(name) == Some(wanted));
+    table::find_header(file.text.as_bytes(), |names| {
+        has(names, Property::Path) && has(names, Property::Type)
+    })
 }
 
 fn from_csv(file: &RuleFile) -> Result<Vec<Record>> {
@@ -58,7 +69,8 @@ fn from_csv(file: &RuleFile) -> Result<Vec<Record>> {
             "no header names the columns Path and Type: export the rules with Export-Csv, ConvertTo-Json or Export-Clixml"
         }));
     };
-    let (body, mut row, mut records) = (&file.text[header.end..], csv::StringRecord::new(), Vec::new());
+    let (body, mut row, mut records) =
+        (&file.text[header.end..], csv::StringRecord::new(), Vec::new());
     let mut reader = table::reader(body.as_bytes(), header.delimiter);
     let offset = |reader: &csv::Reader<&[u8]>| {
         let rest = body[reader.position().byte() as usize..].trim_start_matches(['\r', '\n']);
@@ -70,12 +82,16 @@ fn from_csv(file: &RuleFile) -> Result<Vec<Record>> {
             return Ok(records);
         }
         let is_header = row.iter().map(str::trim).eq(header.names.iter().map(String::as_str));
-        if is_header || row.iter().all(|cell| cell.trim().is_empty()) || row[0].starts_with("#TYPE") {
+        if is_header || row.iter().all(|cell| cell.trim().is_empty()) || row[0].starts_with("#TYPE")
+        {
             continue;
         }
         let overflows = row.iter().skip(header.names.len()).any(|cell| !cell.trim().is_empty());
         if overflows || file.text[start..offset(&reader)].matches('"').count() % 2 == 1 {
-            return Err(file.error_at(start, "this row does not fit the header: a quote is missing or left open"));
+            return Err(file.error_at(
+                start,
+                "this row does not fit the header: a quote is missing or left open",
+            ));
         }
         let pairs = header.names.iter().map(String::as_str).zip(row.iter().map(str::to_owned));
         records.push(Record::new(file, start..offset(&reader), pairs));
@@ -93,8 +109,8 @@ fn from_json(file: &RuleFile) -> Result<Vec<Record>> {
     }
     let records = objects.into_iter().map(|object| {
         let start = file.offset_of(object.get());
-        let fields: BTreeMap<String, Value> =
-            serde_json::from_str(object.get()).map_err(|_| file.error_at(start, "a rule must be a JSON object"))?;
+        let fields: BTreeMap<String, Value> = serde_json::from_str(object.get())
+            .map_err(|_| file.error_at(start, "a rule must be a JSON object"))?;
         let pairs = fields.iter().map(|(name, value)| (name.as_str(), json_text(value)));
         Ok(Record::new(file, start..start + object.get().len(), pairs))
     });
@@ -117,34 +133,55 @@ fn from_xml(file: &RuleFile) -> Result<Vec<Record>> {
     if root.has_tag_name("Objs") {
         // A collection exported whole is one object, with the rules in its list.
         let objects = xml::elements(root).flat_map(|object| {
-            let list = xml::elements(object).find(|part| ["LST", "IE"].contains(&part.tag_name().name()));
+            let list =
+                xml::elements(object).find(|part| ["LST", "IE"].contains(&part.tag_name().name()));
             list.map_or(vec![object], |list| xml::elements(list).collect())
         });
         // A rule first met inside another, through `Parent`, is only referred to at the top.
         let resolved = |object: Node<'_, '_>| match object.attribute("RefId") {
-            Some(id) if object.has_tag_name("Ref") => {
-                root.descendants().find(|other| other.has_tag_name("Obj") && other.attribute("RefId") == Some(id)).map(|n| n.id())
-            }
+            Some(id) if object.has_tag_name("Ref") => root
+                .descendants()
+                .find(|other| other.has_tag_name("Obj") && other.attribute("RefId") == Some(id))
+                .map(|n| n.id()),
             _ => Some(object.id()),
         };
         let records = objects.map(|object| {
             let body = resolved(object).and_then(|id| document.get_node(id)).unwrap_or(object);
-            let sets = xml::elements(body).filter(|part| ["Props", "MS"].contains(&part.tag_name().name()));
-            let pairs = sets.flat_map(xml::elements).filter_map(|p| Some((p.attribute("N")?, clixml_text(p))));
+            let sets = xml::elements(body)
+                .filter(|part| ["Props", "MS"].contains(&part.tag_name().name()));
+            let pairs = sets
+                .flat_map(xml::elements)
+                .filter_map(|p| Some((p.attribute("N")?, clixml_text(p))));
             Record::new(file, object.range(), pairs)
         });
         return Ok(records.collect());
     }
-    let is_rule = |node: &Node| ["rule", "crawlrule", "object"].contains(&&*node.tag_name().name().to_lowercase());
-    let records: Vec<_> = root.descendants().filter(is_rule).map(|rule| {
-        let attributes = rule.attributes().map(|attribute| (attribute.name(), attribute.value().to_owned()));
-        let children = xml::elements(rule).map(|child| {
-            let name = child.attribute("name").or(child.attribute("Name")).unwrap_or(child.tag_name().name());
-            (name, xml::text(child))
-        });
-        Record::new(file, rule.range(), [("Path", xml::text(rule))].into_iter().chain(attributes).chain(children))
-    }).collect();
-    if records.is_empty() && !root.descendants().any(|node| node.tag_name().name().contains("Rules")) {
+    let is_rule = |node: &Node| {
+        ["rule", "crawlrule", "object"].contains(&&*node.tag_name().name().to_lowercase())
+    };
+    let records: Vec<_> = root
+        .descendants()
+        .filter(is_rule)
+        .map(|rule| {
+            let attributes =
+                rule.attributes().map(|attribute| (attribute.name(), attribute.value().to_owned()));
+            let children = xml::elements(rule).map(|child| {
+                let name = child
+                    .attribute("name")
+                    .or(child.attribute("Name"))
+                    .unwrap_or(child.tag_name().name());
+                (name, xml::text(child))
+            });
+            Record::new(
+                file,
+                rule.range(),
+                [("Path", xml::text(rule))].into_iter().chain(attributes).chain(children),
+            )
+        })
+        .collect();
+    if records.is_empty()
+        && !root.descendants().any(|node| node.tag_name().name().contains("Rules"))
+    {
         return Err(file.error_at(root.range().start, "this XML has no Rule or CrawlRule elements"));
     }
     Ok(records)
@@ -156,7 +193,10 @@ fn clixml_text(property: Node) -> String {
     let escaped = xml::text(xml::elements(property).find(is_value).unwrap_or(property));
     let (mut units, mut rest) = (Vec::new(), escaped.as_str());
     while let Some(c) = rest.chars().next() {
-        let digits = rest.strip_prefix("_x").filter(|rest| rest.get(4..5) == Some("_")).and_then(|rest| rest.get(..4));
+        let digits = rest
+            .strip_prefix("_x")
+            .filter(|rest| rest.get(4..5) == Some("_"))
+            .and_then(|rest| rest.get(..4));
         match digits.and_then(|digits| u16::from_str_radix(digits, 16).ok()) {
             Some(unit) => (units.push(unit), rest = &rest[7..]),
             None => (units.extend(&*c.encode_utf16(&mut [0; 2])), rest = &rest[c.len_utf8()..]),

@@ -13,7 +13,10 @@ pub(super) use path::{wildcard, wildcard_2003};
 pub(super) use properties::auth_kind;
 
 use super::builder::Draft;
-use super::{Builder, Cause, ComplexExclusion, Condition, ContentSource, Decision, Notation, RuleFile, Settings, Syntax, Verdict};
+use super::{
+    Builder, Cause, ComplexExclusion, Condition, ContentSource, Decision, Notation, RuleFile,
+    Settings, Syntax, Verdict,
+};
 use crate::error::Result;
 use crate::pattern::regex::Flavor;
 
@@ -43,7 +46,12 @@ pub(super) fn load_export(file: &RuleFile, builder: &mut Builder) -> Result<()> 
 }
 
 /// Adds a stage of rules, which are in their order of priority.
-pub(super) fn add(file: &RuleFile, rules: Vec<CrawlRule>, reading: Reading, builder: &mut Builder) -> Result<()> {
+pub(super) fn add(
+    file: &RuleFile,
+    rules: Vec<CrawlRule>,
+    reading: Reading,
+    builder: &mut Builder,
+) -> Result<()> {
     builder.view = Some(&VIEW);
     let policy = ComplexUrls::new(reading, builder);
     for rule in rules {
@@ -52,13 +60,20 @@ pub(super) fn add(file: &RuleFile, rules: Vec<CrawlRule>, reading: Reading, buil
             return Err(file.error_at(rule.offset, "this rule has no path"));
         }
         let (search, syntax) = if rule.is_regex {
-            let search = path::regex(text, rule.match_case).map_err(|error| file.pattern_error(rule.offset, text, error))?;
+            let search = path::regex(text, rule.match_case)
+                .map_err(|error| file.pattern_error(rule.offset, text, error))?;
             (search.clone(), Syntax::Regex(Flavor::SharePoint, search.into()))
         } else {
             (path::crawl_rule_wildcard(text, rule.match_case), Syntax::CrawlPath)
         };
         let matches = builder.matches(&search);
-        let draft = Draft { offset: rule.offset, text, action: rule.action, syntax, extent: Some(rule.extent) };
+        let draft = Draft {
+            offset: rule.offset,
+            text,
+            action: rule.action,
+            syntax,
+            extent: Some(rule.extent),
+        };
         let decision = builder.rule(file, draft)?;
         policy.add(matches, decision, rule.complex_urls, rule.settings, builder);
     }
@@ -87,13 +102,22 @@ impl ComplexUrls {
     }
 
     /// Adds the clauses of one rule.
-    pub fn add(&self, matches: Condition, decision: Decision, ticked: bool, settings: Settings, builder: &mut Builder) {
+    pub fn add(
+        &self,
+        matches: Condition,
+        decision: Decision,
+        ticked: bool,
+        settings: Settings,
+        builder: &mut Builder,
+    ) {
         if decision.verdict == Verdict::Exclude {
             let narrowed = ticked && self.exclusion == ComplexExclusion::QueryOnly;
-            return builder.clause([matches].into_iter().chain(narrowed.then_some(self.has_query)), decision);
+            return builder
+                .clause([matches].into_iter().chain(narrowed.then_some(self.has_query)), decision);
         }
         if !ticked && (self.is_web || settings.crawl_as_http) {
-            let refusal = Decision { verdict: Verdict::Exclude, cause: Cause::ComplexUrl, ..decision };
+            let refusal =
+                Decision { verdict: Verdict::Exclude, cause: Cause::ComplexUrl, ..decision };
             builder.clause([matches, self.has_query], refusal);
         }
         let settings = builder.settings(settings);
@@ -102,7 +126,8 @@ impl ComplexUrls {
 
     pub fn end_stage(self, builder: &mut Builder) {
         if self.is_web {
-            builder.clause([self.has_query], Decision::built_in(Verdict::Exclude, Cause::ComplexUrl));
+            builder
+                .clause([self.has_query], Decision::built_in(Verdict::Exclude, Cause::ComplexUrl));
         }
         builder.end_stage(Verdict::Include);
     }

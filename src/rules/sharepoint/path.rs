@@ -25,15 +25,19 @@ impl Parts {
     fn of(text: &str, wild: &str) -> Option<Parts> {
         let text = as_file_url(text).replace('\\', "/");
         let (scheme, rest) = text.split_once("://")?;
-        let is_scheme = !scheme.is_empty() && scheme.chars().all(|c| c.is_ascii_alphanumeric() || wild.contains(c));
+        let is_scheme = !scheme.is_empty()
+            && scheme.chars().all(|c| c.is_ascii_alphanumeric() || wild.contains(c));
         let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         let authority = without_default_port(scheme, authority.trim_start()).to_owned();
         is_scheme.then(|| Parts { scheme: scheme.to_owned(), authority, path: path.to_owned() })
     }
 
     fn or_http(text: &str, wild: &str) -> Parts {
-        let empty = || Parts { scheme: "http".to_owned(), authority: String::new(), path: String::new() };
-        Parts::of(text, wild).or_else(|| Parts::of(&format!("http://{text}"), wild)).unwrap_or_else(empty)
+        let empty =
+            || Parts { scheme: "http".to_owned(), authority: String::new(), path: String::new() };
+        Parts::of(text, wild)
+            .or_else(|| Parts::of(&format!("http://{text}"), wild))
+            .unwrap_or_else(empty)
     }
 
     /// Gives a bare host its `/`, unless the host holds one of `open`, which can reach into a path.
@@ -58,7 +62,12 @@ pub(super) fn crawl_rule_wildcard(text: &str, match_case: bool) -> Expr {
     let domain = parts.authority.rsplit_once('*').map_or("", |(_, tail)| tail);
     if parts.path.is_empty() && domain.matches('.').count() > 1 {
         let labels = Expr::Class(Class::none_of("/")).star();
-        spellings.push(joined(&(parts.text(&['*']) + "/"), '*', &labels, |piece| Expr::literal(piece, match_case)).whole());
+        spellings.push(
+            joined(&(parts.text(&['*']) + "/"), '*', &labels, |piece| {
+                Expr::literal(piece, match_case)
+            })
+            .whole(),
+        );
     }
     Expr::alt(spellings)
 }
@@ -69,12 +78,19 @@ pub(in crate::rules) fn wildcard_2003(text: &str, match_case: bool) -> Expr {
         None if text.starts_with('*') => text.replace('\\', "/"),
         _ => Parts::or_http(text, "*?").text(&['*']),
     };
-    let piece = |piece: &str| joined(piece, '?', &Expr::any(), |piece| Expr::literal(piece, match_case));
+    let piece =
+        |piece: &str| joined(piece, '?', &Expr::any(), |piece| Expr::literal(piece, match_case));
     joined(&text, '*', &Expr::any().star(), piece).whole()
 }
 
 pub(super) fn regex(text: &str, match_case: bool) -> Result<Expr, SyntaxError> {
-    let parse = |text: &str| regex::parse(text, Flavor::SharePoint, Flags { ignore_case: !match_case, ..Flags::default() });
+    let parse = |text: &str| {
+        regex::parse(
+            text,
+            Flavor::SharePoint,
+            Flags { ignore_case: !match_case, ..Flags::default() },
+        )
+    };
     // The text as written comes first, so that an error points into it.
     parse(text)?;
     Ok(parse(&Parts::or_http(text, "").text(&['*', '+', '[', '(', '|']))?.whole())

@@ -29,7 +29,9 @@ impl Property {
             "path" => Property::Path,
             "type" | "ruletype" => Property::Type,
             "priority" => Property::Priority,
-            "isadvancedregularexpression" | "regularexpression" => Property::IsAdvancedRegularExpression,
+            "isadvancedregularexpression" | "regularexpression" => {
+                Property::IsAdvancedRegularExpression
+            }
             "casesensitiveurl" => Property::CaseSensitiveUrl,
             "followcomplexurls" => Property::FollowComplexUrls,
             "suppressindexing" => Property::SuppressIndexing,
@@ -37,7 +39,9 @@ impl Property {
             "authenticationtype" => Property::AuthenticationType,
             "accountname" => Property::AccountName,
             "contentclass" => Property::ContentClass,
-            "pluggablesecuritytrimmerid" | "pluggablesecuritytimmerid" => Property::PluggableSecurityTrimmerId,
+            "pluggablesecuritytrimmerid" | "pluggablesecuritytimmerid" => {
+                Property::PluggableSecurityTrimmerId
+            }
             "enabled" => Property::Enabled,
             _ => return None,
         })
@@ -47,22 +51,37 @@ impl Property {
 /// An authentication kind by its word, by SharePoint's name for it, or by its number.
 pub(in crate::rules) fn auth_kind(text: &str) -> Option<Auth> {
     let text = squeezed(text);
-    let word = ["accountruleaccess", "ruleaccess", "access"].iter().find_map(|end| text.strip_suffix(end));
+    let word =
+        ["accountruleaccess", "ruleaccess", "access"].iter().find_map(|end| text.strip_suffix(end));
     let named = Auth::ALL.into_iter().find(|kind| kind.name() == word.unwrap_or(&text));
     named.or_else(|| Auth::ALL.get(text.parse::<usize>().ok()?).copied())
 }
 
 /// The rules in ascending priority, or in file order if the export has none.
-pub(super) fn crawl_rules(file: &RuleFile, records: Vec<Record>, builder: &mut Builder) -> Result<Vec<CrawlRule>> {
-    let has_priorities = records.iter().any(|record| record.properties.contains_key(&Property::Priority));
+pub(super) fn crawl_rules(
+    file: &RuleFile,
+    records: Vec<Record>,
+    builder: &mut Builder,
+) -> Result<Vec<CrawlRule>> {
+    let has_priorities =
+        records.iter().any(|record| record.properties.contains_key(&Property::Priority));
     let mut rules = Vec::new();
     for record in &records {
         let reader = Reader { file, record };
         if !reader.flag(Property::Enabled, true)? {
-            builder.skipped("disabled-rule", file.source(record.offset), "this rule is disabled", "enable or delete it");
+            builder.skipped(
+                "disabled-rule",
+                file.source(record.offset),
+                "this rule is disabled",
+                "enable or delete it",
+            );
             continue;
         }
-        let priority = if has_priorities { reader.required(Property::Priority, "a whole number", whole_number)? } else { 0 };
+        let priority = if has_priorities {
+            reader.required(Property::Priority, "a whole number", whole_number)?
+        } else {
+            0
+        };
         rules.push((priority, reader.crawl_rule()?));
     }
     rules.sort_by_key(|(priority, _)| *priority);
@@ -89,21 +108,38 @@ impl Reader<'_> {
         self.record.properties.get(&property).cloned()
     }
 
-    fn optional<T>(&self, property: Property, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
+    fn optional<T>(
+        &self,
+        property: Property,
+        expected: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<Option<T>> {
         let Some(text) = self.record.properties.get(&property) else { return Ok(None) };
-        let fault = || self.file.error_at(self.record.offset, format!("{property:?} must be {expected}")).showing(text, 0..text.len());
+        let fault = || {
+            self.file
+                .error_at(self.record.offset, format!("{property:?} must be {expected}"))
+                .showing(text, 0..text.len())
+        };
         parse(text).map(Some).ok_or_else(fault)
     }
 
-    fn required<T>(&self, property: Property, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T> {
-        let missing = || self.file.error_at(self.record.offset, format!("this rule has no {property:?}"));
+    fn required<T>(
+        &self,
+        property: Property,
+        expected: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<T> {
+        let missing =
+            || self.file.error_at(self.record.offset, format!("this rule has no {property:?}"));
         self.optional(property, expected, parse)?.ok_or_else(missing)
     }
 
     fn flag(&self, property: Property, default: bool) -> Result<bool> {
         // Excel saves booleans in the language of its user.
         let parse = |text: &str| match squeezed(text).as_str() {
-            "true" | "1" | "yes" | "y" | "wahr" | "vrai" | "verdadero" | "vero" | "waar" => Some(true),
+            "true" | "1" | "yes" | "y" | "wahr" | "vrai" | "verdadero" | "vero" | "waar" => {
+                Some(true)
+            }
             "false" | "0" | "no" | "n" | "falsch" | "faux" | "falso" | "onwaar" => Some(false),
             _ => None,
         };
@@ -123,14 +159,20 @@ impl Reader<'_> {
             (true, true) => Verdict::FollowOnly,
             (true, false) => Verdict::Include,
         };
-        let auth = self.optional(Property::AuthenticationType, "one of SharePoint's kinds, such as NTLMAccountRuleAccess", auth_kind)?;
+        let auth = self.optional(
+            Property::AuthenticationType,
+            "one of SharePoint's kinds, such as NTLMAccountRuleAccess",
+            auth_kind,
+        )?;
         let account = self.text(Property::AccountName).filter(|_| auth != Some(Auth::Default));
         let settings = Settings {
             auth: auth.unwrap_or(if account.is_some() { Auth::Ntlm } else { Auth::Default }),
             account,
             crawl_as_http: self.flag(Property::CrawlAsHttp, false)?,
             content_class: self.text(Property::ContentClass),
-            security_trimmer: self.text(Property::PluggableSecurityTrimmerId).filter(|id| whole_number(id).is_none_or(|id| id > 0)),
+            security_trimmer: self
+                .text(Property::PluggableSecurityTrimmerId)
+                .filter(|id| whole_number(id).is_none_or(|id| id > 0)),
             ..Settings::default()
         };
         Ok(CrawlRule {

@@ -1,0 +1,320 @@
+//! Each log format, its traps, and its containers.
+
+use std::io::Write;
+
+use crawlsieve::{RowFormat, ScanOptions};
+
+use crate::common::*;
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder.write("r.txt", "-/x\n+.\n");
+    folder
+}
+
+/// The URLs of a log, which must be the same for every size of chunk.
+#[track_caller]
+fn urls(text: &str, base: Option<&str>) -> Vec<String> {
+    let (logs, sieve) =
+        ([folder()].map(|folder| (folder.write("log", text), folder)), sieve("r.txt", "+.\n"));
+    let read = |chunk_bytes| {
+        let (mut options, mut out) =
+            (ScanOptions { chunk_bytes, threads: 2, ..ScanOptions::default() }, Vec::new());
+        options.logs.base = base.map(str::to_owned);
+        let accounts = sieve
+            .classify(&[logs[0].0.clone()], RowFormat::Tsv, &[], &options, &mut out)
+            .unwrap_or_else(|error| panic!("{error}"));
+        let rows = String::from_utf8(out)
+            .unwrap()
+            .lines()
+            .map(|row| row["include\t1\t".len()..].to_owned())
+            .collect::<Vec<_>>();
+        [
+            rows,
+            accounts
+                .malformed_records
+                .iter()
+                .map(|record| format!("malformed {}", record.source.line))
+                .collect(),
+        ]
+        .concat()
+    };
+    (1..text.len().min(150))
+        .for_each(|size| assert_eq!(read(size), read(1 << 20), "chunks of {size}"));
+    read(1 << 20)
+}
+
+const CRAWL_LOG: &str = "\
+2026-03-04T09:00:00.000Z     1         62 dns:a P http://a/ text/dns #001 20260304090000000+12 - - -
+2026-03-04T09:00:01.000Z   200       1000 http://a/x1 L http://a/ text/html #002 20260304090000500+400 sha1:A - Runtime exceeded {\"a\": 1}
+2026-03-05T09:00:02.000Z -9998          - http://a/x2 L http://a/ unknown #003 - - - -
+2026-03-06T09:00:03.000Z   404         24 http://a/y L http://a/ text/html #004 20260306090002000+100 - - -
+2026-03-06T09:00:04.000Z   200         24 http://a/cut-o
+";
+
+#[test]
+fn crawl_log_gives_fields_and_forbidden_fetches() {
+    assert_eq!(
+        urls(CRAWL_LOG, None),
+        ["dns:a", "http://a/x1", "http://a/x2", "http://a/y", "malformed 5"]
+    );
+    let folder = folder();
+    folder.write("log", CRAWL_LOG);
+    let audit = folder.json("audit r.txt log --hosts");
+    assert_eq!(
+        [&audit["input"]["bytes"], &audit["rules"][0]["bytes"], &audit["forbidden"][0]["fetches"]],
+        [1086, 1000, 1]
+    );
+    assert_eq!(
+        [&audit["rules"][0]["last_hit"], &audit["rules"][0]["hosts"][0]["host"]],
+        ["2026-03-05T09:00:02Z", "a"]
+    );
+    for (filter, kept) in [
+        ("--status 2xx,404", 2),
+        ("--status -9998", 1),
+        ("--since 2026-03-05 --until 2026-03-06", 1),
+        ("--fetched", 2),
+    ] {
+        let input = &folder.json(&format!("audit r.txt log {filter}"))["input"];
+        assert_eq!(
+            [&input["urls"], &input["filtered"], &input["records"]],
+            [kept, 4 - kept, 5],
+            "{filter}"
+        );
+    }
+    assert_eq!(
+        folder.run("classify r.txt log --lines --only exclude --fetched").out,
+        CRAWL_LOG.split_inclusive('\n').nth(1).unwrap()
+    );
+}
+
+#[test]
+fn indexes() {
+    let record = "a)/ 20260304090000 http://a/ text/html 200 X - - 10 0 f.warc.gz\n";
+    assert_eq!(urls(record, None), ["http://a/"]);
+    assert_eq!(
+        urls(
+            &format!(
+                " CDX N b a m s k r M S V g\n{record} CDX a b\nold.example/p 20010101000000\n"
+            ),
+            None
+        ),
+        ["http://a/", "http://old.example/p"]
+    );
+    assert_eq!(
+        urls("http://a/b 192.0.2.1 20040511211249 image/jpeg 6345 f.arc 6950 abc\n", None),
+        ["http://a/b"]
+    );
+    assert_eq!(
+        urls(
+            "[[\"urlkey\",\"original\"],\n[\"a)/\",\"http:\\/\\/a\\/\"],\n[\"b)/\",\"http://b/]\"]]",
+            None
+        ),
+        ["http://a/", "http://b/]"]
+    );
+    assert_eq!(
+        urls(
+            "!meta 0 {}\na)/ 20260304090000 {\"mime\": \"url\", \"url\": \"http://a/\\u00e9\", \"length\": \"5\"}\n",
+            None
+        ),
+        ["http://a/é"]
+    );
+}
+
+#[test]
+fn json_is_parsed_and_not_searched() {
+    let lines = [
+        r#"{"format": "json-pages-1.0", "id": "pages"}"#,
+        r#"{"via": {"url": "http://wrong/"}, "url": "http://a/"}"#,
+        r#"{"title": "\"url\": \"http://wrong/\"", "url":"http://b/", "n": 1.5e3}"#,
+        r#"{"title": "url", "links": ["url", "http://wrong/"], "url": "http://c/"}"#,
+        r#"{"url": "http://cut/""#,
+        r#"{"url": "http://d/\n"} x"#,
+    ];
+    assert_eq!(
+        urls(&lines.join("\r\n"), None),
+        ["http://a/", "http://b/", "http://c/", "malformed 5", "malformed 6"]
+    );
+    assert_eq!(
+        urls("{\n \"url\": \"http://a/\"\n}\n{\n \"url\": \"http://b/\"\n}\n", None),
+        ["http://a/", "http://b/"]
+    );
+    assert_eq!(
+        urls("[{\"Address\": \"http://a/\"}, \"http://b/\"]\n", None),
+        ["http://a/", "http://b/"]
+    );
+}
+
+#[test]
+fn quoted_line_breaks_survive_any_chunk_boundary() {
+    let table = "Crawl of March\n\nNote;Full URL;Size\r\n\"one\r\nhttp://wrong/;\"\"x\"\";\";\"http://a/;\"\"q\"\"\";1\r\n;;\r\n5\" disk;http://b/;2\r\n\"\n\";;3\r\nx;http://c/;4";
+    assert_eq!(urls(table, None), ["http://a/;\"q\"", "http://b/", "http://c/", "malformed 8"]);
+    assert_eq!(urls("URL\nhttp://a/1,2\n\"http://b/\"\n", None), ["http://a/1,2", "http://b/"]);
+    assert_eq!(urls("200\thttp://a/\n404\thttp://b/\n", None), ["http://a/", "http://b/"]);
+    assert_eq!(
+        urls("Url,Status code\n\"http://a/\"b\"c\",2\nhttp://b/1,2,2\n", None),
+        ["http://a/\"b\"c", "malformed 3"]
+    );
+}
+
+#[test]
+fn random_tables_read_as_the_csv_crate_wrote_them() {
+    for seed in 0..12 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let noise = |rng: &mut fastrand::Rng, from: &[char]| {
+            (0..rng.usize(..6)).map(|_| from[rng.usize(..from.len())]).collect::<String>()
+        };
+        let style =
+            if seed % 2 == 0 { csv::QuoteStyle::Always } else { csv::QuoteStyle::Necessary };
+        let mut writer =
+            csv::WriterBuilder::new().quote_style(style).from_writer(b"a,url,b\n".to_vec());
+        let expected: Vec<_> =
+            (0..12).map(|_| format!("http://h/{}", noise(rng, &['"', ',', 'x']))).collect();
+        for url in &expected {
+            writer
+                .write_record([
+                    &noise(rng, &['"', ',', '\n', 'x', ' ']),
+                    url,
+                    &noise(rng, &['"', ',', '\n', 'x']),
+                ])
+                .unwrap();
+        }
+        assert_eq!(
+            urls(&String::from_utf8(writer.into_inner().unwrap()).unwrap(), None),
+            expected,
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn spreadsheet_numbers_and_dates() {
+    let folder = folder();
+    folder.write("log", "Address;Size (bytes);Crawl Timestamp\nhttp://a/;1.234;03/04/2026 09:00\nhttp://b/;6,0;25/03/2026 10:00\n");
+    let rule = &folder.json("audit r.txt log")["rules"][1];
+    assert_eq!((&rule["bytes"], &rule["last_hit"]), (&1240.into(), &"2026-04-03T09:00:00Z".into()));
+    folder.write("log", "url,time\nhttp://a/,3/4/2026 9:00:00 PM\n");
+    folder.assert_refuses("audit r.txt log --since 2026-01-01", "log:2: cannot read the time");
+    assert_eq!(
+        folder.json("audit r.txt log --date-order mdy")["rules"][1]["last_hit"],
+        "2026-03-04T21:00:00Z"
+    );
+}
+
+#[test]
+fn server_logs() {
+    let iis = "#Software: Microsoft IIS\n#Fields: date time cs-uri-stem cs-uri-query sc-status\n2026-03-04 09:00:00 /a q=1 200\n\
+        #Fields: s-port cs-host cs-uri-stem\n80 b.example /b\n80 b.example\n";
+    assert_eq!(
+        urls(iis, Some("https://a.example/ignored")),
+        ["https://a.example/a?q=1", "http://b.example/b", "malformed 6"]
+    );
+    let access = "192.0.2.1 - - [04/Mar/2026:09:00:00 +0100] \"GET /a\\\"b HTTP/1.1\" 200 - \"-\" \"x\"\n\
+        v.example:443 192.0.2.1 - - [04/Mar/2026:09:00:00 +0100] \"GET /c HTTP/2.0\" 200 5\n\
+        192.0.2.1 - - [04/Mar/2026:09:00:00 +0100] \"\\x16\\x03\" 400 5\n";
+    assert_eq!(
+        urls(access, Some("http://a.example")),
+        ["http://a.example/a\"b", "https://v.example/c", "malformed 3"]
+    );
+    assert_eq!(
+        urls("/a\nhttp://b/\n", Some("http://a.example")),
+        ["http://a.example/a", "http://b/"]
+    );
+}
+
+#[test]
+fn a_sitemap_gives_pages_and_not_their_images() {
+    let sitemap = "<?xml version='1.0'?>\n<urlset xmlns='s'\n xmlns:i='i'><url><i:image><i:loc>http://a/i.png</i:loc></i:image>\n<loc> http://a/?x&amp;y </loc></url>\n<url><loc><![CDATA[http://b/]]></loc></url></urlset>";
+    assert_eq!(urls(sitemap, None), ["http://a/?x&y", "http://b/"]);
+}
+
+#[test]
+fn parquet_reads_the_needed_columns_of_every_row_group() {
+    use parquet::data_type::{ByteArrayType, Int64Type};
+    let folder = folder();
+    let schema = parquet::schema::parser::parse_message_type(
+        "message m { optional binary url (STRING); required int64 fetch_time (TIMESTAMP_MILLIS); }",
+    )
+    .unwrap();
+    let mut writer = parquet::file::writer::SerializedFileWriter::new(
+        std::fs::File::create(folder.path("log")).unwrap(),
+        schema.into(),
+        Default::default(),
+    )
+    .unwrap();
+    for url in ["http://a/x", "http://b/"] {
+        let mut group = writer.next_row_group().unwrap();
+        let mut column = group.next_column().unwrap().unwrap();
+        column.typed::<ByteArrayType>().write_batch(&[url.into()], Some(&[0, 1]), None).unwrap();
+        column.close().unwrap();
+        let mut column = group.next_column().unwrap().unwrap();
+        column.typed::<Int64Type>().write_batch(&[0, 1_772_614_800_000], None, None).unwrap();
+        column.close().unwrap();
+        group.close().unwrap();
+    }
+    writer.close().unwrap();
+    let audit = folder.json("audit r.txt log");
+    assert_eq!(
+        [&audit["input"]["urls"], &audit["input"]["malformed"], &audit["rules"][0]["wins"]],
+        [2, 2, 1]
+    );
+    assert_eq!(audit["rules"][0]["last_hit"], "2026-03-04T09:00:00Z");
+    folder.write("cut", &std::fs::read(folder.path("log")).unwrap()[..100]);
+    folder.assert_refuses("audit r.txt cut", "truncated or corrupt");
+}
+
+fn archives(text: &[u8]) -> [Vec<u8>; 4] {
+    let (mut gzip, mut bzip2) = (
+        flate2::write::GzEncoder::new(Vec::new(), Default::default()),
+        bzip2::write::BzEncoder::new(Vec::new(), Default::default()),
+    );
+    gzip.write_all(text).and(bzip2.write_all(text)).unwrap();
+    [
+        gzip.finish().unwrap(),
+        zstd::encode_all(text, 1).unwrap(),
+        bzip2.finish().unwrap(),
+        liblzma::encode_all(text, 0).unwrap(),
+    ]
+}
+
+#[test]
+fn archives_are_read_through_every_member_and_never_cut_short() {
+    let folder = folder();
+    for (n, member) in
+        archives(generator::Generator::new(1).list(500).as_bytes()).iter().enumerate()
+    {
+        let both = member.repeat(2);
+        folder.write(&format!("logs/deep/{n}"), &both);
+        folder.write("cut", &both[..both.len() - 9]);
+        folder.assert_refuses("audit r.txt cut", "truncated or corrupt");
+    }
+    folder.write("logs/crawl.log", CRAWL_LOG);
+    folder.write("logs/.hidden", "junk");
+    assert_eq!(folder.json("audit r.txt logs")["input"]["urls"], 4004);
+}
+
+#[test]
+fn an_unusable_log_is_refused_with_its_cause() {
+    let folder = folder();
+    for (text, cause) in [
+        ("/a\n/b\n", "--base"),
+        ("www.example.org/a\n", "--base https://"),
+        ("192.0.2.1 - - [04/Mar/2026:09:00:00 +0100] \"GET / HTTP/1.1\" 200 5\n", "--base"),
+        ("WARC/1.0\r\n", "index it to CDX"),
+        ("<sitemapindex/>", "pass the sitemaps"),
+        ("from,to\nhttp://a/,http://b/\n", "choose one of from, to with --url-column"),
+        ("http://a/,200\nhttp://b/,404\n", "--input csv or --input list"),
+        ("url,note\nhttp://a/,\"open\nhttp://b/,x\n", "log:2: a quote opens"),
+        ("[\"http://a/\",\n\"http://b/\"", "cut short"),
+    ] {
+        folder.write("log", text);
+        folder.assert_refuses("audit r.txt log", cause);
+    }
+    folder.write("log", "http://a/\n");
+    folder.assert_refuses("audit r.txt log --status 200", "has no status");
+    folder.write(
+        "endless",
+        zstd::encode_all(std::io::Read::take(std::io::repeat(b'a'), 100 << 20), 1).unwrap(),
+    );
+    folder.assert_refuses("audit r.txt endless", "limit of 64 MiB");
+}

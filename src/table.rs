@@ -24,9 +24,14 @@ pub(crate) fn reader(text: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
 
 /// The trimmed cells of one line.
 pub(crate) fn cells(line: &[u8], delimiter: u8) -> Vec<String> {
+    let text = |cell: &[u8]| String::from_utf8_lossy(cell).trim().to_owned();
+    // Setting a reader up takes longer than reading a small log does.
+    if !line.contains(&b'"') {
+        return line.split(|&byte| byte == delimiter).map(text).collect();
+    }
     let record =
         reader(line, delimiter).into_byte_records().next().and_then(Result::ok).unwrap_or_default();
-    record.iter().map(|cell| String::from_utf8_lossy(cell).trim().to_owned()).collect()
+    record.iter().map(text).collect()
 }
 
 /// The first line that some separator splits into names that are `wanted`.
@@ -55,4 +60,20 @@ pub(crate) fn find_header(text: &[u8], wanted: impl Fn(&[String]) -> bool) -> Op
 /// A name without case, spaces or punctuation, so that `Full URL` equals `FullUrl`.
 pub(crate) fn squeezed(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// A whole number as a spreadsheet may save it: `1234.0`, `1,234`, `1 234,00` or `1.234E+03`.
+pub(crate) fn whole_number(text: &str) -> Option<i64> {
+    if text.contains(['e', 'E']) {
+        let value = text.replace(',', ".").parse::<f64>().ok();
+        return value
+            .filter(|value| value.fract() == 0.0 && value.abs() < 1e15)
+            .map(|value| value as i64);
+    }
+    let whole = [".0", ",0", ".00", ",00"]
+        .iter()
+        .find_map(|zeros| text.strip_suffix(zeros))
+        .unwrap_or(text);
+    let groups: Vec<_> = whole.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
+    groups.concat().parse().ok().filter(|_| groups[1..].iter().all(|group| group.len() == 3))
 }

@@ -22,7 +22,7 @@ def cli():
     def run(command, *words):
         options = [] if command == "classify" else ["--format", "json"]
         out = subprocess.run(
-            [program, command, *words, *options], capture_output=True, text=True
+            [program, command, *words, *options], capture_output=True, text=True, check=False
         ).stdout
         return (
             [row.split("\t") for row in out.splitlines()]

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 use crawlsieve::{
-    AuditOptions, Change, Check, DiffOptions, Error, Explanation, Outcome, PlanOptions, Result,
-    RowFormat, RuleOptions, Rules, Run, ScanOptions, Sieve,
+    Accounts, AuditOptions, Change, Check, DiffOptions, Error, Explanation, Outcome, PlanOptions,
+    Result, RowFormat, RuleOptions, Rules, Run, ScanOptions, Sieve,
 };
 
 use crate::args::{self, Cli, Command};
@@ -106,6 +106,15 @@ impl args::RunOutput {
         let run = std::mem::ManuallyDrop::new(run()?);
         saved.map_or(Ok(()), |saved| saved.write(|out| run.write(out)))?;
         let outcome = std::mem::ManuallyDrop::new(run.outcome());
+        if self.report.format == crawlsieve::Format::Csv {
+            let (notes, input) = match &*outcome {
+                Outcome::Audit(audit) => (&audit.notes, &audit.input),
+                Outcome::Diff(diff) => (&diff.notes, &diff.input),
+                Outcome::Plan(plan) => (&plan.notes, &plan.input),
+            };
+            notes.iter().for_each(|note| say("note", note));
+            warn_of(&input.accounts);
+        }
         report.report(&*outcome, self.report.format)?;
         status(outcome.failed())
     }
@@ -210,11 +219,23 @@ fn classify(args: args::Classify) -> Result<Status> {
             false => sieve.classify(&logs, format, &args.only, &options, out),
         })
     })?;
+    warn_of(&accounts);
+    status(false)
+}
+
+/// For output that has no place for what could not be read.
+fn warn_of(accounts: &Accounts) {
+    if accounts.unreadable_fields > 0 {
+        say(
+            "warning",
+            format!("{} sizes, statuses or times could not be read", accounts.unreadable_fields),
+        );
+    }
     if accounts.malformed > 0 {
         say(
             "warning",
             format!(
-                "{} of {} records are malformed, and have no row",
+                "{} of {} records are malformed, and were not classified",
                 accounts.malformed,
                 accounts.records()
             ),
@@ -223,7 +244,6 @@ fn classify(args: args::Classify) -> Result<Status> {
             say("malformed", format!("{}: {}", record.source, crawlsieve::printable(&record.text)))
         });
     }
-    status(false)
 }
 
 fn explain(args: args::Explain) -> Result<Status> {

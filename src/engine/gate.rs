@@ -16,7 +16,7 @@ use super::rarity::text_bits;
 /// The bytes of a literal that the vector code looks at.
 const WINDOW: usize = 6;
 /// By their length, how many literals share a bucket. Short ones would let too much through.
-const BUCKET_SIZES: [usize; WINDOW + 1] = [0, 0, 1, 3, 6, 12, 20];
+const BUCKET_SIZES: [usize; WINDOW + 1] = [0, 0, 1, 2, 5, 10, 16];
 /// Buckets come in groups of eight, a bit each. More groups would cost as much as the DFA.
 const MAX_GROUPS: usize = 8;
 /// The bytes after a block that its loads may reach.
@@ -85,11 +85,11 @@ impl Gate {
             let host = memchr::memmem::find(literal, b"://")
                 .map_or(0, |at| at + 3)
                 .min(literal.len().saturating_sub(WINDOW));
+            // A later window is more often in the path, which fewer URLs share than they do a host.
             let rarity = |at: &usize| {
-                (text_bits(&literal[*at..literal.len().min(at + WINDOW)]) * 10.0) as u32
+                (text_bits(&literal[*at..literal.len().min(at + WINDOW)]) * 4.0) as usize + at
             };
-            let start = (host..=literal.len().saturating_sub(WINDOW.max(12)).max(host))
-                .rev()
+            let start = (host..=literal.len().saturating_sub(WINDOW + 3).max(host))
                 .max_by_key(rarity)
                 .unwrap_or(0);
             tails.push(literal[start..].to_ascii_lowercase());

@@ -122,6 +122,10 @@ impl Time {
         if let (Ok(number), 10 | 13) = (whole.parse::<i64>(), whole.len()) {
             return Time::from_epoch(if whole.len() == 13 { number / 1000 } else { number });
         }
+        // A spreadsheet counts days from the end of 1899.
+        if let Ok(days @ 25_569.0..80_000.0) = text.replace(',', ".").parse::<f64>() {
+            return Time::from_epoch(((days - 25_569.0) * 86_400.0).round() as i64);
+        }
         if let Ok(parts) = strtime::parse("%d/%b/%Y:%H:%M:%S %z", text) {
             return Time::from_civil(parts.to_datetime().ok()?, parts.offset()?);
         }

@@ -25,8 +25,19 @@ pub(crate) fn settle(panel: &Panel, rules: &Rules) -> Vec<Finding> {
         .map(|(id, _)| id)
         .collect();
     live.sort_by_key(|&id| std::cmp::Reverse(prover.clauses_of(id)[0]));
+    // For a shadowed rule of a single stage, the last clause that it takes to cover it.
+    let covered_from: Vec<_> = findings
+        .iter()
+        .map(|finding| {
+            let ends = finding
+                .covered_by
+                .iter()
+                .filter_map(|&rule| prover.clauses_of(rule).last().copied());
+            ends.max().filter(|_| prover.policy.stages.len() == 1).unwrap_or(usize::MAX)
+        })
+        .collect();
     for id in live {
-        if let Some(finding) = prover.needlessness(id, &gone) {
+        if let Some(finding) = prover.needlessness(id, &gone, &covered_from) {
             (findings[id as usize - 1], gone[id as usize - 1]) = (finding, true);
         }
     }
@@ -87,6 +98,9 @@ impl Choices {
     }
 }
 
+/// A stage's number, the clauses that may win it, and those to leave out.
+type Stage<'a> = (usize, &'a [usize], &'a dyn Fn(usize) -> bool);
+
 struct Prover<'p> {
     solver: Solver<'p>,
     index: usize,
@@ -123,12 +137,7 @@ impl<'p> Prover<'p> {
     }
 
     /// Solves for one clause holding, with the winners of some stages among their allowed clauses.
-    fn solve(
-        &mut self,
-        clause: usize,
-        stages: &[(usize, &[usize], &dyn Fn(usize) -> bool)],
-        readably: bool,
-    ) -> Solution {
+    fn solve(&mut self, clause: usize, stages: &[Stage], readably: bool) -> Solution {
         let demands: Vec<_> = stages
             .iter()
             .map(|&(stage, allowed, ignores)| Demand {
@@ -289,7 +298,12 @@ impl<'p> Prover<'p> {
     }
 
     /// The finding for a rule whose deletion changes no outcome, whichever of the `gone` rules go with it.
-    fn needlessness(&mut self, id: RuleId, gone: &[bool]) -> Option<Finding> {
+    fn needlessness(
+        &mut self,
+        id: RuleId,
+        gone: &[bool],
+        covered_from: &[usize],
+    ) -> Option<Finding> {
         let (policy, mut blockers) = (self.policy, BTreeSet::new());
         let is_gone = |at: usize| {
             policy.clauses[at].decision.rule.is_some_and(|rule| gone[rule as usize - 1])
@@ -306,10 +320,15 @@ impl<'p> Prover<'p> {
             .flat_map(|clause| verdicts.iter().map(move |verdict| (clause, verdict)))
         {
             let (own, decision) = (policy.stage_of(clause), policy.clauses[clause].decision);
-            // A rule that can go is no stand-in, but while it stays it can still change an outcome.
+            // A rule that can go is no stand-in, but while it stays it can still change an
+            // outcome, unless earlier rules than this one take all of its URLs.
             let is_no_help = |at: usize| {
                 let other = policy.clauses[at].decision;
-                other.rule == Some(id) || (is_gone(at) && other.outcome() == decision.outcome())
+                let is_out_of_reach =
+                    other.rule.is_some_and(|rule| covered_from[rule as usize - 1] < clause);
+                other.rule == Some(id)
+                    || is_out_of_reach
+                    || (is_gone(at) && other.outcome() == decision.outcome())
             };
             let strictest = verdict.unwrap_or(decision.verdict).max(decision.verdict);
             let below = Choice::Below(strictest, self.rules.book.settings.len() > 1);
@@ -319,7 +338,7 @@ impl<'p> Prover<'p> {
                 .collect();
             let (first, instead) =
                 ([clause], self.choose(own, Choice::OtherOutcome(decision.outcome(), verdict)));
-            let mut stages: Vec<(_, &[usize], &dyn Fn(usize) -> bool)> =
+            let mut stages: Vec<Stage> =
                 vec![(own, &first, &is_gone), (own, &instead, &is_no_help)];
             stages.extend(
                 others.iter().map(|(stage, allowed)| {

@@ -18,7 +18,7 @@ use crate::rules::{Condition, Fact};
 const QUESTION_BUDGET: u64 = 30_000_000;
 const SHAPE_BUDGET: u64 = 1_000_000;
 /// Search steps for a whole rule set.
-const TOTAL_BUDGET: u64 = 1_000_000_000;
+const TOTAL_BUDGET: u64 = 500_000_000;
 const MAX_CONDITIONS: usize = 300;
 const MAX_AUTOMATA: usize = 2000;
 

@@ -198,7 +198,7 @@ fn recognise(file: &RuleFile, options: &RuleOptions) -> Result<Dialect> {
         Ok(Dialect::IgnoreList)
     } else if first.starts_with(['+', '-', '>']) || most(&|line| line.starts_with(['+', '-'])) {
         Ok(Dialect::Nutch)
-    } else if sharepoint::looks_like_export(file) {
+    } else if !lines.is_empty() && sharepoint::looks_like_export(file) {
         Ok(Dialect::Sharepoint)
     } else if lines.is_empty() {
         refuse("this file holds no rules; if that is meant, name its kind with --dialect")

@@ -11,6 +11,9 @@ const NAME: &str = "the URLs";
 /// The URLs taken as one chunk, whose lines are counted in 32 bits.
 const CHUNK_URLS: usize = 1 << 20;
 
+/// The URLs set side by side at a time, which then fit the cache.
+const LIST_URLS: usize = 1 << 12;
+
 fn pack<'u>(
     urls: impl Iterator<Item = &'u [u8]>,
     packer: &mut Packer,
@@ -68,7 +71,23 @@ impl<'s> Classifier<'s> {
     ) -> &[Option<Decision>] {
         self.0.visitor.decided.clear();
         self.0.read(Layout::urls_only(LogFormat::List), &mut Piece::default(), |packer| {
-            pack(urls.into_iter(), packer)
+            // As a plain list, which needs no row for each URL.
+            let (mut urls, mut batch, mut text) = (urls.into_iter(), Vec::new(), Vec::new());
+            loop {
+                batch.clear();
+                batch.extend(urls.by_ref().take(LIST_URLS));
+                text.clear();
+                for url in &batch {
+                    text.extend_from_slice(url);
+                    text.push(b'\n');
+                }
+                match memchr::memchr_iter(b'\n', &text).count() {
+                    0 => return Ok(()),
+                    lines if lines == batch.len() => packer.list(&text),
+                    _ => pack(batch.iter().copied(), packer)?,
+                }
+                packer.lines = 0;
+            }
         });
         &self.0.visitor.decided
     }

@@ -180,13 +180,15 @@ struct Slot {
 
 const UNSEEN: Slot = Slot { urls: 0, limit: u32::MAX, group: u32::MAX };
 
+type Authorities = HashMap<Box<[u8]>, u64>;
+
 /// The visitor that makes a tally.
 pub(crate) struct Counter {
     scope: Scope,
     tally: Tally,
     slots: Vec<Slot>,
     /// For each group: whether it excludes, and its URLs by authority as logged if they are counted.
-    extras: Vec<(bool, Option<HashMap<Box<[u8]>, u64>>)>,
+    extras: Vec<(bool, Option<Authorities>)>,
 }
 
 impl Counter {

@@ -193,6 +193,9 @@ fn spreadsheet_numbers_and_dates() {
     folder.write("log", "Address;Size (bytes);Crawl Timestamp\nhttp://a/;1.234;03/04/2026 09:00\nhttp://b/;6,0;25/03/2026 10:00\n");
     let rule = &folder.json("audit r.txt log")["rules"][1];
     assert_eq!((&rule["bytes"], &rule["last_hit"]), (&1240.into(), &"2026-04-03T09:00:00Z".into()));
+    folder.write("log", "url,size,time\nhttp://a/,1.234E+03,46085.375\n");
+    let rule = &folder.json("audit r.txt log")["rules"][1];
+    assert_eq!((&rule["bytes"], &rule["last_hit"]), (&1234.into(), &"2026-03-04T09:00:00Z".into()));
     folder.write("log", "url,time\nhttp://a/,3/4/2026 9:00:00 PM\n");
     folder.assert_refuses("audit r.txt log --since 2026-01-01", "log:2: cannot read the time");
     assert_eq!(

@@ -88,6 +88,14 @@ fn lists_as_people_save_them() {
 }
 
 #[test]
+fn a_url_in_memory_with_a_line_break_is_one_malformed_record() {
+    let (sieve, urls) = (sieve("r.txt", "+.\n"), ["http://a/\nhttp://b/", "", "http://c/\n"]);
+    let found: Vec<_> =
+        sieve.classifier().classify(urls.map(str::as_bytes)).iter().map(Option::is_some).collect();
+    assert_eq!(found, [false, false, true]);
+}
+
+#[test]
 fn an_audit_says_who_took_a_rules_urls() {
     let folder = Folder::new();
     folder.write("r.txt", "-/a\n+/a/b\n+/c\n-/never\n");

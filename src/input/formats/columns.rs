@@ -2,7 +2,7 @@
 
 use super::{Layout, Unreadable};
 use crate::input::{DateOrder, LogFormat, LogOptions, Packer, Row, Time};
-use crate::table::squeezed;
+use crate::table::{squeezed, whole_number};
 
 /// Column names without case and punctuation, the surest first.
 const URL: &[&str] = &[
@@ -195,13 +195,6 @@ pub(super) fn signed(digits: &[u8]) -> Option<i32> {
     Some(sign * i32::try_from(number(digits)?).ok()?)
 }
 
-/// A whole number with a zero fraction or with thousands set apart: `1234.0`, `1,234`, `1 234,00`.
 fn spreadsheet_number(cell: &[u8]) -> Option<u64> {
-    let text = str::from_utf8(cell).ok().filter(|text| !text.is_empty())?;
-    let whole = [".0", ",0", ".00", ",00"]
-        .iter()
-        .find_map(|zeros| text.strip_suffix(zeros))
-        .unwrap_or(text);
-    let groups: Vec<_> = whole.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
-    number(groups.concat().as_bytes()).filter(|_| groups[1..].iter().all(|group| group.len() == 3))
+    whole_number(str::from_utf8(cell).ok().filter(|text| !text.is_empty())?)?.try_into().ok()
 }

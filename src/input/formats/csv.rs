@@ -198,9 +198,9 @@ impl Table {
         });
         let url = cells[0];
         let has_text_from = |first: usize| (first..ends.len()).any(|at| !cell(at).is_empty());
-        if url.is_empty() && !has_text_from(0) || block[span.clone()].starts_with(b"#TYPE ") {
-            return Ok(());
-        } else if !url.is_empty() && url == self.url_name {
+        let is_blank_or_header =
+            if url.is_empty() { !has_text_from(0) } else { url == self.url_name };
+        if is_blank_or_header || block[span.clone()].starts_with(b"#TYPE ") {
             return Ok(());
         } else if url.is_empty() || has_text_from(self.width) {
             packer.malformed(block, row);

@@ -162,7 +162,16 @@ fn recognise(head: &[u8], options: &LogOptions) -> Result<LogFormat, Unreadable>
     if options.url_column.is_none() && sample(head).all(is_plain_url) {
         return Ok(LogFormat::List);
     }
-    let shapes: [(LogFormat, fn(&[u8]) -> bool); 6] = [
+    // A table or a log has a separator on most lines, and a list on few.
+    let has_header = sample(head).next().is_some_and(|line| !is_plain_url(line));
+    if options.url_column.is_none()
+        && !has_header
+        && sample(head).filter(|line| is_plain_url(line)).count() >= 30
+    {
+        return Ok(LogFormat::List);
+    }
+    type Fits = fn(&[u8]) -> bool;
+    let shapes: [(LogFormat, Fits); 6] = [
         (LogFormat::Iis, |line| {
             line.starts_with(b"#Fields:") || line.starts_with(b"#Software: Microsoft")
         }),

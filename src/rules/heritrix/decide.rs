@@ -129,22 +129,24 @@ impl Reader<'_, '_> {
         let bean = match self.beans.resolved(value) {
             Value::Bean(bean) => bean,
             Value::Ref(name, place) => {
-                return Ok(self.add_unknown(
+                self.add_unknown(
                     place,
                     place.span.start,
                     name,
                     Verdict::Unknown,
                     Lack("the bean is missing".to_owned()),
-                ));
+                );
+                return Ok(());
             }
             Value::Text(text, place, at) => {
-                return Ok(self.add_unknown(
+                self.add_unknown(
                     place,
                     *at,
                     text,
                     Verdict::Unknown,
                     Lack("it is no bean".to_owned()),
-                ));
+                );
+                return Ok(());
             }
             Value::List(_) | Value::Map(_) => return Ok(()),
         };
@@ -204,7 +206,8 @@ impl Reader<'_, '_> {
         match read {
             Err(Trouble::Fault(error)) => Err(error),
             Err(Trouble::Lack(lack)) => {
-                Ok(self.add_unknown(&bean.place, bean.place.span.start, name, action, lack))
+                self.add_unknown(&bean.place, bean.place.span.start, name, action, lack);
+                Ok(())
             }
             Ok(()) => Ok(()),
         }

@@ -6,6 +6,7 @@ mod spring;
 mod surt;
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
@@ -42,7 +43,7 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     // A rule that several sheets share is still one rule. Those of the plain scope are numbered first.
     let mut decisions = HashMap::<_, Decision>::default();
     for opinion in scopes.iter().rev().flat_map(|(_, opinions)| opinions) {
-        if !decisions.contains_key(&opinion.identity()) {
+        if let Entry::Vacant(slot) = decisions.entry(opinion.identity()) {
             let Opinion { file, offset, text, action, syntax, extent, .. } = opinion;
             let draft = Draft {
                 offset: *offset,
@@ -51,7 +52,7 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
                 syntax: syntax.clone(),
                 extent: extent.clone(),
             };
-            decisions.insert(opinion.identity(), builder.rule(file, draft)?);
+            slot.insert(builder.rule(file, draft)?);
         }
     }
     for (guard, opinions) in &scopes {

@@ -4,7 +4,7 @@ use super::CrawlRule;
 use super::export::Record;
 use crate::error::Result;
 use crate::rules::{Auth, Builder, RuleFile, Settings, Verdict};
-use crate::table::squeezed;
+use crate::table::{squeezed, whole_number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Property {
@@ -90,12 +90,6 @@ pub(super) fn crawl_rules(
         builder.note(format!("{source}: two rules have priority {}, which SharePoint never allows; file order is used", tie[0].0));
     }
     Ok(rules.into_iter().map(|(_, rule)| rule).collect())
-}
-
-/// A spreadsheet may save 3 as `3.0` or `3,00`.
-fn whole_number(text: &str) -> Option<i64> {
-    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
-    whole.parse().ok().filter(|_| matches!(fraction, "" | "0" | "00"))
 }
 
 struct Reader<'r> {

@@ -4,11 +4,14 @@
 //! tests 64 places at once against a window of each literal: each pair of bytes in the window looks
 //! up the buckets of literals that have such a pair there. Aho-Corasick then checks what is left.
 
+use std::cmp::Reverse;
+
 use aho_corasick::automaton::Automaton;
 use aho_corasick::dfa::DFA;
 use aho_corasick::{Anchored, StartKind};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32, u8x64};
+use foldhash::HashMap;
 
 use super::lanes::prefetch;
 use super::rarity::text_bits;
@@ -16,9 +19,11 @@ use super::rarity::text_bits;
 /// The bytes of a literal that the vector code looks at.
 const WINDOW: usize = 6;
 /// By their length, how many literals share a bucket. Short ones would let too much through.
-const BUCKET_SIZES: [usize; WINDOW + 1] = [0, 0, 1, 2, 5, 10, 16];
+const BUCKET_SIZES: [usize; WINDOW + 1] = [0, 0, 1, 2, 5, 10, 18];
 /// Buckets come in groups of eight, a bit each. More groups would cost as much as the DFA.
-const MAX_GROUPS: usize = 8;
+const MAX_GROUPS: usize = 6;
+/// How many hashes are tried on the sample.
+const SEEDS: u8 = 8;
 /// The bytes after a block that its loads may reach.
 const MARGIN: usize = 64;
 /// The most text in a batch. What passes of it should be enough for the DFA's lanes.
@@ -30,7 +35,7 @@ type Group = [[u8; 128]; WINDOW - 1];
 pub(super) struct Gate {
     /// The ASCII bytes that send a line to the DFA by themselves.
     loners: [u8; 128],
-    groups: Vec<Group>,
+    filter: Filter,
     /// The literals from their windows on.
     tails: DFA,
     /// Whether a URL without a slash after its host must pass too.
@@ -48,88 +53,114 @@ pub(super) struct Sifted {
     flagged: Vec<u32>,
 }
 
-/// By a byte's low six bits, with letters of both cases alike.
-const SCRAMBLED: [u8; 64] = {
-    let (mut table, mut byte) = ([0; 64], 0);
-    while byte < 64 {
-        table[byte] = (byte as u8 | 0x20).wrapping_mul(77).rotate_left(3) & 127;
-        byte += 1;
-    }
-    table
-};
+/// The buckets of windows, under one hash of pairs.
+struct Filter {
+    /// By a byte's low six bits, with letters of both cases alike.
+    scrambled: [u8; 64],
+    groups: Vec<Group>,
+}
 
-fn pair_hash(first: u8, second: u8) -> usize {
-    usize::from(SCRAMBLED[usize::from(first & 63)] ^ (second | 0x20) & 127)
+impl Filter {
+    fn new(buckets: &[&[&[u8]]], seed: u8) -> Filter {
+        let scramble =
+            |byte: usize| xxhash_rust::xxh3::xxh3_64(&[byte as u8 | 0x20, seed]) as u8 & 127;
+        let groups = vec![[[0; 128]; WINDOW - 1]; buckets.len().div_ceil(8)];
+        let mut filter = Filter { scrambled: std::array::from_fn(scramble), groups };
+        for (bucket, windows) in buckets.iter().enumerate() {
+            for (window, at) in
+                windows.iter().flat_map(|window| (0..WINDOW - 1).map(move |at| (window, at)))
+            {
+                let hashes = window
+                    .get(at..at + 2)
+                    .map(|pair| filter.hash(pair))
+                    .map_or(0..=127, |hash| hash..=hash);
+                filter.groups[bucket / 8][at][hashes]
+                    .iter_mut()
+                    .for_each(|buckets| *buckets |= 1 << (bucket % 8));
+            }
+        }
+        filter
+    }
+
+    fn hash(&self, pair: &[u8]) -> usize {
+        usize::from(self.scrambled[usize::from(pair[0] & 63)] ^ (pair[1] | 0x20) & 127)
+    }
+
+    fn alarms(&self, text: &[u8]) -> usize {
+        let hashes: Vec<_> = text.windows(2).map(|pair| self.hash(pair)).collect();
+        let buckets = |group: &Group, hashes: &[usize]| {
+            group.iter().zip(hashes).fold(0xff, |all, (table, &hash)| all & table[hash])
+        };
+        hashes
+            .windows(WINDOW - 1)
+            .filter(|hashes| self.groups.iter().any(|group| buckets(group, hashes) != 0))
+            .count()
+    }
 }
 
 impl Gate {
-    /// `None` if the literals are too many to be told apart.
-    pub fn new(literals: &[String], wants_path: bool) -> Option<Gate> {
+    /// `None` if the literals are too many to be told apart. `sample` steers speed alone.
+    pub fn new(literals: &[String], wants_path: bool, sample: &[u8]) -> Option<Gate> {
+        let sample = sample[..sample.len().min(BATCH)].to_ascii_lowercase();
         let mut loners = std::array::from_fn(|byte| {
             u8::from(byte != b'\n' as usize && !(byte as u8).is_ascii_graphic())
         });
-        let mut tails = Vec::new();
         // A line beyond ASCII passes anyway.
-        for literal in literals.iter().filter(|literal| literal.is_ascii()).map(String::as_bytes) {
-            // A short literal would fill its bucket with false alarms; one rare byte of it does better.
+        let mut literals: Vec<_> = literals
+            .iter()
+            .filter(|literal| literal.is_ascii())
+            .map(|literal| literal.to_ascii_lowercase().into_bytes())
+            .collect();
+        // A short literal would fill its bucket with false alarms; one rare byte of it does better.
+        literals.retain(|literal| {
             let rare = literal.iter().find(|&&byte| {
                 literal.len() == 1 || (literal.len() <= 4 && text_bits(&[byte]) > 10.0)
             });
-            if let Some(byte) = rare {
-                (
-                    loners[byte.to_ascii_lowercase() as usize],
-                    loners[byte.to_ascii_uppercase() as usize],
-                ) = (1, 1);
-                continue;
-            }
-            let host = memchr::memmem::find(literal, b"://")
-                .map_or(0, |at| at + 3)
-                .min(literal.len().saturating_sub(WINDOW));
-            // A later window is more often in the path, which fewer URLs share than they do a host.
-            let rarity = |at: &usize| {
-                (text_bits(&literal[*at..literal.len().min(at + WINDOW)]) * 4.0) as usize + at
-            };
-            let start = (host..=literal.len().saturating_sub(WINDOW + 3).max(host))
-                .max_by_key(rarity)
-                .unwrap_or(0);
-            tails.push(literal[start..].to_ascii_lowercase());
-        }
-        // Neighbours share a bucket, and so many of their bits.
-        let width = |tail: &Vec<u8>| tail.len().min(WINDOW);
-        tails.sort_unstable_by(|a, b| (width(a), a).cmp(&(width(b), b)));
-        tails.dedup();
-        let windows: Vec<_> = tails
-            .chunk_by(|a, b| a[..width(a)] == b[..width(b)])
-            .map(|alike| &alike[0][..width(&alike[0])])
+            rare.iter()
+                .flat_map(|byte| [**byte, byte.to_ascii_uppercase()])
+                .for_each(|byte| loners[byte as usize] = 1);
+            rare.is_none()
+        });
+        let mut counts: HashMap<&[u8], u32> = literals
+            .iter()
+            .flat_map(|literal| literal.windows(WINDOW))
+            .map(|window| (window, 0))
             .collect();
+        sample
+            .windows(WINDOW)
+            .for_each(|window| _ = counts.get_mut(window).map(|count| *count += 1));
+        let mut tails: Vec<_> = literals
+            .iter()
+            .map(|literal| {
+                let windows = literal.windows(WINDOW).enumerate();
+                let rarest = windows.min_by_key(|&(_, window)| {
+                    (counts[window], Reverse(text_bits(window) as u32 / 4))
+                });
+                &literal[rarest.map_or(0, |(at, _)| at)..]
+            })
+            .collect();
+        // Neighbours share a bucket, and so many of their bits.
+        tails.sort_unstable_by_key(|tail| (tail.len().min(WINDOW), *tail));
+        let mut windows: Vec<_> =
+            tails.iter().map(|tail| &tail[..tail.len().min(WINDOW)]).collect();
+        windows.dedup();
         let buckets: Vec<_> = windows
             .chunk_by(|a, b| a.len() == b.len())
             .flat_map(|alike| alike.chunks(BUCKET_SIZES[alike[0].len()]))
             .collect();
-        let mut groups: Vec<Group> = vec![
-            [[0; 128]; WINDOW - 1];
-            Some(buckets.len().div_ceil(8))
-                .filter(|&count| count <= MAX_GROUPS)?
-        ];
-        for (bucket, window) in buckets
-            .iter()
-            .enumerate()
-            .flat_map(|(bucket, windows)| windows.iter().map(move |window| (bucket, window)))
-        {
-            for (at, table) in groups[bucket / 8].iter_mut().enumerate() {
-                match window.get(at..at + 2) {
-                    Some(pair) => table[pair_hash(pair[0], pair[1])] |= 1 << (bucket % 8),
-                    None => table.iter_mut().for_each(|buckets| *buckets |= 1 << (bucket % 8)),
-                }
-            }
-        }
+        // One unlucky hash can raise an alarm at every `http://`.
+        let filters = (0..SEEDS)
+            .filter(|_| buckets.len() <= 8 * MAX_GROUPS)
+            .map(|seed| Filter::new(&buckets, seed));
+        let filter =
+            filters.min_by_key(|filter| filter.alarms(&sample[..sample.len().min(BATCH / 8)]))?;
         let tails = DFA::builder()
             .ascii_case_insensitive(true)
             .start_kind(StartKind::Anchored)
             .prefilter(false)
             .build(&tails)
             .ok()?;
-        Some(Gate { loners, groups, tails, wants_path })
+        Some(Gate { loners, filter, tails, wants_path })
     }
 
     /// Finds the ends of a batch of the first lines, which may be none, and the lines that pass.
@@ -143,9 +174,9 @@ impl Gate {
             u8x64::from_slice(simd, &table[..64])
                 .concat_swizzle_dyn(u8x64::from_slice(simd, &table[64..]), index)
         };
-        let (scrambled, mut count) = (u8x64::from_slice(simd, &SCRAMBLED), 0);
+        let (scrambled, mut count) = (u8x64::from_slice(simd, &self.filter.scrambled), 0);
         sifted.flagged.clear();
-        sifted.cost = self.groups.len() * text.len().min(BATCH) / 24;
+        sifted.cost = self.filter.groups.len() * text.len().min(BATCH) / 14;
         for (position, block) in (0..BATCH).step_by(64).map_while(|position| {
             Some((position, text.get(position..)?.first_chunk::<{ 64 + MARGIN }>()?))
         }) {
@@ -159,7 +190,7 @@ impl Gate {
                 |at| scrambled.swizzle_dyn(bytes[at] & 63) ^ (bytes[at + 1] | 0x20) & 127,
             );
             let mut buckets = u8x64::splat(simd, 0);
-            for group in &self.groups {
+            for group in &self.filter.groups {
                 let mut all = table(&group[0], hashes[0]);
                 for at in 1..WINDOW - 1 {
                     all &= table(&group[at], hashes[at]);

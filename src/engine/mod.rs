@@ -119,13 +119,14 @@ impl Matcher {
         }
     }
 
-    fn gate(&self) -> Option<&gate::Gate> {
+    /// The first text that asks for the gate is its sample.
+    fn gate(&self, sample: &[u8]) -> Option<&gate::Gate> {
         let build = || {
             let mut literals = self.plan.literals(self.atoms.as_ref()?)?;
             literals.extend(
                 self.views.iter().flatten().flat_map(|view| view.marks).map(ToString::to_string),
             );
-            gate::Gate::new(&literals, self.views.iter().any(Option::is_some))
+            gate::Gate::new(&literals, self.views.iter().any(Option::is_some), sample)
         };
         self.gate.get_or_init(build).as_ref()
     }

@@ -149,7 +149,7 @@ impl<'m> Searcher<'m> {
         let no_atoms = self.dfa.atoms.intern(&mut vec![URL]);
         self.read_atoms_up_to(no_atoms);
         let plain = Some(self.settled[no_atoms as usize]).filter(|&set| set != UNSETTLED)?;
-        self.matcher.gate()?.sift(
+        self.matcher.gate(text)?.sift(
             self.matcher.level,
             text,
             &mut lines.ends,
@@ -178,7 +178,8 @@ impl<'m> Searcher<'m> {
             lines.padding = lines.padding.max(gating.lines.padding);
             rest = &rest[gating.lines.text_len()..];
         }
-        if gating.text.len() + gating.sifted.cost > lines.text_len() * 2 / 3 {
+        // Finding the lines takes the gate about half of what the DFA needs for all of them.
+        if gating.text.len() * 3 / 2 + gating.sifted.cost > lines.text_len() / 2 {
             gating.pause = GATE_PAUSE;
         }
         self.gating = gating;

@@ -62,11 +62,35 @@ pub(crate) fn masked(text: &str) -> Cow<'_, str> {
         out.push_str("//");
         let authority = &piece[..piece.find(['/', '?', '#']).unwrap_or(piece.len())];
         match authority.rfind('@').and_then(|at| Some((authority[..at].find(':')?, at))) {
-            Some((colon, at)) => out.extend([&piece[..=colon], "***", &piece[at..]]),
-            None => out.push_str(piece),
+            // A regex such as `//[^:]+:[^@]+@` looks for passwords, and holds none.
+            Some((colon, at)) if !piece[..at].contains("[^") => {
+                out.extend([&piece[..=colon], "***", &piece[at..]])
+            }
+            _ => out.push_str(piece),
         }
     }
     Cow::Owned(out)
+}
+
+/// The same for a logged URL, whose query can hold a password too.
+pub(crate) fn masked_url(url: &str) -> String {
+    let url = masked(url);
+    let parts = url.split_inclusive(['?', '&', ';', '#', ' ']).map(|part| {
+        let end = &part[part.trim_end_matches(['?', '&', ';', '#', ' ']).len()..];
+        let is_secret = |name: &str| {
+            ["password", "passwd", "pwd"]
+                .iter()
+                .any(|word| name.to_ascii_lowercase().ends_with(word))
+                || name == "pass"
+        };
+        match part.split_once('=') {
+            Some((name, value)) if value != end && is_secret(name) => {
+                Cow::Owned(format!("{name}=***{end}"))
+            }
+            _ => Cow::Borrowed(part),
+        }
+    });
+    parts.collect()
 }
 
 /// The part of a URL that names its server: the authority, the name after `dns:`, or nothing.

@@ -13,7 +13,7 @@ use crate::panel::{Judge, Panel};
 use crate::proof::{self, Comparison};
 use crate::rules::{Cause, Decision, Rule, RuleBook, RuleFile, RuleId, Rules, Settings, Verdict};
 use crate::scan::{Accounts, Group, Tally};
-use crate::url::masked;
+use crate::url::masked_url;
 
 /// The share of its URLs that a host must lose to be named, and how many such hosts are.
 const NEARLY_ALL: f64 = 0.9;
@@ -270,12 +270,12 @@ fn gate_failures(panel: &Panel, options: &DiffOptions) -> Result<Vec<GateFailure
                     ));
                 };
                 let (Decision { verdict, rule, cause, .. }, url) =
-                    (panel.decide(&hits)[1], masked(line.text.trim()));
+                    (panel.decide(&hits)[1], masked_url(line.text.trim()));
                 let why = rule.map_or(cause.words().to_owned(), |id| format!("new rule {id}"));
                 let failure = || GateFailure {
                     gate: gate.to_owned(),
                     message: format!("gets {verdict} ({why})"),
-                    url: Some(url.to_string()),
+                    url: Some(url.clone()),
                 };
                 failures.extend((verdict != wanted).then(failure));
             }

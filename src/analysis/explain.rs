@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::panel::{Judge, Panel};
 use crate::pattern::Hit;
 use crate::rules::{Cause, Rule, RuleId, Rules, Settings, Syntax, Verdict};
-use crate::url::{authority, masked};
+use crate::url::{authority, masked, masked_url};
 
 const MAX_HINTS: usize = 5;
 
@@ -87,8 +87,8 @@ pub(crate) fn explain(panel: &Panel, rules: &Rules, url: &str) -> Result<Explana
         }
     }
     Ok(Explanation {
-        url: masked(url).into_owned(),
-        seen_as: masked(&seen_as).into_owned(),
+        url: masked_url(url),
+        seen_as: masked_url(&seen_as),
         verdict: decision.verdict,
         cause: decision.cause,
         rule: decision.rule,

@@ -95,7 +95,7 @@ impl<'a> Packer<'a> {
     }
 
     /// Adds a record whose URL may be a path or lack its scheme, to be completed from `--base`.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, log: &[u8], url: &[u8], row: Row) {
         match &self.options.base {
             Some(base) if !url.is_empty() && !starts_like_url(url) => {
@@ -114,7 +114,7 @@ impl<'a> Packer<'a> {
     }
 
     /// Adds a record whose URL is these parts joined. They hold no line break.
-    #[inline]
+    #[inline(always)]
     pub fn push_parts(&mut self, log: &[u8], url: &[&[u8]], row: Row) {
         if self.filters && !self.options.keeps(&row) {
             self.filtered += 1;
@@ -136,7 +136,7 @@ impl<'a> Packer<'a> {
         self.end_row(log, row);
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_row(&mut self, log: &[u8], row: Row) {
         self.urls.push(b'\n');
         self.rows.push(row);

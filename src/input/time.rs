@@ -27,7 +27,7 @@ pub enum DateOrder {
 
 impl Time {
     /// Reads any spelling. Without `order`, a date that could be day or month first is refused.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn parse(text: &[u8], order: Option<DateOrder>) -> Option<Time> {
         match *text {
             [
@@ -80,7 +80,7 @@ impl Time {
         .or_else(|| Time::parse_spelled(str::from_utf8(text).ok()?, order))
     }
 
-    #[inline]
+    #[inline(always)]
     fn from_digits(date: [u8; 8], clock: [u8; 8]) -> Option<Time> {
         let pair = |digits: [u8; 8], at: usize| u16::from_be_bytes([digits[at], digits[at + 1]]);
         let within = |pair: u16, low: &[u8; 2], high: &[u8; 2]| {

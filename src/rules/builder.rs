@@ -1,13 +1,20 @@
 //! What every loader writes its rules into.
 
 use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::*;
-use crate::pattern::regex::{self, Flags};
+use super::{
+    Cause, Clause, Condition, Decision, Dialect, Fact, Lint, Policy, Rule, RuleBook, RuleFile,
+    RuleId, RuleOptions, Rules, Settings, Source, Syntax, Traits, Verdict, Written,
+};
+use crate::error::Result;
+use crate::pattern::regex::{self, Flags, Flavor};
+use crate::pattern::{Backtracker, Expr, Pattern, PatternId, View};
 use crate::url::masked;
 
 const MAX_RULES: usize = 5_000_000;

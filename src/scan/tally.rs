@@ -103,12 +103,16 @@ impl Traffic {
 
     fn offer(&mut self, url: &[u8], row: Option<&Row>, most: usize) {
         let limit = self.limit(most);
-        let is_verbatim = || url.is_ascii() && !url.contains(&b'@') && url.len() <= SAMPLE_BYTES;
+        let is_verbatim = || {
+            url.is_ascii()
+                && memchr::memchr2(b'@', b'=', url).is_none()
+                && url.len() <= SAMPLE_BYTES
+        };
         let loses_tie = |last: &Sample| url > last.url.as_bytes() && is_verbatim();
         if url.len() > limit || (url.len() == limit && self.samples.last().is_some_and(loses_tie)) {
             return;
         }
-        let mut text = url::masked(&url::decoded(url)).into_owned();
+        let mut text = url::masked_url(&url::decoded(url));
         if let Some(cut) = (SAMPLE_BYTES..text.len()).find(|&at| text.is_char_boundary(at)) {
             text.replace_range(cut.., "…");
         }

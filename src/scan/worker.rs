@@ -5,7 +5,7 @@ use crate::engine::Lines;
 use crate::input::{Batch, Layout, LogOptions, Packer, Row, Wanted};
 use crate::panel::{Judge, MALFORMED, Panel};
 use crate::rules::Source;
-use crate::url::{self, masked};
+use crate::url::{self, masked_url};
 
 /// The characters shown of a malformed record.
 const SHOWN_CHARS: usize = 200;
@@ -221,7 +221,7 @@ fn account(batch: &Judged, line_number: impl Fn(usize) -> u32, accounts: &mut Ac
             let raw = Some(batch.url(line))
                 .filter(|url| !url.is_empty())
                 .unwrap_or(batch.raw(line).trim_ascii());
-            let text = masked(&String::from_utf8_lossy(&raw[..raw.len().min(1 << 16)]))
+            let text = masked_url(&String::from_utf8_lossy(&raw[..raw.len().min(1 << 16)]))
                 .chars()
                 .take(SHOWN_CHARS)
                 .collect();

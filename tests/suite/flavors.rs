@@ -108,6 +108,7 @@ fn patterns_past_a_limit_are_refused() {
             .contains("limit of 50 levels")
     );
     assert!(refusal("r.txt", "-((a{1000}){1000}){1000}").contains("passes the limit"));
+    assert!(refusal("r.txt", r"-/(a{1000})\1{100000}/").contains("passes the limit"));
     assert!(refusal("r.cxml", &"<a>".repeat(100_000)).contains("limit of 200 levels"));
     assert!(refusal("r.cxml", "<!DOCTYPE a [<!ENTITY b 'c'>]><a>&b;</a>").contains("DOCTYPE"));
 }

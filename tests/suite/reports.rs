@@ -9,7 +9,7 @@ fn folder() -> Folder {
         format!("-=1|<img src=x>|`|@all\n-{}\n-^http://bob:hunter2@h/\n+.\n", "long".repeat(60)),
     );
     folder.write("new", "+.\n");
-    folder.write("log", format!("http://ann:hunter2@h/=1<script>x</script>\nhttp://h/\u{202e}\u{9b}2J|`{}\n\x1b[2J ftp://ann:hunter2@h/\n", "y".repeat(300)));
+    folder.write("log", format!("http://ann:hunter2@h/=1<script>x</script>?Password=hunter2&a\nhttp://h/\u{202e}\u{9b}2J|`{}\n\x1b[2J ftp://ann:hunter2@h/\n", "y".repeat(300)));
     folder
 }
 

@@ -1,6 +1,7 @@
 //! Which column holds what, and how a cell becomes a field. Tables, JSON and Parquet share it.
 
 use super::{Layout, Unreadable};
+use crate::input::time::eight_digits;
 use crate::input::{DateOrder, LogFormat, LogOptions, Packer, Row, Time};
 use crate::table::{squeezed, whole_number};
 
@@ -135,14 +136,14 @@ impl Columns {
     }
 
     /// Fills in the fields that are wanted. An unreadable one is counted, or an error if a filter needs it.
-    #[inline]
+    #[inline(always)]
     pub fn fill(
         &self,
         row: &mut Row,
         [_, size, status, time, duration]: Cells,
         packer: &mut Packer,
     ) -> Result<(), String> {
-        if packer.wanted.duration {
+        if packer.wanted.duration && !duration.is_empty() {
             let number = str::from_utf8(duration)
                 .ok()
                 .and_then(|text| text.replace(',', ".").parse::<f64>().ok());
@@ -179,17 +180,35 @@ fn is_absent(cell: &[u8]) -> bool {
 }
 
 /// A whole number of plain digits.
-#[inline]
+#[inline(always)]
 pub(super) fn number(digits: &[u8]) -> Option<u64> {
-    if digits.is_empty() || digits.len() > 15 {
-        return None;
-    }
-    digits.iter().try_fold(0, |value, digit| {
-        digit.is_ascii_digit().then(|| value * 10 + u64::from(digit - b'0'))
-    })
+    let len = digits.len();
+    // Loads that overlap gather up to eight digits without a loop of mispredicted length.
+    let word = match (digits.first_chunk(), digits.last_chunk()) {
+        _ if len > 8 => {
+            let (head, tail) = digits.split_last_chunk().filter(|_| len <= 15)?;
+            return Some(long_number(head)? * 100_000_000 + eight_digits(*tail)?);
+        }
+        (Some(&first), Some(&last)) => {
+            u64::from(u32::from_le_bytes(first))
+                | u64::from(u32::from_le_bytes(last)) << (8 * (len - 4))
+        }
+        _ if len > 0 => [0, len / 2, len - 1]
+            .iter()
+            .fold(0, |word, &at| word | u64::from(digits[at]) << (8 * at)),
+        _ => return None,
+    };
+    let zeros = u64::from_le_bytes([b'0'; 8]) >> (8 * len - 1) >> 1;
+    eight_digits((word << (8 * (8 - len)) | zeros).to_le_bytes())
 }
 
-#[inline]
+#[cold]
+#[inline(never)]
+fn long_number(head: &[u8]) -> Option<u64> {
+    number(head)
+}
+
+#[inline(always)]
 pub(super) fn signed(digits: &[u8]) -> Option<i32> {
     let (sign, digits) = digits.strip_prefix(b"-").map_or((1, digits), |digits| (-1, digits));
     Some(sign * i32::try_from(number(digits)?).ok()?)
@@ -197,4 +216,18 @@ pub(super) fn signed(digits: &[u8]) -> Option<i32> {
 
 fn spreadsheet_number(cell: &[u8]) -> Option<u64> {
     whole_number(str::from_utf8(cell).ok().filter(|text| !text.is_empty())?)?.try_into().ok()
+}
+
+#[test]
+fn numbers_of_every_length_parse_as_the_standard_library_has_them() {
+    let digits = "907182635401928";
+    for len in 1..=digits.len() {
+        assert_eq!(number(&digits.as_bytes()[..len]), digits[..len].parse().ok());
+        for (at, stray) in (0..len).flat_map(|at| [b'/', b':', b' ', 0xb5].map(|stray| (at, stray)))
+        {
+            let mut text = digits.as_bytes()[..len].to_vec();
+            text[at] = stray;
+            assert_eq!(number(&text), None);
+        }
+    }
 }

@@ -176,12 +176,14 @@ impl Quotes {
 }
 
 impl Table {
+    /// `is_plain` says that no cell holds a quote or a line break.
+    #[inline(always)]
     fn record(
         &self,
         block: &[u8],
         span: Range<usize>,
         ends: &[u32],
-        one_line: bool,
+        is_plain: bool,
         packer: &mut Packer,
     ) -> Result<(), String> {
         let cell = |at: usize| {
@@ -207,7 +209,7 @@ impl Table {
             return Ok(());
         }
         self.columns.fill(&mut row, cells, packer)?;
-        if one_line && memchr::memchr(b'"', url).is_none() {
+        if is_plain {
             packer.push(block, url, row);
         } else {
             let is_quoted = block[..url.as_ptr().addr() - block.as_ptr().addr()]
@@ -269,10 +271,23 @@ impl Format for Table {
 
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
         let (mut quotes, mut ends, mut start, mut lines) =
-            (Quotes::new(self.delimiter), Vec::new(), 0, 0);
+            (Quotes::new(self.delimiter), Vec::<u32>::new(), 0, 0);
         each_line(block, [self.delimiter, b'"'], |line| {
-            for &at in line.marks {
-                if block[at as usize] == b'"' {
+            let (mut marks, mut is_plain) = (line.marks, lines == 0);
+            while let [at, rest @ ..] = marks {
+                let at = *at;
+                marks = rest;
+                // Most quoted cells hold no mark: their quotes touch the separators on either side.
+                if let (false, [close, end, rest @ ..]) = (quotes.inside, rest)
+                    && at as usize == ends.last().map_or(start, |&before| before as usize + 1)
+                    && [block[at as usize], block[*close as usize]] == *b"\"\""
+                    && *end == close + 1
+                    && block[*end as usize] != b'"'
+                {
+                    ends.push(*end);
+                    marks = rest;
+                } else if block[at as usize] == b'"' {
+                    is_plain = false;
                     quotes.take(block, at as usize);
                 } else if !quotes.inside {
                     ends.push(at);
@@ -280,7 +295,7 @@ impl Format for Table {
             }
             lines += 1;
             if !quotes.inside {
-                self.record(block, start..line.end(), &ends, lines == 1, packer)?;
+                self.record(block, start..line.end(), &ends, is_plain, packer)?;
                 packer.lines += lines;
                 (start, lines) = (line.marks[line.marks.len() - 1] as usize + 1, 0);
                 ends.clear();

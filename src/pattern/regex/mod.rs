@@ -6,7 +6,7 @@ mod group;
 
 use std::ops::Range;
 
-use super::{Class, Expr};
+use super::{Bound, Class, Expr};
 
 /// The most nested groups or classes in a pattern.
 const MAX_DEPTH: usize = 50;
@@ -75,7 +75,10 @@ pub(crate) fn parse(pattern: &str, flavor: Flavor, mut flags: Flags) -> Parsed<E
         parser.at = at + 2;
         return parser.fail(at, format!("there is no group {group} to refer to"));
     }
-    if expr.size() > MAX_SIZE {
+    // Each backreference becomes a copy of its group.
+    if expr.size() > MAX_SIZE
+        || (!expr.is_regular() && expr.approximated(Bound::Over).size() > MAX_SIZE)
+    {
         return parser.fail(0, format!("with its repeats written out, the pattern passes the limit of {MAX_SIZE} characters"));
     }
     Ok(expr)

@@ -43,7 +43,9 @@ pub fn urls(array: &dyn Array) -> PyResult<Urls<'_>> {
             }))
         }
         other => {
-            return Err(PyTypeError::new_err(format!("URLs must be strings or bytes, not {other}")));
+            return Err(PyTypeError::new_err(format!(
+                "URLs must be strings or bytes, not {other}"
+            )));
         }
     })
 }

@@ -19,6 +19,9 @@ def session():
     builder = SparkSession.builder.master("local-cluster[2,1,1024]").config(
         "spark.ui.enabled", "false"
     )
+    # No job starts until both executors are up.
+    builder = builder.config("spark.cores.max", 2)
+    builder = builder.config("spark.scheduler.minRegisteredResourcesRatio", 1)
     with builder.config("spark.driver.host", "127.0.0.1").getOrCreate() as session:
         yield session
 

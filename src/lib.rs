@@ -32,6 +32,7 @@ mod scan;
 mod sieve;
 mod table;
 mod url;
+mod vector;
 mod xml;
 
 pub use analysis::{

@@ -10,6 +10,7 @@ use regex_automata::util::look::Look;
 use regex_automata::util::primitives::StateID;
 
 use super::nfa::shared_nfa;
+use super::plan::AtomId;
 use super::sets::{Interner, Sets};
 use crate::pattern::Expr;
 
@@ -25,6 +26,8 @@ const LINE_START: u32 = u32::MAX;
 /// What all threads share.
 pub(super) struct Automaton {
     nfa: NFA,
+    /// The atom of each of the NFA's patterns.
+    ids: Vec<AtomId>,
     /// Each byte's place in a row. Place 0 holds the state's event; control bytes share a place.
     pub columns: [u8; 256],
     stride: usize,
@@ -35,8 +38,9 @@ pub(super) struct Automaton {
 }
 
 impl Automaton {
-    pub fn new(atoms: &[Expr]) -> Automaton {
-        let (nfa, mut byte_sets) = shared_nfa(atoms);
+    pub fn new(atoms: &[(AtomId, Expr)]) -> Automaton {
+        let (nfa, mut byte_sets) = shared_nfa(atoms.iter().map(|(_, atom)| atom));
+        let ids = atoms.iter().map(|(id, _)| *id).collect();
         byte_sets.insert(vec![(b'\n', b'\n')]);
         let mut kinds = Interner::default();
         let columns: [u8; 256] = std::array::from_fn(|byte| {
@@ -56,7 +60,7 @@ impl Automaton {
         walk.run(&nfa, &root, Place::End, None);
         // One more cell than a row needs, so that it can start at an odd offset.
         let stride = (kinds.len() + 2).next_multiple_of(2);
-        Automaton { nfa, columns, stride, started, at_any_end: walk.atoms }
+        Automaton { nfa, ids, columns, stride, started, at_any_end: walk.atoms }
     }
 }
 
@@ -147,7 +151,7 @@ impl<'a> Dfa<'a> {
 
     #[cold]
     fn build(&mut self, mut from: State, byte: u8) -> State {
-        let Automaton { nfa, columns, stride, started, at_any_end } = self.automaton;
+        let Automaton { nfa, columns, stride, started, at_any_end, .. } = self.automaton;
         let column = columns[byte as usize] as usize;
         if 4 * stride * (self.states.len() + 1) + self.keys.bytes() > self.table.len() {
             let key = self.keys.get(from / *stride as u32).to_vec();
@@ -159,7 +163,7 @@ impl<'a> Dfa<'a> {
         let to = if byte == b'\n' {
             self.walk.run(nfa, if at_start { &[] } else { key }, Place::End, None);
             self.walk.atoms.extend(at_any_end);
-            let atoms = self.atoms.intern(&mut self.walk.atoms);
+            let atoms = self.walked_atoms();
             self.state(&[LINE_START, atoms])
         } else {
             let (threads, place) =
@@ -180,6 +184,12 @@ impl<'a> Dfa<'a> {
         to
     }
 
+    /// The set of the atoms that the last walk met.
+    fn walked_atoms(&mut self) -> u32 {
+        self.walk.atoms.iter_mut().for_each(|atom| *atom = self.automaton.ids[*atom as usize]);
+        self.atoms.intern(&mut self.walk.atoms)
+    }
+
     /// The state with this key. Its event is a set of atoms, shifted, over a bit for "line ended".
     fn state(&mut self, key: &[u32]) -> State {
         let index = self.keys.intern(key) as usize;
@@ -191,7 +201,7 @@ impl<'a> Dfa<'a> {
             [LINE_START, atoms] => Some(atoms << 1 | 1),
             threads => {
                 self.walk.run(&self.automaton.nfa, threads, Place::Inside, None);
-                (!self.walk.atoms.is_empty()).then(|| self.atoms.intern(&mut self.walk.atoms) << 1)
+                (!self.walk.atoms.is_empty()).then(|| self.walked_atoms() << 1)
             }
         };
         let state = index * self.automaton.stride + usize::from(event.is_some());

@@ -9,6 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64, u32x16};
 
 use super::dfa::{Dfa, State};
+use crate::vector::{SLOTS, prefetch, room, unpack};
 
 /// As many as fit x86-64's registers.
 const LANES: usize = 10;
@@ -101,23 +102,13 @@ impl Lanes {
     }
 
     #[inline(always)]
-    fn record(&mut self, lane: usize, position: usize, trace: &[State; ROUND], mut marks: u64) {
-        let (events, count) = (&mut self.events[lane], self.counts[lane]);
-        if events.len() < count + ROUND + 2 {
-            events.resize(2 * (count + ROUND), Event::default());
-        }
-        self.counts[lane] += marks.count_ones() as usize;
-        // Three at a time, wanted or not: a loop of exact length would be mispredicted.
-        for three in events[count..count + ROUND + 2].chunks_exact_mut(3) {
-            for event in three {
-                let step = marks.trailing_zeros() as usize % ROUND;
-                *event = Event { position: (position + step) as u32, state: trace[step] };
-                marks &= marks.wrapping_sub(1);
-            }
-            if marks == 0 {
-                break;
-            }
-        }
+    fn record(&mut self, lane: usize, position: usize, trace: &[State; ROUND], marks: u64) {
+        let count = self.counts[lane];
+        let slots = &mut room(&mut self.events[lane], count + SLOTS)[count..];
+        self.counts[lane] += unpack::<3, _>(marks, slots, |step| Event {
+            position: position as u32 + step,
+            state: trace[step as usize % ROUND],
+        });
     }
 }
 
@@ -162,14 +153,4 @@ fn odd_states<S: Simd>(simd: S, trace: &[State; ROUND]) -> u64 {
         marks |= (u32x16::from_slice(simd, states) & 1).simd_eq(1).to_bitmask() << (16 * part);
     }
     marks
-}
-
-/// The hardware follows only a few streams, and none across a page.
-#[inline(always)]
-pub(crate) fn prefetch(_address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never faults, and every x86-64 has the instruction.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
-    }
 }

@@ -3,11 +3,10 @@
 //! Knows no dialect and no file. A [`Matcher`] is immutable and shared; each thread brings its own
 //! [`Searcher`], which holds the states built so far.
 
+mod bloom;
 mod confirm;
 mod dfa;
-mod echo;
 mod gate;
-mod glob;
 mod hosts;
 mod lanes;
 mod literals;
@@ -25,14 +24,12 @@ use std::sync::{Arc, OnceLock};
 use fearless_simd::Level;
 
 pub(crate) use confirm::lazy_dfa;
-pub(crate) use lanes::{BATCH_BYTES, prefetch};
+pub(crate) use lanes::BATCH_BYTES;
 pub(crate) use nfa::search_nfa;
 pub(crate) use searcher::{Lines, Searcher};
 pub(crate) use sets::SetId;
 
-use crate::pattern::{Expr, Pattern, View};
-
-const MAX_GATED_ATOMS: usize = 2000;
+use crate::pattern::{Pattern, View};
 
 /// Switches for each optimisation. None of them changes an answer.
 #[derive(Clone, Copy, Debug)]
@@ -69,10 +66,8 @@ pub(crate) struct Matcher {
     /// The distinct views of the patterns.
     views: Vec<Option<&'static View>>,
     hosts: Option<hosts::HostTable>,
-    prefixes: Option<prefixes::PrefixTable>,
     plan: plan::Plan,
-    /// The atoms, while they are few enough for a gate, and the gate once a long text asks for it.
-    atoms: Option<Vec<Expr>>,
+    /// Built when a text is long enough to be worth it.
     gate: OnceLock<Option<gate::Gate>>,
     level: Level,
     automaton: dfa::Automaton,
@@ -90,45 +85,30 @@ impl Matcher {
             }
         }
         let hosts = hosts::HostTable::new(&patterns, tuning.few_keys);
-        let prefixes = prefixes::PrefixTable::new(&patterns, tuning.few_keys.saturating_mul(5));
-        let for_dfa = (0..).zip(patterns.iter()).filter(|(_, pattern)| {
-            (hosts.is_none() || hosts::plain_host(pattern).is_none())
-                && (prefixes.is_none() || prefixes::host_bound(pattern).is_none())
-        });
-        let (plan, atoms) = plan::Plan::new(for_dfa, &views, tuning.literals);
-        let automaton = dfa::Automaton::new(&atoms);
-        let checks = patterns.iter().map(|_| OnceLock::new()).collect();
-        let level = if tuning.simd { Level::new() } else { Level::baseline() };
-        let atoms = Some(atoms).filter(|atoms| {
-            tuning.gate
-                && atoms.len() <= MAX_GATED_ATOMS
-                && (cfg!(test) || has_wide_shuffles(level))
-        });
+        let planned = (0..)
+            .zip(patterns.iter())
+            .filter(|(_, pattern)| hosts.is_none() || hosts::plain_host(pattern).is_none());
+        let plan = plan::Plan::new(planned, &Vec::from_iter(views.iter().flatten().copied()), tuning);
         Matcher {
+            automaton: dfa::Automaton::new(&plan.walked),
+            checks: patterns.iter().map(|_| OnceLock::new()).collect(),
+            level: if tuning.simd { Level::new() } else { Level::baseline() },
+            gate: OnceLock::new(),
             patterns,
             views,
             hosts,
-            prefixes,
             plan,
-            atoms,
-            gate: OnceLock::new(),
-            level,
-            automaton,
-            checks,
             tuning,
         }
     }
 
-    /// The first text that asks for the gate is its sample.
-    fn gate(&self, sample: &[u8]) -> Option<&gate::Gate> {
+    fn gate(&self) -> Option<&gate::Gate> {
         let build = || {
-            let mut literals = self.plan.literals(self.atoms.as_ref()?)?;
-            literals.extend(
-                self.views.iter().flatten().flat_map(|view| view.marks).map(ToString::to_string),
-            );
-            gate::Gate::new(&literals, self.views.iter().any(Option::is_some), sample)
+            let atoms = self.plan.walked.iter();
+            let watched = atoms.filter_map(|(id, atom)| Some((*id, atom, *self.plan.watched.get(id)?)));
+            gate::Gate::new(watched, &Vec::from_iter(self.views.iter().flatten().copied()))
         };
-        self.gate.get_or_init(build).as_ref()
+        self.gate.get_or_init(|| self.tuning.gate.then(build).flatten()).as_ref()
     }
 
     pub fn patterns(&self) -> &[Pattern] {
@@ -142,12 +122,4 @@ impl Matcher {
     pub fn searcher(&self) -> Searcher<'_> {
         Searcher::new(self)
     }
-}
-
-/// Whether one instruction looks up 64 bytes in a table. Without that the gate is slower than the DFA.
-fn has_wide_shuffles(_level: Level) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return _level.as_avx512().is_some();
-    #[cfg(not(target_arch = "x86_64"))]
-    false
 }

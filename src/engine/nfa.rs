@@ -37,10 +37,10 @@ pub(crate) fn search_nfa(expr: &Expr) -> NFA {
 /// One NFA with a pattern for each atom, and the distinct sets of bytes that it tells apart.
 ///
 /// It reads lines, so the end of the URL may come after a carriage return.
-pub(super) fn shared_nfa(atoms: &[Expr]) -> (NFA, HashSet<Bytes>) {
+pub(super) fn shared_nfa<'e>(atoms: impl Iterator<Item = &'e Expr>) -> (NFA, HashSet<Bytes>) {
     let mut compiler = Compiler { lines: true, ..Compiler::default() };
-    let mut build = || -> Result<NFA, Box<BuildError>> {
-        let mut cursors = Vec::with_capacity(atoms.len());
+    let build = || -> Result<NFA, Box<BuildError>> {
+        let mut cursors = Vec::new();
         for atom in atoms {
             cursors.push(Cursor { items: atom.items(), offset: 0, accept: compiler.accept()? });
         }

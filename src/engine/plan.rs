@@ -7,8 +7,10 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
-use super::glob::Glob;
-use super::literals;
+use super::Tuning;
+use super::confirm::{Echo, Glob};
+use super::prefixes::PrefixTable;
+use super::literals::{self, Literal};
 use super::rarity::{bits, share};
 use crate::pattern::{Bound, Expr, Pattern, PatternId, View, regex, url_syntax};
 
@@ -18,6 +20,26 @@ pub(super) type AtomId = u32;
 pub(super) const URL: AtomId = 0;
 /// The atom of a URL that some view rewrites.
 pub(super) const REWRITTEN: AtomId = 1;
+/// In place of an atom: only the DFA can tell what the line holds.
+pub(super) const ASK: AtomId = AtomId::MAX;
+
+/// An atom in a line of a batch.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Found {
+    pub line: u32,
+    pub atom: AtomId,
+}
+
+/// What the gate may report of an atom, from the laxest to the strictest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Watch {
+    /// The atom, even on a suspicion: its patterns have a quick test of their own.
+    Loosely,
+    /// The atom, if it is sure.
+    Exactly,
+    /// Only [`ASK`], so that the DFA looks for the atoms that go with it.
+    Ask,
+}
 
 /// A gap costs few states while what precedes it is this common, since all URLs enter it together.
 const COMMON_BITS: f32 = 5.5;
@@ -37,22 +59,25 @@ pub(super) struct Need {
 
 pub(super) struct Plan {
     needs: HashMap<AtomId, Vec<Need>>,
+    /// The atoms that the DFA looks for.
+    pub walked: Vec<(AtomId, Expr)>,
+    /// Those of them that the gate must look for. A line without them is no pattern's candidate.
+    pub watched: HashMap<AtomId, Watch>,
+    pub prefixes: Option<PrefixTable>,
 }
 
 impl Plan {
-    /// The plan and its atoms. Without `literals`, every pattern goes in as whole as it can.
     pub fn new<'p>(
         patterns: impl Iterator<Item = (PatternId, &'p Pattern)>,
-        views: &[Option<&View>],
-        literals: bool,
-    ) -> (Plan, Vec<Expr>) {
-        let rewritten = Expr::alt(views.iter().flatten().map(|view| regex::fragment(view.changes)));
+        views: &[&View],
+        tuning: Tuning,
+    ) -> Plan {
+        let rewritten = Expr::alt(views.iter().map(|view| regex::fragment(view.changes)));
         let mut atoms = IndexSet::<Expr, FixedState>::from_iter([url_syntax(), rewritten]);
-        let mut needs = HashMap::<AtomId, Vec<Need>>::default();
-        let mut wild = 0;
+        let (mut filed, mut wild) = (Vec::new(), 0);
         for (pattern, Pattern { expr, .. }) in patterns {
             let over = expr.approximated(Bound::Over);
-            let pieces = if literals { stand_ins(&over, &mut wild) } else { None };
+            let pieces = if tuning.literals { stand_ins(&over, &mut wild) } else { None };
             let both_ends = pieces.as_ref().is_some_and(|pieces| pieces.len() == 2)
                 && Glob::of(expr).is_some_and(|glob| glob.is_settled_by_its_ends());
             let exact = both_ends || (pieces.is_none() && expr.is_regular());
@@ -61,23 +86,23 @@ impl Plan {
                 if always { URL } else { atoms.insert_full(atom).0 as AtomId }
             });
             let (first, also) = (ids.next().unwrap_or(URL), ids.next().unwrap_or(URL));
-            needs.entry(first).or_default().push(Need { pattern, also, exact });
+            let watch = if Echo::of(expr).is_some() { Watch::Loosely } else { Watch::Exactly };
+            filed.push((first, Need { pattern, also, exact }, watch));
         }
-        (Plan { needs }, atoms.into_iter().collect())
-    }
 
-    /// Literals of which a URL holds one if it is a candidate for any pattern that not all URLs are.
-    pub fn literals(&self, atoms: &[Expr]) -> Option<Vec<String>> {
-        let filed = (0..).zip(atoms).filter(|(id, _)| *id != URL && self.needs.contains_key(id));
-        let is_plain =
-            self.needs.get(&URL).is_none_or(|needs| needs.iter().all(|need| need.also == URL));
-        Some(
-            filed
-                .map(|(_, atom)| literals::required(atom))
-                .collect::<Option<Vec<_>>>()
-                .filter(|_| is_plain)?
-                .concat(),
-        )
+        let (prefixes, is_prefix) = prefix_table(&atoms, tuning);
+        let mut plan = Plan { needs: HashMap::default(), walked: Vec::new(), watched: HashMap::default(), prefixes };
+        for (first, need, watch) in filed {
+            let is_walked = |atom: AtomId| atom != URL && !is_prefix[atom as usize];
+            let watch = if is_walked(first) && is_walked(need.also) { Watch::Ask } else { watch };
+            if let Some(atom) = [first, need.also].into_iter().find(|&atom| is_walked(atom)) {
+                let known = plan.watched.entry(atom).or_insert(watch);
+                *known = watch.max(*known);
+            }
+            plan.needs.entry(first).or_default().push(need);
+        }
+        plan.walked.extend((0..).zip(atoms).filter(|(id, _)| !is_prefix[*id as usize]));
+        plan
     }
 
     /// The patterns whose needs a sorted set of atoms meets.
@@ -85,6 +110,25 @@ impl Plan {
         let filed = atoms.iter().filter_map(|atom| self.needs.get(atom)).flatten();
         filed.filter(|need| atoms.binary_search(&need.also).is_ok())
     }
+}
+
+/// The table of the atoms that are literals at the start of a URL, and which atoms it has.
+fn prefix_table(atoms: &IndexSet<Expr, FixedState>, tuning: Tuning) -> (Option<PrefixTable>, Vec<bool>) {
+    let is_anchored = |atom: &Expr| atom.items().first() == Some(&Expr::Start);
+    // One that ends within the host costs each line a look-up of its own.
+    let takes_all = atoms.iter().filter(|atom| is_anchored(atom)).count() > tuning.few_keys.saturating_mul(5);
+    let fits = |literal: &Literal| {
+        let has_host = memchr::memchr_iter(b'/', &literal.bytes).count() > 2;
+        has_host || (takes_all && !literal.bytes.is_empty())
+    };
+    let mut is_prefix = vec![false; atoms.len()];
+    let anchored = (0..).zip(atoms).filter(|&(id, atom)| id > REWRITTEN && tuning.literals && is_anchored(atom));
+    let literals = anchored.flat_map(|(id, atom)| {
+        let spellings = literals::spellings(atom).filter(|all| all.iter().all(fits));
+        is_prefix[id as usize] = spellings.is_some();
+        spellings.into_iter().flatten().map(move |literal| (id, literal))
+    });
+    (PrefixTable::new(literals), is_prefix)
 }
 
 /// Up to two pieces that every match holds, the rarest first; `None` to take the pattern whole.

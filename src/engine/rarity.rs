@@ -43,16 +43,35 @@ fn byte_bits(byte: u8) -> f32 {
     match byte {
         b'/' => 3.5,
         b'.' | b'-' | b'a'..=b'z' => 5.0,
-        b'0'..=b'9' | b':' | b'_' => 6.5,
+        b'0'..=b'9' | b':' | b'_' | b'\n' => 6.5,
         b'A'..=b'Z' | b'%' | b'=' | b'?' | b'&' => 9.0,
         _ => 12.0,
     }
 }
 
+/// The share of a log's bytes that are this one.
+pub(super) fn byte_share(byte: u8) -> f32 {
+    /// Per thousand, from `a` to `z`: English, and more of the letters of `https://www.`.
+    const LETTERS: [u8; 26] =
+        [46, 11, 30, 22, 68, 10, 20, 30, 43, 2, 6, 25, 25, 42, 55, 36, 1, 42, 58, 72, 17, 10, 26, 3, 8, 2];
+    let per_thousand = match byte {
+        b'a'..=b'z' => f32::from(LETTERS[usize::from(byte - b'a')]),
+        b'/' => 75.0,
+        b'.' | b'-' => 36.0,
+        b':' | b'\n' => 15.0,
+        b'0'..=b'2' => 12.0,
+        b'3'..=b'9' | b'_' => 6.0,
+        b'A'..=b'Z' | b'%' | b'=' | b'?' | b'&' => 1.5,
+        b' '..=b'~' => 0.2,
+        _ => 0.0,
+    };
+    per_thousand / 1000.0
+}
+
 /// The share of a URL's bytes that belong to the class.
 pub(super) fn share(class: &Class) -> f32 {
     static BELOW: std::sync::LazyLock<[f32; 129]> = std::sync::LazyLock::new(|| {
-        let share = |byte: usize| (-byte_bits(byte as u8)).exp2();
+        let share = |byte: usize| (-byte_bits(byte.max(32) as u8)).exp2();
         std::array::from_fn(|end| (0..end).map(share).sum())
     });
     let below = |code: u32| BELOW[code.min(128) as usize];

@@ -5,10 +5,9 @@ use std::ops::Range;
 use super::Matcher;
 use super::confirm::{Caches, Check};
 use super::dfa::Dfa;
-use super::gate::Sifted;
-use super::glob::lowered;
 use super::lanes::{LEAST_BYTES, Lanes};
-use super::plan::{REWRITTEN, URL};
+use super::plan::{Found, REWRITTEN, URL};
+use super::{gate, prefixes};
 use super::sets::{SetId, Sets};
 use crate::pattern::{Answer, Hit, PatternId, View};
 use crate::url;
@@ -76,15 +75,16 @@ pub(crate) struct Searcher<'m> {
     readings: Vec<Reading>,
     matches: Sets,
     caches: Caches,
-    /// What the prefix table offers for a URL.
-    offered: Vec<(PatternId, bool)>,
+    found: Vec<Found>,
+    climbing: prefixes::Scratch,
     gating: Gating,
 }
 
 #[derive(Default)]
 struct Gating {
-    sifted: Sifted,
-    /// The lines that pass, side by side, and their answers.
+    scratch: gate::Scratch,
+    /// The lines that the DFA is asked about, and the same side by side with their answers.
+    asked: Vec<u32>,
     text: Vec<u8>,
     lines: Lines,
     /// How many batches go by before the gate is tried again.
@@ -102,7 +102,8 @@ impl<'m> Searcher<'m> {
             readings: Vec::new(),
             matches: Sets::new(),
             caches: Caches::default(),
-            offered: Vec::new(),
+            found: Vec::new(),
+            climbing: prefixes::Scratch::default(),
             gating: Gating::default(),
         }
     }
@@ -135,58 +136,6 @@ impl<'m> Searcher<'m> {
 
     /// Matches a cache-sized batch of the first lines of `text`, which ends in a newline.
     pub fn match_lines(&mut self, text: &[u8], lines: &mut Lines) {
-        self.gating.pause = self.gating.pause.saturating_sub(1);
-        if text.len() < LEAST_GATED
-            || self.gating.pause > 0
-            || self.match_gated(text, lines).is_none()
-        {
-            self.match_all(text, lines);
-        }
-    }
-
-    /// Shows the DFA only the lines that pass the gate. `None` if the gate cannot serve.
-    fn match_gated(&mut self, text: &[u8], lines: &mut Lines) -> Option<()> {
-        let no_atoms = self.dfa.atoms.intern(&mut vec![URL]);
-        self.read_atoms_up_to(no_atoms);
-        let plain = Some(self.settled[no_atoms as usize]).filter(|&set| set != UNSETTLED)?;
-        self.matcher.gate(text)?.sift(
-            self.matcher.level,
-            text,
-            &mut lines.ends,
-            &mut self.gating.sifted,
-        );
-        lines.ends.first()?;
-        lines.sets.clear();
-        lines.sets.resize(lines.len(), plain);
-        lines.padding = 1;
-
-        let mut gating = std::mem::take(&mut self.gating);
-        gating.text.clear();
-        for &line in &gating.sifted.passing {
-            let span = lines.span(line as usize);
-            gating.text.extend_from_slice(&text[span.start..=span.end]);
-        }
-        let (mut rest, mut passing) = (&gating.text[..], gating.sifted.passing.iter());
-        while !rest.is_empty() {
-            self.match_all(rest, &mut gating.lines);
-            gating
-                .lines
-                .sets
-                .iter()
-                .zip(&mut passing)
-                .for_each(|(&set, &line)| lines.sets[line as usize] = set);
-            lines.padding = lines.padding.max(gating.lines.padding);
-            rest = &rest[gating.lines.text_len()..];
-        }
-        // Finding the lines takes the gate about half of what the DFA needs for all of them.
-        if gating.text.len() * 3 / 2 + gating.sifted.cost > lines.text_len() / 2 {
-            gating.pause = GATE_PAUSE;
-        }
-        self.gating = gating;
-        Some(())
-    }
-
-    fn match_all(&mut self, text: &[u8], lines: &mut Lines) {
         self.find_atoms(text, lines);
         let mut odd = Vec::new();
         for line in 0..lines.len() {
@@ -243,8 +192,64 @@ impl<'m> Searcher<'m> {
         self.matches.intern(&mut hits)
     }
 
-    /// Fills `lines` with a batch of lines and their sets of atoms, `VOID` where states were missing.
+    /// Fills `lines` with a batch of lines and their sets of atoms.
     fn find_atoms(&mut self, text: &[u8], lines: &mut Lines) {
+        self.gating.pause = self.gating.pause.saturating_sub(1);
+        if text.len() < LEAST_GATED || self.gating.pause > 0 || self.sift(text, lines).is_none() {
+            self.walk(text, lines);
+        }
+        if let Some(prefixes) = &self.matcher.plan.prefixes {
+            prefixes.look_up(self.matcher.level, text, &lines.ends, &mut self.climbing, &mut self.found);
+            self.add_found(lines);
+        }
+    }
+
+    fn add_found(&mut self, lines: &mut Lines) {
+        for Found { line, atom } in self.found.drain(..) {
+            let set = &mut lines.sets[line as usize];
+            *set = self.dfa.atoms.with(*set, atom);
+        }
+    }
+
+    /// Lets the gate answer for the lines that it can. `None` if it cannot serve.
+    fn sift(&mut self, text: &[u8], lines: &mut Lines) -> Option<()> {
+        let (gate, level) = (self.matcher.gate()?, self.matcher.level);
+        let work = gate.sift(level, text, &mut lines.ends, &mut self.gating.scratch, &mut self.found);
+        lines.ends.first()?;
+        lines.sets.clear();
+        lines.sets.resize(lines.len(), self.dfa.atoms.with(Sets::EMPTY, URL));
+
+        let mut gating = std::mem::take(&mut self.gating);
+        gating.asked.clear();
+        gating.text.clear();
+        for Found { line, atom } in self.found.drain(..) {
+            let set = &mut lines.sets[line as usize];
+            let before = std::mem::replace(set, self.dfa.atoms.with(*set, atom));
+            if *set == Sets::VOID && before != Sets::VOID {
+                let span = lines.span(line as usize);
+                gating.asked.push(line);
+                gating.text.extend_from_slice(&text[span.start..=span.end]);
+            }
+        }
+        let (mut rest, mut asked) = (&gating.text[..], gating.asked.iter());
+        while !rest.is_empty() {
+            self.walk(rest, &mut gating.lines);
+            for (&set, &line) in gating.lines.sets.iter().zip(&mut asked) {
+                lines.sets[line as usize] = set;
+            }
+            rest = &rest[gating.lines.text_len()..];
+        }
+        // The more atoms, the more states, and the slower each step of the DFA.
+        let step = 2 + self.matcher.plan.walked.len().min(10_000) / 400;
+        if work > step * (lines.text_len() - gating.text.len()) {
+            gating.pause = GATE_PAUSE;
+        }
+        self.gating = gating;
+        Some(())
+    }
+
+    /// The same by the DFA alone.
+    fn walk(&mut self, text: &[u8], lines: &mut Lines) {
         let mut count = 0;
         if self.matcher.tuning.lanes && text.len() >= LEAST_BYTES {
             self.lanes.walk(&self.dfa, text);
@@ -257,6 +262,12 @@ impl<'m> Searcher<'m> {
             lines.sets.clear();
         }
         lines.sets.resize(lines.ends.len(), Sets::VOID);
+        // These lines met a state that is not built yet.
+        for line in 0..lines.len() {
+            if lines.sets[line] == Sets::VOID {
+                lines.sets[line] = self.dfa.atoms_in(&text[lines.span(line)]);
+            }
+        }
     }
 
     /// Sorts the lanes' events into lines, and returns how many lines ended.
@@ -285,26 +296,17 @@ impl<'m> Searcher<'m> {
     }
 
     /// The match set of a line with these atoms; `None` if the line is not as patterns expect it.
-    fn settle(&mut self, mut atoms: u32, line: &[u8], is_rewritten: bool) -> Option<u32> {
-        if atoms == Sets::VOID {
-            atoms = self.dfa.atoms_in(line);
-        }
+    fn settle(&mut self, atoms: u32, line: &[u8], is_rewritten: bool) -> Option<u32> {
         self.read_atoms_up_to(atoms);
         let Reading { sure, ref candidates, rewritten } = self.readings[atoms as usize];
         if sure == Sets::VOID || (rewritten && !is_rewritten) {
             return None;
         }
         let (url, mut set) = (line.strip_suffix(b"\r").unwrap_or(line), sure);
-        self.offered.clear();
-        if let Some(prefixes) = &self.matcher.prefixes {
-            prefixes.look_up(lowered(url, &mut self.caches.lower_case), &mut self.offered);
-        }
-        for (pattern, exact) in
-            candidates.iter().map(|&pattern| (pattern, false)).chain(self.offered.iter().copied())
-        {
+        for &pattern in candidates {
             let compile = || Box::new(Check::new(&self.matcher.patterns[pattern as usize].expr));
-            let check = || self.matcher.checks[pattern as usize].get_or_init(compile);
-            match if exact { Answer::Yes } else { check().run(pattern, url, &mut self.caches) } {
+            let check = self.matcher.checks[pattern as usize].get_or_init(compile);
+            match check.run(pattern, url, &mut self.caches) {
                 Answer::No => {}
                 answer => set = self.matches.with(set, Hit::new(pattern, answer == Answer::Yes).0),
             }
@@ -346,8 +348,7 @@ impl<'m> Searcher<'m> {
         let is_settled = reading.sure != Sets::VOID
             && reading.candidates.is_empty()
             && !reading.rewritten
-            && self.matcher.hosts.is_none()
-            && self.matcher.prefixes.is_none();
+            && self.matcher.hosts.is_none();
         self.settled.push(if is_settled { reading.sure } else { UNSETTLED });
         self.readings.push(reading);
     }

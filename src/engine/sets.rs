@@ -96,13 +96,14 @@ impl Sets {
         self.unions.get(&key).copied().unwrap_or_else(|| self.new_union(key, a, b))
     }
 
-    /// The set with one more member.
+    /// The set with one more member; `VOID` if that is `u32::MAX`.
+    #[inline]
     pub fn with(&mut self, set: u32, member: u32) -> u32 {
         // No set has an id this high, so these keys are apart from those of unions.
         let key = 1 << 63 | u64::from(set) << 32 | u64::from(member);
         self.unions.get(&key).copied().unwrap_or_else(|| {
-            let larger = self.intern(&mut [self.get(set), &[member]].concat());
-            *self.unions.entry(key).or_insert(larger)
+            let single = self.lists.intern(&[member]);
+            self.new_union(key, set, single)
         })
     }
 

@@ -3,6 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
+use crate::vector::{SLOTS, prefetch, room, unpack};
+
 /// The text indexed at a time; it and its index stay in the first-level cache.
 const SLAB: usize = 1 << 14;
 
@@ -86,7 +88,7 @@ impl Index {
                 padded[..text.len() - position].copy_from_slice(&text[position..]);
                 &padded
             });
-            crate::engine::prefetch(bytes.as_ptr().wrapping_add(SLAB));
+            prefetch(bytes.as_ptr().wrapping_add(SLAB));
             let vector = u8x64::from_slice(simd, &bytes[..64]);
             let mut newlines = vector.simd_eq(b'\n').to_bitmask();
             let mut marks = (vector.simd_eq(wanted[0]) | vector.simd_eq(wanted[1])).to_bitmask();
@@ -94,13 +96,10 @@ impl Index {
                 marks &= !(marks >> 1 | u64::from(bytes[64] == b' ') << 63);
             }
             marks |= newlines;
-            if self.marks.len() < count + 64 || self.line_ends.len() < lines + 64 {
-                self.marks.resize(2 * (count + 64), 0);
-                self.line_ends.resize(2 * (count + 64), 0);
-            }
+            let line_ends = room(&mut self.line_ends, lines + 64);
             // The first is written whether there is one or not: a branch would be mispredicted.
             loop {
-                self.line_ends[lines] =
+                line_ends[lines] =
                     count as u32 + (marks & newlines.wrapping_sub(1) & !newlines).count_ones();
                 lines += usize::from(newlines != 0);
                 newlines &= newlines.wrapping_sub(1);
@@ -108,17 +107,8 @@ impl Index {
                     break;
                 }
             }
-            let slots = &mut self.marks[count..count + 64];
-            count += marks.count_ones() as usize;
-            for eight in slots.chunks_exact_mut(8) {
-                for slot in eight {
-                    *slot = position as u32 + marks.trailing_zeros();
-                    marks &= marks.wrapping_sub(1);
-                }
-                if marks == 0 {
-                    break;
-                }
-            }
+            let slots = &mut room(&mut self.marks, count + SLOTS)[count..];
+            count += unpack::<8, _>(marks, slots, |at| position as u32 + at);
         }
         self.lines = lines;
     }

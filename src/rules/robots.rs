@@ -18,7 +18,7 @@ const MAX_LINE: usize = 16_663;
 static VIEW: View = View {
     name: "robots",
     changes: "#|^[^:]*://[^/?;]*(?:[?;]|$)",
-    marks: &["#", "?", ";"],
+    marks: &["#"],
     rewrite: |url| {
         let url = url.split('#').next().unwrap_or_default().trim_end_matches(' ');
         let Some((scheme, rest)) = url.split_once(':').filter(|(_, rest)| rest.starts_with("//"))

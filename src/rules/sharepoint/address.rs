@@ -12,7 +12,7 @@ macro_rules! respelt {
 pub(in crate::rules) static VIEW: View = View {
     name: "sharepoint",
     changes: concat!(respelt!(), "|%20"),
-    marks: &["#", "?", ":80/", ":443/", "%20"],
+    marks: &["#", ":80/", ":443/", "%20"],
     rewrite: |url| canonical(with_spaces(url).trim_end_matches(' ')),
 };
 
@@ -20,7 +20,7 @@ pub(in crate::rules) static VIEW: View = View {
 pub(in crate::rules) static VIEW_2003: View = View {
     name: "sharepoint-2003",
     changes: respelt!(),
-    marks: &["#", "?", ":80/", ":443/"],
+    marks: &["#", ":80/", ":443/"],
     rewrite: canonical,
 };
 

@@ -1,11 +1,15 @@
 //! Settles one pattern on one URL that has the pattern's atoms.
 
+mod echo;
+mod glob;
+
 use foldhash::HashMap;
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::{Anchored, Input, MatchKind};
 
-use super::echo::Echo;
-use super::glob::Glob;
+pub(super) use echo::Echo;
+pub(super) use glob::{Glob, lowered};
+
 use super::nfa::search_nfa;
 use crate::pattern::{Answer, Backtracker, Bound, Expr, PatternId};
 

@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch, u8x64};
 use crate::pattern::Expr;
 
 #[derive(Clone, Copy)]
-pub(super) struct Echo {
+pub(in crate::engine) struct Echo {
     /// Two or three.
     times: usize,
 }
@@ -71,7 +71,7 @@ impl Echo {
 
 /// Calls `visit` with the place of each slash. They lie too close for a search that restarts at each.
 #[inline(always)]
-pub(super) fn each_slash(text: &[u8], mut visit: impl FnMut(usize)) {
+fn each_slash(text: &[u8], mut visit: impl FnMut(usize)) {
     for (offset, chunk) in (0..).step_by(64).zip(text.chunks(64)) {
         let mut padded = [0; 64];
         padded[..chunk.len()].copy_from_slice(chunk);

@@ -2,8 +2,8 @@
 
 use crate::pattern::Expr;
 
-pub(super) struct Glob {
-    pub prefix: Box<[u8]>,
+pub(in crate::engine) struct Glob {
+    prefix: Box<[u8]>,
     inner: Box<[Box<[u8]>]>,
     suffix: Box<[u8]>,
     /// Whether the prefix is the whole URL.
@@ -43,19 +43,6 @@ impl Glob {
         })
     }
 
-    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
-        [&self.prefix, &self.suffix].into_iter().chain(&self.inner).map(|text| &**text)
-    }
-
-    /// What every match ends in.
-    pub fn ending(&self) -> &[u8] {
-        if self.is_whole { &self.prefix } else { &self.suffix }
-    }
-
-    pub fn is_any_case_prefix(&self) -> bool {
-        self.fold && self.inner.is_empty() && self.ending().is_empty()
-    }
-
     /// Whether a URL that starts with the prefix and ends with the suffix always matches.
     pub fn is_settled_by_its_ends(&self) -> bool {
         self.inner.is_empty()
@@ -84,7 +71,7 @@ impl Glob {
     }
 }
 
-pub(super) fn lowered<'b>(url: &[u8], buffer: &'b mut Vec<u8>) -> &'b [u8] {
+pub(in crate::engine) fn lowered<'b>(url: &[u8], buffer: &'b mut Vec<u8>) -> &'b [u8] {
     buffer.clear();
     buffer.extend(url.iter().map(u8::to_ascii_lowercase));
     buffer

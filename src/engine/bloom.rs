@@ -1,0 +1,27 @@
+//! A set of hashes that errs only by saying yes, and answers without a branch.
+
+/// Bits for each member: one in as many strangers gets through.
+const BITS_EACH: usize = 64;
+
+pub(super) struct Bloom {
+    words: Box<[u64]>,
+    shift: u32,
+}
+
+impl Bloom {
+    pub fn new(hashes: impl ExactSizeIterator<Item = u64>) -> Bloom {
+        let bits = (hashes.len() * BITS_EACH).next_power_of_two().clamp(1 << 14, 1 << 24);
+        let mut bloom = Bloom { words: vec![0; bits / 64].into(), shift: 64 - bits.ilog2() };
+        for bit in hashes.map(|hash| hash >> (64 - bits.ilog2())) {
+            bloom.words[bit as usize / 64] |= 1 << (bit % 64);
+        }
+        bloom
+    }
+
+    /// 1 if the hash may be a member, or else 0.
+    #[inline(always)]
+    pub fn count(&self, hash: u64) -> usize {
+        let bit = hash >> self.shift;
+        (self.words[bit as usize / 64] >> (bit % 64)) as usize & 1
+    }
+}

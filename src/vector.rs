@@ -9,22 +9,42 @@ pub(crate) const SLOTS: usize = 72;
 /// It writes `GROUP` at a time, wanted or not: a loop of exact length would be mispredicted.
 /// The unwanted ones get the place 64.
 #[inline(always)]
-pub(crate) fn unpack<const GROUP: usize, T>(
+pub(crate) fn unpack<const GROUP: usize, T: Copy>(
     mut mask: u64,
     slots: &mut [T],
     item: impl Fn(u32) -> T,
 ) -> usize {
     let count = mask.count_ones() as usize;
-    for group in slots[..SLOTS].as_chunks_mut::<GROUP>().0 {
+    let mut fill = |group: &mut [T; GROUP]| {
         for slot in group {
-            *slot = item(mask.trailing_zeros());
+            store(slot, item(mask.trailing_zeros()));
             mask &= mask.wrapping_sub(1);
         }
-        if mask == 0 {
-            break;
-        }
+    };
+    let (first, rest) =
+        slots[..SLOTS].as_chunks_mut::<GROUP>().0.split_first_mut().expect("a group fits");
+    fill(first);
+    if count > GROUP {
+        rest.iter_mut().take((count - 1) / GROUP).for_each(fill);
     }
     count
+}
+
+/// The places of the set bits, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        place
+    })
+}
+
+/// An assignment that keeps its loop scalar. The compiler would gather and scatter, which is slower.
+#[inline(always)]
+pub(crate) fn store<T: Copy>(slot: &mut T, value: T) {
+    // SAFETY: a reference is valid for a write.
+    unsafe { std::ptr::from_mut(slot).write_volatile(value) }
 }
 
 /// The first `len` items of a buffer that only grows, so that nothing is cleared for each batch.
@@ -41,18 +61,22 @@ fn grow<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
     buffer.resize(len + len / 2, T::default());
 }
 
-/// The `N` bytes of `text` from `start`, with zeros past its end.
+/// The `N` bytes of `text` from `start`. Those past its end are zeros, in a copy kept in `spare`.
 #[inline(always)]
-pub(crate) fn padded<const N: usize>(text: &[u8], start: usize) -> [u8; N] {
+pub(crate) fn padded<'t, const N: usize>(
+    text: &'t [u8],
+    start: usize,
+    spare: &'t mut Option<[u8; N]>,
+) -> &'t [u8; N] {
     #[cold]
     fn tail<const N: usize>(text: &[u8], start: usize) -> [u8; N] {
         let (mut bytes, rest) = ([0; N], text.get(start..).unwrap_or_default());
         bytes[..rest.len()].copy_from_slice(rest);
         bytes
     }
-    match text.get(start..start + N).and_then(<[u8]>::first_chunk) {
-        Some(bytes) => *bytes,
-        None => tail(text, start),
+    match text.get(start..start.wrapping_add(N)).and_then(<[u8]>::first_chunk) {
+        Some(bytes) => bytes,
+        None => spare.insert(tail(text, start)),
     }
 }
 

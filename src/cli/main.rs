@@ -20,10 +20,22 @@ fn say(label: &str, message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "{label}: {}", lines.join("\n"));
 }
 
+/// The Parquet reader panics on some damaged pages. The library makes an error of that, which says it all.
+fn hush_damaged_pages() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let is_reader = |file: &str| ["parquet-", "bytes-"].iter().any(|name| file.contains(name));
+        if !panic.location().is_some_and(|place| is_reader(place.file())) {
+            report(panic);
+        }
+    }));
+}
+
 fn main() -> ExitCode {
     // Windows leaves `*.log` for programs to expand.
     let cli = args::Cli::parse_from(wild::args_os());
     signals::report_truncation();
+    hush_damaged_pages();
     match commands::run(cli.command) {
         Ok(status) => ExitCode::from(status as u8),
         Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,

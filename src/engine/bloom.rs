@@ -18,10 +18,13 @@ impl Bloom {
         bloom
     }
 
-    /// 1 if the hash may be a member, or else 0.
+    /// A function that says whether a hash may be a member. It keeps its state in registers.
     #[inline(always)]
-    pub fn count(&self, hash: u64) -> usize {
-        let bit = hash >> self.shift;
-        (self.words[bit as usize / 64] >> (bit % 64)) as usize & 1
+    pub fn tester(&self) -> impl Fn(u64) -> bool {
+        let (words, shift) = (&self.words[..], self.shift);
+        move |hash| {
+            let bit = hash >> shift;
+            words[bit as usize / 64] >> (bit % 64) & 1 == 1
+        }
     }
 }

@@ -62,7 +62,8 @@ impl HostTable {
         };
         let host =
             url::host(&rest[..memchr::memchr3(b'/', b'?', b'#', rest).unwrap_or(rest.len())]);
-        let lower_case = super::confirm::lowered(host, lower_case);
+        lower_case.clear();
+        lower_case.extend(host.iter().map(u8::to_ascii_lowercase));
         let domains = memchr::memchr_iter(b'.', host).map(|dot| dot + 1);
         for start in [0].into_iter().chain(domains) {
             let wanted = hash(&lower_case[start..]);

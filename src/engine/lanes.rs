@@ -6,7 +6,7 @@
 #![allow(unsafe_code)]
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64, u32x16};
+use fearless_simd::{Level, dispatch, u8x16, u8x64, u32x16};
 
 use super::dfa::{Dfa, State};
 use crate::vector::{SLOTS, prefetch, room, unpack};
@@ -81,9 +81,7 @@ impl Lanes {
         starts: &[usize; LANES + 1],
         stretch: usize,
     ) {
-        let lookup: [u8x64<S>; 4] = std::array::from_fn(|part| {
-            u8x64::from_slice(simd, &dfa.automaton.columns[64 * part..][..64])
-        });
+        let lookup = dfa.automaton.columns.as_chunks().0;
         let mut frame =
             Frame { columns: [[0; ROUND]; LANES], trace: [[dfa.start(); ROUND]; LANES] };
         self.counts = [0; LANES];
@@ -91,7 +89,7 @@ impl Lanes {
             for (columns, start) in frame.columns.iter_mut().zip(starts) {
                 let bytes = &text[start + offset..][..ROUND];
                 prefetch(bytes.as_ptr().wrapping_add(BATCH_BYTES));
-                translate(u8x64::from_slice(simd, bytes), &lookup).store_slice(columns);
+                translate(simd, u8x64::from_slice(simd, bytes), lookup).store_slice(columns);
             }
             // SAFETY: the columns come from the DFA's own lookup, and the trace holds only its states.
             unsafe { round(dfa.table(), &mut frame) };
@@ -113,14 +111,18 @@ impl Lanes {
 }
 
 #[inline(always)]
-fn translate<S: Simd>(bytes: u8x64<S>, lookup: &[u8x64<S>; 4]) -> u8x64<S> {
-    let (low_bits, is_ascii) = (bytes & 0x7f, bytes.simd_lt(0x80));
-    let ascii = lookup[0].concat_swizzle_dyn(lookup[1], low_bits);
-    if is_ascii.all_true() {
-        ascii
-    } else {
-        is_ascii.select(ascii, lookup[2].concat_swizzle_dyn(lookup[3], low_bits))
+fn translate<S: Simd>(simd: S, bytes: u8x64<S>, lookup: &[[u8; 16]]) -> u8x64<S> {
+    let (low, high, mut columns) = (bytes & 15, bytes >> 4, u8x64::splat(simd, 0));
+    for (first, rows) in [(0, &lookup[..8]), (8, &lookup[8..16])] {
+        for (row, table) in (first..).zip(rows) {
+            let table = u8x64::block_splat(u8x16::from_slice(simd, table));
+            columns = high.simd_eq(row).select(table.swizzle_dyn_within_blocks(low), columns);
+        }
+        if bytes.simd_lt(0x80).all_true() {
+            break;
+        }
     }
+    columns
 }
 
 /// Takes each lane `ROUND` steps on from the last state in its trace.

@@ -1,23 +1,16 @@
 //! Atoms as plain texts: all that one matches, or some that it cannot match without.
 
-use fearless_simd::prelude::*;
-use fearless_simd::u8x32;
-
-use super::rarity::text_bits;
 use crate::pattern::{Class, Expr};
-use crate::vector::padded;
 
 /// The most spellings of one stretch of an atom.
 const MAX_SPELLINGS: usize = 128;
 /// The most items in such a stretch.
 const MAX_STRETCH: usize = 8;
-/// Beyond this a literal is rare enough, and fewer literals are better than rarer ones.
-const ENOUGH_BITS: f32 = 34.0;
 
 /// Stands in a literal for the end of the URL. No literal holds another control character.
 pub(super) const END: u8 = b'\n';
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Literal {
     pub bytes: Vec<u8>,
     /// For each byte, whether it is a lower-case letter that matches either case.
@@ -97,8 +90,8 @@ fn joined(heads: &[Literal], tails: &[Literal]) -> Option<Vec<Literal>> {
     (heads.len() * tails.len() <= MAX_SPELLINGS).then(|| pairs.collect())
 }
 
-/// Literals of which every match holds one; `None` if there are no such.
-pub(super) fn required(expr: &Expr) -> Option<Vec<Literal>> {
+/// The cheapest literals of which every match holds one; `None` if there are no such.
+pub(super) fn required(expr: &Expr, cost: &impl Fn(&[Literal]) -> f32) -> Option<Vec<Literal>> {
     // A repeat that cannot be spelt still starts and ends as its body does.
     let finite: Vec<_> = expr
         .items()
@@ -117,69 +110,19 @@ pub(super) fn required(expr: &Expr) -> Option<Vec<Literal>> {
         })
     });
     let inner = expr.items().iter().filter_map(|item| match item {
-        Expr::Alt(branches) => {
-            Some(branches.iter().map(required).collect::<Option<Vec<_>>>()?.concat())
-        }
-        Expr::Repeat { body, min: 1.., .. } => required(body),
+        Expr::Alt(branches) => Some(
+            branches
+                .iter()
+                .map(|branch| required(branch, cost))
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
+        ),
+        Expr::Repeat { body, min: 1.., .. } => required(body, cost),
         _ => None,
     });
     let candidates = stretches
         .chain(inner)
         .filter(|literals| literals.iter().all(|literal| !literal.bytes.is_empty()));
-    // Among equals the longest is the surest.
-    let merit = |literals: &[Literal]| bits(literals) - (literals.len() as f32).log2() / 2.0;
-    let length = |literals: &[Literal]| literals.first().map_or(0, |first| first.bytes.len());
-    candidates
-        .map(|literals| (merit(&literals), length(&literals), literals))
-        .max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
-        .map(|best| best.2)
-}
-
-/// How unlikely it is that one of the literals stands at some place in a URL.
-pub(super) fn bits(literals: &[Literal]) -> f32 {
-    let chance = |literal: &Literal| (-text_bits(&literal.bytes).min(ENOUGH_BITS)).exp2();
-    -literals.iter().map(chance).sum::<f32>().log2()
-}
-
-/// Literals laid out so that one vector operation compares 32 bytes.
-#[derive(Default)]
-pub(super) struct Stencils {
-    /// The bits that count, and their values.
-    parts: Vec<[[u8; 32]; 2]>,
-}
-
-/// One literal among the [`Stencils`]. The default matches everything.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Stencil {
-    first: u32,
-    end: u32,
-}
-
-impl Stencils {
-    pub fn add(&mut self, literal: &Literal) -> Stencil {
-        let first = self.parts.len() as u32;
-        for (bytes, folds) in literal.bytes.chunks(32).zip(literal.folds.chunks(32)) {
-            let (mut masks, mut values) = ([0; 32], [0; 32]);
-            for (at, (&byte, &fold)) in bytes.iter().zip(folds).enumerate() {
-                // The end may be a carriage return. The other bytes that fit its mask are in no URL.
-                masks[at] = if byte == END { !7 } else { !(u8::from(fold) << 5) };
-                values[at] = byte & masks[at];
-            }
-            self.parts.push([masks, values]);
-        }
-        Stencil { first, end: self.parts.len() as u32 }
-    }
-
-    #[inline(always)]
-    pub fn fits<S: Simd>(&self, simd: S, stencil: Stencil, text: &[u8], mut start: usize) -> bool {
-        let mut fits = true;
-        for [masks, values] in &self.parts[stencil.first as usize..stencil.end as usize] {
-            let bytes = u8x32::from_slice(simd, &padded::<32>(text, start));
-            fits &= (bytes & u8x32::from_slice(simd, masks))
-                .simd_eq(u8x32::from_slice(simd, values))
-                .all_true();
-            start += 32;
-        }
-        fits
-    }
+    let costed = candidates.map(|literals| (cost(&literals), literals));
+    costed.min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
 }

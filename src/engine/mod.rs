@@ -6,16 +6,20 @@
 mod bloom;
 mod confirm;
 mod dfa;
+mod finder;
 mod gate;
 mod hosts;
 mod lanes;
+mod lines;
 mod literals;
 mod nfa;
+mod pile;
 mod plan;
 mod prefixes;
 mod rarity;
 mod searcher;
 mod sets;
+mod stencil;
 #[cfg(test)]
 mod tests;
 
@@ -25,8 +29,9 @@ use fearless_simd::Level;
 
 pub(crate) use confirm::lazy_dfa;
 pub(crate) use lanes::BATCH_BYTES;
+pub(crate) use lines::Lines;
 pub(crate) use nfa::search_nfa;
-pub(crate) use searcher::{Lines, Searcher};
+pub(crate) use searcher::Searcher;
 pub(crate) use sets::SetId;
 
 use crate::pattern::{Pattern, View};
@@ -40,9 +45,9 @@ pub struct Tuning {
     pub simd: bool,
     /// Stand in for patterns that would blow the DFA up by their rare literals.
     pub literals: bool,
-    /// Let only the lines with a rare literal reach the DFA, while those are few.
+    /// Let a search for literals answer for the lines that it can, while that is quicker than the DFA.
     pub gate: bool,
-    /// The most hosts that go into the DFA, and a fifth of the most wildcards on a host; more are looked up.
+    /// The most hosts, and the most literals at the start of a URL, that go into the DFA; more are looked up.
     pub few_keys: usize,
     /// The most bytes of DFA states that one thread keeps.
     pub cache_bytes: usize,
@@ -88,7 +93,8 @@ impl Matcher {
         let planned = (0..)
             .zip(patterns.iter())
             .filter(|(_, pattern)| hosts.is_none() || hosts::plain_host(pattern).is_none());
-        let plan = plan::Plan::new(planned, &Vec::from_iter(views.iter().flatten().copied()), tuning);
+        let plan =
+            plan::Plan::new(planned, &Vec::from_iter(views.iter().flatten().copied()), tuning);
         Matcher {
             automaton: dfa::Automaton::new(&plan.walked),
             checks: patterns.iter().map(|_| OnceLock::new()).collect(),
@@ -102,13 +108,15 @@ impl Matcher {
         }
     }
 
-    fn gate(&self) -> Option<&gate::Gate> {
-        let build = || {
-            let atoms = self.plan.walked.iter();
-            let watched = atoms.filter_map(|(id, atom)| Some((*id, atom, *self.plan.watched.get(id)?)));
-            gate::Gate::new(watched, &Vec::from_iter(self.views.iter().flatten().copied()))
-        };
-        self.gate.get_or_init(|| self.tuning.gate.then(build).flatten()).as_ref()
+    /// The gate, once the texts that were offered make a sample to fit it to.
+    fn gate(&self, text: &[u8], sample: &mut gate::Sample) -> Option<&gate::Gate> {
+        if self.gate.get().is_none() && !(self.tuning.gate && sample.extend(text)) {
+            return None;
+        }
+        let views = || Vec::from_iter(self.views.iter().flatten().copied());
+        self.gate
+            .get_or_init(|| gate::Gate::new(&self.plan, &self.patterns, &views(), sample))
+            .as_ref()
     }
 
     pub fn patterns(&self) -> &[Pattern] {

@@ -3,14 +3,16 @@
 //! Every `a.*b` doubles a DFA's states. A pattern without such a gap goes in whole, as one *atom*.
 //! Of the others only the rarest pieces go in, and a URL that has them all is then confirmed.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
 use super::Tuning;
-use super::confirm::{Echo, Glob};
-use super::prefixes::PrefixTable;
+use super::confirm::Glob;
 use super::literals::{self, Literal};
+use super::prefixes::PrefixTable;
 use super::rarity::{bits, share};
 use crate::pattern::{Bound, Expr, Pattern, PatternId, View, regex, url_syntax};
 
@@ -20,6 +22,8 @@ pub(super) type AtomId = u32;
 pub(super) const URL: AtomId = 0;
 /// The atom of a URL that some view rewrites.
 pub(super) const REWRITTEN: AtomId = 1;
+/// With a pattern added, in place of an atom: the pattern is to be confirmed.
+pub(super) const SUSPECTED: AtomId = 1 << 30;
 /// In place of an atom: only the DFA can tell what the line holds.
 pub(super) const ASK: AtomId = AtomId::MAX;
 
@@ -30,15 +34,11 @@ pub(super) struct Found {
     pub atom: AtomId,
 }
 
-/// What the gate may report of an atom, from the laxest to the strictest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Watch {
-    /// The atom, even on a suspicion: its patterns have a quick test of their own.
-    Loosely,
-    /// The atom, if it is sure.
-    Exactly,
-    /// Only [`ASK`], so that the DFA looks for the atoms that go with it.
-    Ask,
+/// Patterns whose candidates the gate must not miss.
+pub(super) struct Watch<'p> {
+    /// The one or two atoms that they need, prefixes aside.
+    pub atoms: Vec<(AtomId, &'p Expr)>,
+    pub needs: Vec<Need>,
 }
 
 /// A gap costs few states while what precedes it is this common, since all URLs enter it together.
@@ -57,12 +57,18 @@ pub(super) struct Need {
     pub exact: bool,
 }
 
+impl Need {
+    pub fn is_pair(&self) -> bool {
+        self.also != URL
+    }
+}
+
 pub(super) struct Plan {
     needs: HashMap<AtomId, Vec<Need>>,
-    /// The atoms that the DFA looks for.
+    /// The atoms that matter only beside a prefix, and those prefixes in order.
+    followers: HashMap<AtomId, Vec<AtomId>>,
+    /// The atoms that the DFA looks for, in order. The others are prefixes.
     pub walked: Vec<(AtomId, Expr)>,
-    /// Those of them that the gate must look for. A line without them is no pattern's candidate.
-    pub watched: HashMap<AtomId, Watch>,
     pub prefixes: Option<PrefixTable>,
 }
 
@@ -74,7 +80,7 @@ impl Plan {
     ) -> Plan {
         let rewritten = Expr::alt(views.iter().map(|view| regex::fragment(view.changes)));
         let mut atoms = IndexSet::<Expr, FixedState>::from_iter([url_syntax(), rewritten]);
-        let (mut filed, mut wild) = (Vec::new(), 0);
+        let (mut unfiled, mut wild) = (Vec::new(), 0);
         for (pattern, Pattern { expr, .. }) in patterns {
             let over = expr.approximated(Bound::Over);
             let pieces = if tuning.literals { stand_ins(&over, &mut wild) } else { None };
@@ -86,43 +92,105 @@ impl Plan {
                 if always { URL } else { atoms.insert_full(atom).0 as AtomId }
             });
             let (first, also) = (ids.next().unwrap_or(URL), ids.next().unwrap_or(URL));
-            let watch = if Echo::of(expr).is_some() { Watch::Loosely } else { Watch::Exactly };
-            filed.push((first, Need { pattern, also, exact }, watch));
+            unfiled.push((first, Need { pattern, also, exact }));
         }
-
-        let (prefixes, is_prefix) = prefix_table(&atoms, tuning);
-        let mut plan = Plan { needs: HashMap::default(), walked: Vec::new(), watched: HashMap::default(), prefixes };
-        for (first, need, watch) in filed {
-            let is_walked = |atom: AtomId| atom != URL && !is_prefix[atom as usize];
-            let watch = if is_walked(first) && is_walked(need.also) { Watch::Ask } else { watch };
-            if let Some(atom) = [first, need.also].into_iter().find(|&atom| is_walked(atom)) {
-                let known = plan.watched.entry(atom).or_insert(watch);
-                *known = watch.max(*known);
+        // A pattern is filed under the atom that fewer patterns share, to keep the lists short.
+        let mut sharers = vec![0; atoms.len()];
+        unfiled
+            .iter()
+            .flat_map(|(first, need)| [*first, need.also])
+            .for_each(|atom| sharers[atom as usize] += 1);
+        sharers[URL as usize] = usize::MAX;
+        let mut needs = HashMap::<AtomId, Vec<Need>>::default();
+        for (mut first, mut need) in unfiled {
+            if sharers[need.also as usize] < sharers[first as usize] {
+                std::mem::swap(&mut first, &mut need.also);
             }
-            plan.needs.entry(first).or_default().push(need);
+            needs.entry(first).or_insert_with(|| Vec::with_capacity(1)).push(need);
         }
-        plan.walked.extend((0..).zip(atoms).filter(|(id, _)| !is_prefix[*id as usize]));
-        plan
+        let (prefixes, is_prefix) = prefix_table(&atoms, tuning);
+        let walked = (0..).zip(atoms).filter(|(id, _)| !is_prefix[*id as usize]).collect();
+        Plan { followers: followers(&needs, &is_prefix), needs, walked, prefixes }
+    }
+
+    /// Every pattern that needs an atom besides prefixes. Those that need one come first.
+    pub fn watches(&self) -> impl Iterator<Item = Watch<'_>> {
+        let walked = |atom: AtomId| {
+            let place = self.walked.binary_search_by_key(&atom, |(id, _)| *id).ok();
+            place.filter(|_| atom != URL)
+        };
+        let mut groups = BTreeMap::<_, Vec<Need>>::new();
+        for (first, need) in self
+            .needs
+            .iter()
+            .flat_map(|(&first, needs)| needs.iter().map(move |need| (first, need)))
+        {
+            let places = Vec::from_iter([first, need.also].into_iter().filter_map(walked));
+            groups.entry((places.len(), places)).or_default().push(*need);
+        }
+        groups.into_iter().filter(|((count, _), _)| *count > 0).map(|((_, places), needs)| Watch {
+            atoms: places
+                .iter()
+                .map(|&place| (self.walked[place].0, &self.walked[place].1))
+                .collect(),
+            needs,
+        })
+    }
+
+    /// Whether an atom can matter in a line that has these atoms, with all its prefixes among them.
+    pub fn matters(&self, atom: AtomId, known: &[AtomId]) -> bool {
+        self.followers
+            .get(&atom)
+            .is_none_or(|prefixes| known.iter().any(|atom| prefixes.binary_search(atom).is_ok()))
     }
 
     /// The patterns whose needs a sorted set of atoms meets.
-    pub fn candidates<'a>(&'a self, atoms: &'a [AtomId]) -> impl Iterator<Item = &'a Need> {
+    pub fn candidates<'a>(&'a self, atoms: &'a [AtomId]) -> impl Iterator<Item = Need> {
         let filed = atoms.iter().filter_map(|atom| self.needs.get(atom)).flatten();
-        filed.filter(|need| atoms.binary_search(&need.also).is_ok())
+        let suspects = atoms.iter().filter_map(|atom| atom.checked_sub(SUSPECTED));
+        let met = filed.filter(|need| atoms.binary_search(&need.also).is_ok()).copied();
+        met.chain(suspects.map(|pattern| Need { pattern, also: URL, exact: false }))
     }
 }
 
+fn followers(
+    needs: &HashMap<AtomId, Vec<Need>>,
+    is_prefix: &[bool],
+) -> HashMap<AtomId, Vec<AtomId>> {
+    let mut partners = HashMap::<AtomId, Vec<AtomId>>::default();
+    for (&first, need) in
+        needs.iter().flat_map(|(first, needs)| needs.iter().map(move |need| (first, need)))
+    {
+        for (atom, partner) in [(first, need.also), (need.also, first)] {
+            if atom > REWRITTEN && !is_prefix[atom as usize] {
+                partners.entry(atom).or_default().push(partner);
+            }
+        }
+    }
+    partners.retain(|_, partners| {
+        partners.sort_unstable();
+        partners.iter().all(|&partner| is_prefix[partner as usize])
+    });
+    partners
+}
+
 /// The table of the atoms that are literals at the start of a URL, and which atoms it has.
-fn prefix_table(atoms: &IndexSet<Expr, FixedState>, tuning: Tuning) -> (Option<PrefixTable>, Vec<bool>) {
+fn prefix_table(
+    atoms: &IndexSet<Expr, FixedState>,
+    tuning: Tuning,
+) -> (Option<PrefixTable>, Vec<bool>) {
     let is_anchored = |atom: &Expr| atom.items().first() == Some(&Expr::Start);
+    let count = atoms.iter().filter(|atom| is_anchored(atom)).count();
     // One that ends within the host costs each line a look-up of its own.
-    let takes_all = atoms.iter().filter(|atom| is_anchored(atom)).count() > tuning.few_keys.saturating_mul(5);
+    let takes_all = count > tuning.few_keys.saturating_mul(5);
     let fits = |literal: &Literal| {
         let has_host = memchr::memchr_iter(b'/', &literal.bytes).count() > 2;
         has_host || (takes_all && !literal.bytes.is_empty())
     };
     let mut is_prefix = vec![false; atoms.len()];
-    let anchored = (0..).zip(atoms).filter(|&(id, atom)| id > REWRITTEN && tuning.literals && is_anchored(atom));
+    let anchored = (0..)
+        .zip(atoms)
+        .filter(|&(id, atom)| id > REWRITTEN && count > tuning.few_keys && is_anchored(atom));
     let literals = anchored.flat_map(|(id, atom)| {
         let spellings = literals::spellings(atom).filter(|all| all.iter().all(fits));
         is_prefix[id as usize] = spellings.is_some();

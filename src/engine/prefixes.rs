@@ -1,19 +1,20 @@
 //! Literals at the start of a URL, by look-up. Thousands of them make a DFA that no cache holds.
 //!
-//! They form a tree whose edges are whole segments. A batch of lines goes down it a level at a time,
-//! so that the lines that drop out cost no mispredicted branch, and cache misses overlap.
-
-use std::hash::BuildHasher;
+//! They form a tree with a segment on each edge, whose nodes are known by the hash of the text that
+//! leads to them. A batch of lines goes down it a level at a time, so that the lines that drop out
+//! cost no mispredicted branch, and cache misses overlap. Each literal met is then compared in full.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
-use foldhash::fast::FixedState;
-use hashbrown::HashTable;
+use foldhash::HashMap;
 
 use super::bloom::Bloom;
-use super::literals::{END, Literal, Stencil, Stencils};
+use super::lines::line_start;
+use super::literals::Literal;
+use super::pile::Pile;
 use super::plan::{AtomId, Found};
-use crate::vector::{padded, room};
+use super::stencil::Stencil;
+use crate::vector::{padded, prefetch, room, set_bits};
 
 /// The most bytes on an edge.
 const LABEL: usize = 32;
@@ -22,126 +23,123 @@ const SCHEME: u32 = 0xff;
 /// In [`Node::lengths`], for the edges that end where a segment or a label does.
 const WHOLE: u32 = 1 << (LABEL - 1);
 const NO_ENTRY: u32 = u32::MAX;
+/// So few lines at a time that their steps stay in the first-level cache.
+const LINES: usize = 256;
 
 pub(super) struct PrefixTable {
-    root: Node,
-    edges: HashTable<(Edge, Node)>,
+    /// Those of the root.
+    lengths: u32,
+    /// By the top bits of their hash. Those that meet there are merged, which only costs comparisons.
+    nodes: Vec<Node>,
+    shift: u32,
     known: Bloom,
     entries: Vec<Entry>,
-    stencils: Stencils,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Edge {
-    /// In lower case, and padded with zeros.
-    label: [u8; LABEL],
-    from: u32,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Node {
-    id: u32,
     /// Bit `n` is set if a literal ends `n + 1` bytes into the next segment.
     lengths: u32,
     /// The first of the literals that end here.
     entry: u32,
 }
 
+#[repr(align(64))]
 struct Entry {
     atom: AtomId,
-    /// What the edges leave to check: the letters' case.
-    stencil: Stencil,
+    stencil: Stencil<64>,
     next: u32,
 }
 
-/// A line on its way down.
+/// A line that has come as far as `position`, and may be at the node with this hash.
 #[derive(Clone, Copy, Default)]
-struct Climber {
+struct Step {
+    hash: u64,
     line: u32,
     position: u32,
-    node: u32,
-    lengths: u32,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Probe {
-    hash: u64,
-    edge: Edge,
-    line: u32,
-    end: u32,
 }
 
 /// Buffers that are kept from one batch to the next.
 #[derive(Default)]
 pub(super) struct Scratch {
-    climbers: Vec<Climber>,
-    probes: Vec<Probe>,
+    /// Steps that were taken, with their node's lengths.
+    taken: Pile<(Step, u32)>,
+    /// The labels that they go on with, and their lengths.
+    labels: Vec<([u8; LABEL], u32)>,
+    likely: Pile<Step>,
+    /// Lines, each with an entry to compare, now and in the next round.
+    trials: [Pile<(u32, u32)>; 2],
 }
 
-impl Edge {
-    #[inline(always)]
-    fn hash(&self) -> u64 {
-        let [front, back]: [u128; 2] = bytemuck::cast(self.label);
-        FixedState::with_seed(self.from.into()).hash_one((front, back))
-    }
-}
-
-/// The bytes from `position` as labels spell them, and how many of them the segment there has.
+/// The segment at `position`, with both cases and both line ends alike, and its length.
 #[inline(always)]
-fn segment<S: Simd>(simd: S, text: &[u8], position: usize, skip: u32) -> (u8x32<S>, u32) {
-    let bytes = u8x32::from_slice(simd, &padded::<LABEL>(text, position)).max(b'\r');
+fn label<S: Simd>(simd: S, text: &[u8], position: usize, skip: u32) -> ([u8; LABEL], u32) {
+    let mut spare = None;
+    let bytes = u8x32::from_slice(simd, padded::<LABEL>(text, position, &mut spare)).max(b'\r');
     let slashes = bytes.simd_eq(b'/').to_bitmask() as u32 & !skip;
-    let ends = slashes | bytes.simd_eq(b'\r').to_bitmask() as u32 | WHOLE;
-    ((bytes - b'A').simd_lt(26).select(bytes | 0x20, bytes), ends.trailing_zeros() + 1)
+    let len = (slashes | bytes.simd_eq(b'\r').to_bitmask() as u32 | WHOLE).trailing_zeros() + 1;
+    (cut(simd, &(bytes | 0x20).into(), len), len)
 }
 
 #[inline(always)]
-fn edge<S: Simd>(simd: S, from: u32, bytes: u8x32<S>, len: u32) -> Edge {
+fn cut<S: Simd>(simd: S, label: &[u8; LABEL], len: u32) -> [u8; LABEL] {
     const KEPT: [[u8; LABEL]; 2] = [[0xff; LABEL], [0; LABEL]];
-    let kept = &KEPT.as_flattened()[LABEL - (len as usize).min(LABEL)..][..LABEL];
-    Edge { label: (bytes & u8x32::from_slice(simd, kept)).into(), from }
+    let kept = &KEPT.as_flattened()[(LABEL - len as usize) % LABEL..][..LABEL];
+    (u8x32::from_slice(simd, label) & u8x32::from_slice(simd, kept)).into()
+}
+
+#[inline(always)]
+fn hash(from: u64, label: &[u8; LABEL]) -> u64 {
+    let [a, b, c, d]: [u64; 4] = bytemuck::cast(*label);
+    let fold = |x: u64, y: u64| {
+        let product = u128::from(x) * u128::from(y ^ 0x9e37_79b9_7f4a_7c95);
+        product as u64 ^ (product >> 64) as u64
+    };
+    fold(a ^ from, b) ^ fold(!c, d)
 }
 
 impl PrefixTable {
     /// `None` if there are no literals. None of them may be empty.
     pub fn new(literals: impl Iterator<Item = (AtomId, Literal)>) -> Option<PrefixTable> {
-        let mut table = PrefixTable {
-            root: Node { id: 0, lengths: 0, entry: NO_ENTRY },
-            edges: HashTable::new(),
-            known: Bloom::new([].into_iter()),
-            entries: Vec::new(),
-            stencils: Stencils::default(),
-        };
+        let (mut root, mut lengths) = (0, HashMap::<u64, u32>::default());
+        let (mut entries, mut hashes) = (Vec::new(), Vec::new());
         for (atom, literal) in literals {
-            dispatch!(Level::baseline(), simd => table.insert(simd, atom, &literal));
+            let (mut node, mut position) = (0, 0);
+            while position < literal.bytes.len() {
+                let (skip, known) = if position == 0 {
+                    (SCHEME, &mut root)
+                } else {
+                    (0, lengths.entry(node).or_default())
+                };
+                position += dispatch!(Level::baseline(), simd => {
+                    let (label, whole) = label(simd, &literal.bytes, position, skip);
+                    let len = whole.min((literal.bytes.len() - position) as u32);
+                    *known |= if len == whole { WHOLE } else { 1 << (len - 1) };
+                    node = hash(node, &cut(simd, &label, len));
+                    len as usize
+                });
+            }
+            lengths.entry(node).or_default();
+            hashes.push(node);
+            entries.push(Entry { atom, stencil: Stencil::new(&literal), next: NO_ENTRY });
         }
-        table.known = Bloom::new(table.edges.iter().map(|(edge, _)| edge.hash()));
-        (!table.entries.is_empty()).then_some(table)
-    }
-
-    fn insert<S: Simd>(&mut self, simd: S, atom: AtomId, literal: &Literal) {
-        let (mut node, mut position, mut count) = (&mut self.root, 0, self.edges.len() as u32);
-        while position < literal.bytes.len() {
-            let skip = if position == 0 { SCHEME } else { 0 };
-            let (bytes, whole) = segment(simd, &literal.bytes, position, skip);
-            let len = whole.min((literal.bytes.len() - position) as u32);
-            node.lengths |= if len == whole { WHOLE } else { 1 << (len - 1) };
-            let wanted = edge(simd, node.id, bytes, len);
-            let known =
-                self.edges.entry(wanted.hash(), |known| known.0 == wanted, |known| known.0.hash());
-            let new = || {
-                count += 1;
-                (wanted, Node { id: count, lengths: 0, entry: NO_ENTRY })
-            };
-            node = &mut known.or_insert_with(new).into_mut().1;
-            position += len as usize;
+        entries.first()?;
+        let slots = (4 * lengths.len()).next_power_of_two();
+        let (mut nodes, shift) =
+            (vec![Node { lengths: 0, entry: NO_ENTRY }; slots], 64 - slots.ilog2());
+        lengths
+            .iter()
+            .for_each(|(hash, lengths)| nodes[(hash >> shift) as usize].lengths |= lengths);
+        for ((index, entry), hash) in (0..).zip(&mut entries).zip(hashes) {
+            entry.next = std::mem::replace(&mut nodes[(hash >> shift) as usize].entry, index);
         }
-        let mut units = literal.bytes.iter().zip(&literal.folds);
-        let has_case = units.any(|(byte, fold)| byte.is_ascii_alphabetic() && !fold);
-        let stencil = if has_case { self.stencils.add(literal) } else { Stencil::default() };
-        let next = std::mem::replace(&mut node.entry, self.entries.len() as u32);
-        self.entries.push(Entry { atom, stencil, next });
-        const { assert!(END < b'\r', "both line ends get one label") };
+        Some(PrefixTable {
+            lengths: root,
+            nodes,
+            shift,
+            known: Bloom::new(lengths.into_keys()),
+            entries,
+        })
     }
 
     /// Adds the atoms that start the lines with these `ends`.
@@ -151,79 +149,107 @@ impl PrefixTable {
         text: &[u8],
         ends: &[u32],
         scratch: &mut Scratch,
-        found: &mut Vec<Found>,
+        found: &mut Pile<Found>,
     ) {
-        dispatch!(level, simd => self.look_up_with(simd, text, ends, scratch, found));
+        let Scratch { taken, labels, likely, trials: [trials, later] } = scratch;
+        trials.clear();
+        for first in (0..ends.len() as u32).step_by(LINES) {
+            let lines = first..(first + LINES as u32).min(ends.len() as u32);
+            let roots = lines.map(|line| {
+                (Step { hash: 0, line, position: line_start(ends, line) }, self.lengths)
+            });
+            dispatch!(level, simd => self.try_edges(simd, text, roots, SCHEME, labels, likely));
+            while !likely.is_empty() {
+                dispatch!(level, _ => self.take_edges(text.len(), likely, taken, trials));
+                dispatch!(level, simd => self.try_edges(simd, text, taken.iter().copied(), 0, labels, likely));
+            }
+        }
+        while !trials.is_empty() {
+            dispatch!(level, simd => self.compare(simd, text, ends, trials, later, found));
+            std::mem::swap(trials, later);
+        }
     }
 
+    /// Notes the steps that may follow those taken.
     #[inline(always)]
-    fn look_up_with<S: Simd>(
+    fn try_edges<S: Simd>(
         &self,
         simd: S,
         text: &[u8],
-        ends: &[u32],
-        Scratch { climbers, probes }: &mut Scratch,
-        found: &mut Vec<Found>,
+        taken: impl ExactSizeIterator<Item = (Step, u32)> + Clone,
+        skip: u32,
+        labels: &mut Vec<([u8; LABEL], u32)>,
+        likely: &mut Pile<Step>,
     ) {
-        /// So few lines at a time that their probes stay in the first-level cache.
-        const LINES: usize = 256;
-        let start = |line: u32| line.checked_sub(1).map_or(0, |before| ends[before as usize] + 1);
-        let probes = room(probes, LINES * (1 + self.root.lengths.count_ones() as usize).max(LABEL));
-        let climbers = room(climbers, probes.len());
-        for first in (0..ends.len()).step_by(LINES) {
-            let mut count = 0;
-            for line in first as u32..ends.len().min(first + LINES) as u32 {
-                let climber =
-                    Climber { line, position: start(line), node: 0, lengths: self.root.lengths };
-                self.probe(simd, text, climber, SCHEME, probes, &mut count);
-            }
-            while count > 0 {
-                let mut climbing = 0;
-                for &Probe { hash, ref edge, line, end } in &probes[..count] {
-                    let Some((_, node)) = self.edges.find(hash, |known| known.0 == *edge) else {
-                        continue;
-                    };
-                    climbers[climbing] =
-                        Climber { line, position: end, node: node.id, lengths: node.lengths };
-                    climbing += usize::from(node.lengths != 0);
-                    let mut next = node.entry;
-                    while let Some(entry) = self.entries.get(next as usize) {
-                        if self.stencils.fits(simd, entry.stencil, text, start(line) as usize) {
-                            found.push(Found { line, atom: entry.atom });
-                        }
-                        next = entry.next;
-                    }
-                }
-                count = 0;
-                for &climber in &climbers[..climbing] {
-                    self.probe(simd, text, climber, 0, probes, &mut count);
+        // A loop of its own, since the CPU overlaps more of two short chains than of one long one.
+        let (labels, mut any_lengths) = (room(labels, taken.len()), WHOLE);
+        for (slot, (step, lengths)) in labels.iter_mut().zip(taken.clone()) {
+            *slot = label(simd, text, step.position as usize, skip);
+            any_lengths |= lengths;
+        }
+        let offers = labels.len() * any_lengths.count_ones() as usize;
+        let (known, mut likely) = (self.known.tester(), likely.clear().open(offers));
+        let mut follow = |step: Step, label: &[u8; LABEL], len: u32| {
+            let hash = hash(step.hash, label);
+            likely
+                .offer(Step { hash, line: step.line, position: step.position + len }, known(hash));
+        };
+        for ((step, _), (label, len)) in taken.clone().zip(&*labels) {
+            follow(step, label, *len);
+        }
+        if any_lengths != WHOLE {
+            for ((step, lengths), (label, whole)) in taken.zip(&*labels) {
+                for len in
+                    set_bits((lengths & ((1 << (whole - 1)) - 1)).into()).map(|bit| bit as u32 + 1)
+                {
+                    follow(step, &cut(simd, label, len), len);
                 }
             }
         }
     }
 
-    /// Adds the edges that the climber may be able to take.
+    /// Keeps the steps that lead to a node with edges, and the entries that they reach.
     #[inline(always)]
-    fn probe<S: Simd>(
+    fn take_edges(
+        &self,
+        text_len: usize,
+        likely: &[Step],
+        taken: &mut Pile<(Step, u32)>,
+        trials: &mut Pile<(u32, u32)>,
+    ) {
+        let (mut taken, mut trials) = (taken.clear().open(likely.len()), trials.open(likely.len()));
+        let (nodes, shift) = (&self.nodes[..], self.shift);
+        for &step in likely {
+            let Node { lengths, entry } = nodes[(step.hash >> shift) as usize];
+            // A merged node can lead a line on past its end, where no entry will fit.
+            taken.offer((step, lengths), (lengths != 0) & (step.position as usize <= text_len));
+            trials.offer((step.line, entry), entry != NO_ENTRY);
+        }
+    }
+
+    #[inline(always)]
+    fn compare<S: Simd>(
         &self,
         simd: S,
         text: &[u8],
-        Climber { line, position, node, lengths }: Climber,
-        skip: u32,
-        probes: &mut [Probe],
-        count: &mut usize,
+        ends: &[u32],
+        trials: &[(u32, u32)],
+        later: &mut Pile<(u32, u32)>,
+        found: &mut Pile<Found>,
     ) {
-        let (bytes, whole) = segment(simd, text, position as usize, skip);
-        let (mut len, mut shorter) = (whole, lengths & ((1 << (whole - 1)) - 1));
-        loop {
-            let edge = edge(simd, node, bytes, len);
-            let hash = edge.hash();
-            probes[*count] = Probe { hash, edge, line, end: position + len };
-            *count += self.known.count(hash);
-            if shorter == 0 {
-                return;
+        let (mut later, mut found) = (later.clear().open(trials.len()), found.open(trials.len()));
+        let entries = &self.entries[..];
+        for (index, &(line, entry)) in trials.iter().enumerate() {
+            if let Some(&(_, ahead)) = trials.get(index + 12) {
+                let ahead = entries.as_ptr().wrapping_add(ahead as usize).cast::<u8>();
+                [0, 64].into_iter().for_each(|offset| prefetch(ahead.wrapping_add(offset)));
             }
-            (len, shorter) = (shorter.trailing_zeros() + 1, shorter & (shorter - 1));
+            let Entry { atom, ref stencil, next } = entries[entry as usize];
+            later.offer((line, next), next != NO_ENTRY);
+            found.offer(
+                Found { line, atom },
+                stencil.fits(simd, text, line_start(ends, line) as usize),
+            );
         }
     }
 }

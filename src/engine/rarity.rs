@@ -52,8 +52,10 @@ fn byte_bits(byte: u8) -> f32 {
 /// The share of a log's bytes that are this one.
 pub(super) fn byte_share(byte: u8) -> f32 {
     /// Per thousand, from `a` to `z`: English, and more of the letters of `https://www.`.
-    const LETTERS: [u8; 26] =
-        [46, 11, 30, 22, 68, 10, 20, 30, 43, 2, 6, 25, 25, 42, 55, 36, 1, 42, 58, 72, 17, 10, 26, 3, 8, 2];
+    const LETTERS: [u8; 26] = [
+        46, 11, 30, 22, 68, 10, 20, 30, 43, 2, 6, 25, 25, 42, 55, 36, 1, 42, 58, 72, 17, 10, 26, 3,
+        8, 2,
+    ];
     let per_thousand = match byte {
         b'a'..=b'z' => f32::from(LETTERS[usize::from(byte - b'a')]),
         b'/' => 75.0,

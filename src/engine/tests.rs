@@ -99,7 +99,7 @@ static SPACES: View = View {
     rewrite: |url| url.replace("%20", "_"),
 };
 
-fn tunings() -> [Tuning; 7] {
+fn tunings() -> [Tuning; 8] {
     let all = Tuning::default();
     [
         all,
@@ -107,6 +107,7 @@ fn tunings() -> [Tuning; 7] {
         Tuning { simd: false, ..all },
         Tuning { literals: false, ..all },
         Tuning { few_keys: 0, ..all },
+        Tuning { few_keys: 0, gate: false, ..all },
         Tuning { cache_bytes: 0, ..all },
         Tuning { gate: false, ..all },
     ]
@@ -228,5 +229,87 @@ fn rare_literals_in_a_long_log_are_all_found() {
             .into_bytes(),
         };
         agrees_with_oracle(seed, &written, &(0..12_000).map(|_| line(rng)).collect::<Vec<_>>());
+    }
+}
+
+/// Rules as people write them and lines that are nearly all plain, so that the gate answers.
+#[test]
+fn the_gate_and_the_prefix_table_agree_with_the_oracle() {
+    const WORDS: [&str; 22] = [
+        "a",
+        "ab",
+        "News",
+        "news",
+        "/",
+        "/",
+        "/",
+        "//",
+        ".",
+        ".",
+        ".js",
+        ".html",
+        "?",
+        "=",
+        "id=",
+        "7",
+        "-",
+        "%20",
+        " ",
+        "a-segment-that-is-longer-than-any-label-in-the-table",
+        "www.a.org",
+        "http://",
+    ];
+    const STARTS: [&str; 9] = [
+        "http://a.org/",
+        "https://a.org/",
+        "http://A.org/",
+        "https://www.a.org/",
+        "http://news/",
+        "http:///",
+        "http://a.org",
+        "https://a-host-that-is-longer-than-one-vector.a.org/",
+        "http://",
+    ];
+    const GAPS: [&str; 9] =
+        [".*", ".*", ".*", ".+", "[^/]+", r"\d{1,3}", "[?&]", "(?:a|/)?", "[Nn]"];
+    const WHOLE: [&str; 5] = [
+        r"(/[^/]+)/[^/]+\1/[^/]+\1/",
+        "//.*//.*//",
+        r"^https?://[^/]+.*(?:/[^./]*\.[^/]*){2,}",
+        "(?:/[^/]*){8}",
+        "$",
+    ];
+    let words = |rng: &mut Rng, count: std::ops::Range<usize>| {
+        (0..rng.usize(count)).map(|_| pick(rng, &WORDS)).collect::<String>()
+    };
+    for seed in 0..120 {
+        let rng = &mut Rng::with_seed(seed);
+        let rule = |rng: &mut Rng| {
+            let start = match rng.u8(..8) {
+                0..4 => format!("^{}", regex_syntax::escape(pick(rng, &STARTS))),
+                4 => pick(rng, &["://.*", "^https?://.+", "^https?://(www\\.)?"]).to_owned(),
+                _ => String::new(),
+            };
+            let mut text = pick(rng, &["", "(?i)"]).to_owned()
+                + &start
+                + &regex_syntax::escape(&words(rng, 1..4));
+            for _ in 0..rng.usize(..3) {
+                text = text + pick(rng, &GAPS) + &regex_syntax::escape(&words(rng, 1..3));
+            }
+            text += pick(rng, &["", "", "$"]);
+            let text = if rng.u8(..25) == 0 { pick(rng, &WHOLE) } else { &text };
+            (
+                regex::parse(text, Flavor::Java, Flags::default()).unwrap(),
+                (seed % 4 == 0).then_some(&SPACES),
+            )
+        };
+        let written = Vec::from_iter((0..rng.usize(1..25)).map(|_| rule(rng)));
+        let line = |rng: &mut Rng| match rng.u8(..30) {
+            0 => random_line(rng),
+            _ => [pick(rng, &STARTS), &words(rng, 0..14), if seed % 5 == 0 { "\r" } else { "" }]
+                .concat()
+                .into_bytes(),
+        };
+        agrees_with_oracle(seed, &written, &Vec::from_iter((0..500).map(|_| line(rng))));
     }
 }

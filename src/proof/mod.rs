@@ -72,7 +72,7 @@ pub struct Finding {
     pub lost_example: Option<String>,
     /// The hop path that goes with the example, if rules read one.
     pub example_hop_path: Option<String>,
-    /// Why the rule is dead, redundant or undecided.
+    /// Why the rule is dead, redundant or undecided, or why a live one may yet be redundant.
     pub reason: Option<String>,
     /// What to do about it.
     pub fix: Option<String>,

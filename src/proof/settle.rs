@@ -37,8 +37,14 @@ pub(crate) fn settle(panel: &Panel, rules: &Rules) -> Vec<Finding> {
         })
         .collect();
     for id in live {
-        if let Some(finding) = prover.needlessness(id, &gone, &covered_from) {
-            (findings[id as usize - 1], gone[id as usize - 1]) = (finding, true);
+        let index = id as usize - 1;
+        match prover.needlessness(id, &gone, &covered_from) {
+            Ok(Some(finding)) => (findings[index], gone[index]) = (finding, true),
+            Ok(None) => {}
+            Err(doubt) => {
+                findings[index].reason =
+                    Some(format!("whether it is redundant is open: {}", why(doubt)));
+            }
         }
     }
     findings
@@ -206,7 +212,11 @@ impl<'p> Prover<'p> {
                 example_hop_path: hop_path,
                 ..Finding::default()
             },
-            Solution::Undecided(doubt) => undecided(doubt),
+            Solution::Undecided(doubt) => Finding {
+                proof: Some(Proof::Undecided),
+                reason: Some(why(doubt).to_owned()),
+                ..Finding::default()
+            },
             Solution::Impossible(blockers) => match Solution::any(
                 self.clauses_of(id).iter().map(|&clause| self.solve(clause, &[], false)),
             ) {
@@ -303,7 +313,7 @@ impl<'p> Prover<'p> {
         id: RuleId,
         gone: &[bool],
         covered_from: &[usize],
-    ) -> Option<Finding> {
+    ) -> Result<Option<Finding>, Doubt> {
         let (policy, mut blockers) = (self.policy, BTreeSet::new());
         let is_gone = |at: usize| {
             policy.clauses[at].decision.rule.is_some_and(|rule| gone[rule as usize - 1])
@@ -345,8 +355,10 @@ impl<'p> Prover<'p> {
                     (*stage, &**allowed, &is_gone as &dyn Fn(usize) -> bool)
                 }),
             );
-            let Solution::Impossible(more) = self.solve(clause, &stages, false) else {
-                return None;
+            let more = match self.solve(clause, &stages, false) {
+                Solution::Impossible(more) => more,
+                Solution::Found(_) => return Ok(None),
+                Solution::Undecided(doubt) => return Err(doubt),
             };
             blockers.extend(
                 more.into_iter().filter(|&(_, at)| at > clause || policy.stage_of(at) != own),
@@ -355,7 +367,7 @@ impl<'p> Prover<'p> {
         if policy.stages.len() > 1
             && let Solution::Impossible(blockers) = self.decides(id, &|_| false, false)
         {
-            return Some(self.shadowed(id, &blockers));
+            return Ok(Some(self.shadowed(id, &blockers)));
         }
         let covered_by = self.other_rules(id, &blockers);
         let reason = match (
@@ -366,12 +378,12 @@ impl<'p> Prover<'p> {
             (false, true) => "its URLs get the same outcome from other rules or by default",
             (false, false) => "its URLs get the same outcome from other rules",
         };
-        Some(Finding {
+        Ok(Some(Finding {
             proof: Some(Proof::Redundant),
             covered_by,
             reason: Some(reason.to_owned()),
             ..Finding::default()
-        })
+        }))
     }
 
     fn cause_of_death(&mut self, id: RuleId) -> &'static str {
@@ -402,20 +414,19 @@ impl<'p> Prover<'p> {
         } else if pattern.expr.has(|part| *part == Expr::never()) {
             "it needs something that the crawler never shows to this rule, such as a query or a capital letter"
         } else if pattern.view.is_some() {
-            "no address has this form once SharePoint has normalised it"
+            "no address has this form once the crawler has normalised it"
         } else {
             "no URL has this form: a URL starts with a scheme, holds no control character and does not end in a space"
         }
     }
 }
 
-fn undecided(doubt: Doubt) -> Finding {
-    let reason = match doubt {
+fn why(doubt: Doubt) -> &'static str {
+    match doubt {
         Doubt::Budget => "the search ran out of budget",
         Doubt::Irregular => {
             "it depends on a backreference, on lookaround, or on systems that spell URLs differently"
         }
         Doubt::Unknowable => "it depends on a rule that cannot be evaluated",
-    };
-    Finding { proof: Some(Proof::Undecided), reason: Some(reason.to_owned()), ..Finding::default() }
+    }
 }

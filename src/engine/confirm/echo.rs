@@ -4,9 +4,10 @@
 //! stands in the URL as often as the group does. Few URLs repeat a segment.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
 
+use super::Subject;
 use crate::pattern::Expr;
+use crate::vector::{padded, set_bits};
 
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct Echo {
@@ -50,35 +51,24 @@ impl Echo {
     }
 
     /// False only if no segment between slashes occurs that often.
-    pub fn is_in(self, url: &[u8]) -> bool {
-        // By a hash of the segment: seen once, twice, three times.
-        let (mut seen, mut start) = ([0u64; 3], None);
-        each_slash(url, |end| {
-            if let Some(start) = start.replace(end) {
-                let ends = u32::from_le_bytes([
-                    url[start + 1],
-                    url[(start + end) / 2],
-                    url[end - 1],
-                    (end - start) as u8,
-                ]);
-                let bit = 1 << (ends.wrapping_mul(0x9e37_79b1) >> 26);
-                seen = [seen[0] | bit, seen[1] | (seen[0] & bit), seen[2] | (seen[1] & bit)];
+    #[inline(always)]
+    pub(super) fn is_in<S: Simd>(self, simd: S, subject: Subject) -> bool {
+        // By two hashes of the segment: seen once, twice, three times.
+        let (mut seen, mut start) = ([0u128; 3], None);
+        for block in (0..subject.len).step_by(64) {
+            for end in set_bits(subject.slashes(simd, block)).map(|place| block + place) {
+                let Some(start) = start.replace(end) else { continue };
+                let (mut spare, len) = (None, (end - start) as u64);
+                let head = u64::from_le_bytes(*padded(subject.text, start + 1, &mut spare));
+                let hash =
+                    (head << (64 - 8 * len.min(8)) ^ len).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                let hash = hash ^ hash << 20;
+                let bits = u128::from(1_u64 << (hash >> 58)) << 64
+                    | u128::from(1_u64 << (hash >> 52 & 63));
+                seen = [seen[0] | bits, seen[1] | (seen[0] & bits), seen[2] | (seen[1] & bits)];
             }
-        });
-        seen[self.times - 1] != 0
-    }
-}
-
-/// Calls `visit` with the place of each slash. They lie too close for a search that restarts at each.
-#[inline(always)]
-fn each_slash(text: &[u8], mut visit: impl FnMut(usize)) {
-    for (offset, chunk) in (0..).step_by(64).zip(text.chunks(64)) {
-        let mut padded = [0; 64];
-        padded[..chunk.len()].copy_from_slice(chunk);
-        let mut slashes = dispatch!(Level::baseline(), simd => u8x64::from_slice(simd, &padded).simd_eq(b'/').to_bitmask());
-        while slashes != 0 {
-            visit(offset + slashes.trailing_zeros() as usize);
-            slashes &= slashes - 1;
         }
+        let often = seen[self.times - 1];
+        often as u64 != 0 && often >> 64 != 0
     }
 }

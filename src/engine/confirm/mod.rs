@@ -3,15 +3,19 @@
 mod echo;
 mod glob;
 
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
 use foldhash::HashMap;
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::{Anchored, Input, MatchKind};
 
 pub(super) use echo::Echo;
-pub(super) use glob::{Glob, lowered};
+use glob::CompiledGlob;
+pub(super) use glob::Glob;
 
 use super::nfa::search_nfa;
 use crate::pattern::{Answer, Backtracker, Bound, Expr, PatternId};
+use crate::vector::padded;
 
 /// The most bytes of states for one pattern, and for all of a thread's together.
 const CACHE_BYTES: usize = 2 << 20;
@@ -26,14 +30,36 @@ pub(crate) fn lazy_dfa(expr: &Expr) -> DFA {
     built.expect("an NFA without word boundaries always makes a lazy DFA")
 }
 
+/// A URL at the start of a longer text, so that vectors can be loaded past its end.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'t> {
+    pub text: &'t [u8],
+    pub len: usize,
+}
+
+impl<'t> Subject<'t> {
+    pub fn url(self) -> &'t [u8] {
+        &self.text[..self.len]
+    }
+
+    /// A bit for each slash among the 64 bytes from `start`.
+    #[inline(always)]
+    fn slashes<S: Simd>(self, simd: S, start: usize) -> u64 {
+        let mut spare = None;
+        let bytes = u8x64::from_slice(simd, padded::<64>(self.text, start, &mut spare));
+        bytes.simd_eq(b'/').to_bitmask() & u64::MAX >> 64_usize.saturating_sub(self.len - start)
+    }
+}
+
 pub(super) enum Check {
-    Glob(Glob),
+    Glob(Box<CompiledGlob>),
     Search(Box<Search>),
 }
 
 pub(super) struct Search {
     least_len: usize,
     least_slashes: usize,
+    texts: CompiledGlob,
     echo: Option<Echo>,
     /// Exact for a regular pattern. For others it rules out what would backtrack in vain.
     dfa: DFA,
@@ -42,12 +68,13 @@ pub(super) struct Search {
 
 impl Check {
     pub fn new(expr: &Expr) -> Check {
-        Glob::of(expr).map(Check::Glob).unwrap_or_else(|| {
+        Glob::of(expr).map(|glob| Check::Glob(glob.compiled().into())).unwrap_or_else(|| {
             let over = expr.approximated(Bound::Over);
             let backtracker = (!expr.is_regular()).then(|| Backtracker::new(expr));
             Check::Search(Box::new(Search {
                 least_len: over.width().0,
                 least_slashes: least_slashes(&over),
+                texts: Glob::around(&over).compiled(),
                 echo: Echo::of(expr),
                 dfa: lazy_dfa(&over),
                 backtracker,
@@ -55,23 +82,37 @@ impl Check {
         })
     }
 
-    pub fn run(&self, pattern: PatternId, url: &[u8], caches: &mut Caches) -> Answer {
-        let (possible, backtracker) = match self {
-            Check::Glob(glob) => (glob.matches(url, &mut caches.lower_case), &None),
-            Check::Search(search) => {
-                let has_slashes = || {
-                    search.least_slashes < 8
-                        || memchr::memchr_iter(b'/', url).count() >= search.least_slashes
-                };
-                let passes = url.len() >= search.least_len
-                    && has_slashes()
-                    && search.echo.is_none_or(|echo| echo.is_in(url));
-                (passes && caches.search(pattern, &search.dfa, url), &search.backtracker)
-            }
+    #[inline(always)]
+    pub fn run<S: Simd>(
+        &self,
+        simd: S,
+        pattern: PatternId,
+        subject: Subject,
+        caches: &mut Caches,
+    ) -> Answer {
+        let search = match self {
+            Check::Glob(glob) if glob.matches(simd, subject) => return Answer::Yes,
+            Check::Glob(_) => return Answer::No,
+            Check::Search(search) => search,
         };
-        match backtracker {
-            _ if !possible => Answer::No,
-            Some(backtracker) => backtracker.run(url),
+        let mut slashes = 0;
+        for start in (0..subject.len).step_by(64).filter(|_| search.least_slashes >= 8) {
+            slashes += subject.slashes(simd, start).count_ones() as usize;
+        }
+        if subject.len < search.least_len
+            || (search.least_slashes >= 8 && slashes < search.least_slashes)
+        {
+            return Answer::No;
+        }
+        if let Some(echo) = search.echo
+            && !echo.is_in(simd, subject)
+        {
+            return Answer::No;
+        }
+        match &search.backtracker {
+            _ if !search.texts.matches(simd, subject) => Answer::No,
+            _ if !caches.search(pattern, &search.dfa, subject.url()) => Answer::No,
+            Some(backtracker) => backtracker.run(subject.url()),
             None => Answer::Yes,
         }
     }
@@ -93,7 +134,6 @@ pub(super) struct Caches {
     caches: HashMap<PatternId, Box<Cache>>,
     /// Bytes searched since the caches were last weighed.
     searched: usize,
-    pub lower_case: Vec<u8>,
 }
 
 impl Caches {

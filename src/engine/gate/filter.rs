@@ -2,184 +2,211 @@
 //!
 //! As in Hyperscan's Teddy, each half of a byte looks up the buckets that allow it, a bit each.
 //! Eight buckets can hold hundreds of literals because each literal may show any of its windows,
-//! and takes the window and the bucket that let the least ordinary text through.
+//! and takes the window and the bucket that let the least of the sample through.
+
+use std::array::from_fn;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x64};
+use foldhash::HashSet;
 
 use super::dictionary::KEY;
+use super::sample::{Frequencies, Sample};
 use crate::engine::literals::{END, Literal};
-use crate::engine::rarity::{byte_share, text_bits};
+use crate::engine::rarity::byte_share;
+use crate::vector::set_bits;
 
 /// The bytes of a window.
-pub(super) const WIDTH: usize = 3;
-const BUCKETS: usize = 8;
-/// How many alarms of the filter cost as much as a key that the dictionary finds in vain.
-const KEY_COST: f32 = 8.0;
+const WIDTH: usize = 4;
+/// Buckets come in groups of eight. Each group is a pass over the text, and costs as much as one alarm
+/// a line. The best number of groups is about the root of the windows over this.
+const WINDOWS_IN_GROUP: usize = 37;
+const MAX_GROUPS: usize = 6;
+/// How many alarms cost as much as a key that is compared in vain.
+const KEY_COST: f32 = 3.0;
 /// The most windows of one literal that are tried.
-const CHOICES: usize = 24;
+const CHOICES: usize = 20;
 
 /// For each byte of a window and each of its halves, the buckets by that half's value.
-pub(super) struct Filter([[[u8; 16]; 2]; WIDTH]);
+type Group = [[[u8; 16]; 2]; WIDTH];
 
-/// The low and the high halves that a byte may have, a bit each.
-type Halves = [u16; 2];
-type Window = [Halves; WIDTH];
+pub(super) struct Filter(Vec<Group>);
 
-impl Filter {
-    /// The filter, and where each literal's window starts.
-    pub fn new(literals: &[&Literal]) -> (Filter, Vec<usize>) {
-        let shares = Shares::new();
-        let choices: Vec<_> = literals.iter().map(|literal| choices(literal, &shares)).collect();
-        // Those with the fewest choices shape the buckets, and the others fit in.
-        let mut order: Vec<_> = (0..literals.len()).collect();
-        order.sort_by(|&a, &b| choices[b][0].cost.total_cmp(&choices[a][0].cost));
-        let mut buckets = [Bucket::default(); BUCKETS];
-        let mut placed: Vec<Option<(usize, &Choice)>> = vec![None; literals.len()];
-        let passes: usize = std::env::var("PASSES").map_or(3, |v| v.parse().unwrap());
-        for _ in 0..passes {
-            for &literal in &order {
-                if let Some((bucket, choice)) = placed[literal] {
-                    buckets[bucket].count(&choice.window, -1, &shares);
-                }
-                let options = choices[literal].iter().flat_map(|choice| {
-                    (0..BUCKETS).map(move |bucket| (bucket, choice))
-                });
-                let cost = |&(bucket, choice): &(usize, &Choice)| {
-                    buckets[bucket].growth(&choice.window, &shares) + choice.key_cost + choice.cost / 64.0
-                };
-                let best = options.map(|option| (cost(&option), option)).min_by(|a, b| a.0.total_cmp(&b.0));
-                let (_, (bucket, choice)) = best.expect("a literal has a window");
-                buckets[bucket].count(&choice.window, 1, &shares);
-                placed[literal] = Some((bucket, choice));
-            }
-            if std::env::var("STATS").is_ok() { eprintln!("{} literals, model {}", literals.len(), 65.0 * buckets.iter().map(|b| b.share).sum::<f32>()); }
-        }
-        let allowing = |at: usize, half: usize, value: usize| {
-            let bits = (0..).zip(&buckets);
-            bits.map(|(bit, bucket)| ((bucket.window[at][half] >> value & 1) as u8) << bit).sum()
-        };
-        let tables = std::array::from_fn(|at| {
-            std::array::from_fn(|half| std::array::from_fn(|value| allowing(at, half, value)))
-        });
-        (Filter(tables), placed.into_iter().flatten().map(|(_, choice)| choice.start).collect())
-    }
-
-    #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S) -> Loaded<S> {
-        let mut tables = [[u8x64::splat(simd, 0); 2]; WIDTH];
-        for (vector, table) in tables.as_flattened_mut().iter_mut().zip(self.0.as_flattened()) {
-            *vector = u8x64::block_splat(u8x16::from_slice(simd, table));
-        }
-        Loaded(tables)
-    }
-}
-
-/// A filter in registers.
-pub(super) struct Loaded<S: Simd>([[u8x64<S>; 2]; WIDTH]);
-
-impl<S: Simd> Loaded<S> {
-    /// A bit for each of the first 64 places where a window may stand.
-    #[inline(always)]
-    pub fn alarms(&self, simd: S, block: &[u8]) -> u64 {
-        let mut buckets = u8x64::splat(simd, 0xff);
-        for (at, [low, high]) in self.0.iter().enumerate() {
-            let bytes = u8x64::from_slice(simd, &block[at..at + 64]);
-            buckets &= low.swizzle_dyn_within_blocks(bytes & 15)
-                & high.swizzle_dyn_within_blocks(bytes >> 4);
-        }
-        !buckets.simd_eq(0).to_bitmask()
-    }
-}
+/// For each byte, the low and the high halves that it may have, a bit each. A bucket is one too.
+type Window = [[u16; 2]; WIDTH];
 
 struct Choice {
     start: usize,
     window: Window,
-    key_cost: f32,
-    /// In a bucket by itself.
+    /// What it costs whichever bucket it is in.
     cost: f32,
 }
 
-/// A literal's windows, the best first.
-fn choices(literal: &Literal, shares: &Shares) -> Vec<Choice> {
+impl Filter {
+    /// The filter, and where each literal's window starts.
+    pub fn new(
+        literals: &[&Literal],
+        sample: &Sample,
+        frequencies: &Frequencies,
+    ) -> (Filter, Vec<usize>) {
+        let shares = Shares::new(sample);
+        let short = literals.iter().filter(|literal| literal.bytes.len() < WIDTH);
+        let short = short
+            .map(|literal| literal.bytes[..literal.bytes.len().min(2)].to_ascii_lowercase())
+            .collect();
+        let choices = Vec::from_iter(
+            literals.iter().map(|literal| choices(literal, &short, &shares, frequencies)),
+        );
+        let distinct = HashSet::from_iter(choices.iter().map(|choices| choices[0].window)).len();
+        let groups = (distinct / WINDOWS_IN_GROUP).isqrt().clamp(1, MAX_GROUPS);
+
+        // Those with no good choice shape the buckets, and the others fit in.
+        let mut order = Vec::from_iter(0..literals.len());
+        order.sort_by(|&a, &b| choices[b][0].cost.total_cmp(&choices[a][0].cost));
+        let (mut buckets, mut starts) =
+            (vec![(Window::default(), 0.0); 8 * groups], vec![0; literals.len()]);
+        for literal in order {
+            let mut best = (f32::MAX, 0, 0, buckets[0]);
+            for choice in &choices[literal] {
+                for (index, &(bucket, share)) in buckets.iter().enumerate() {
+                    if choice.cost < best.0 {
+                        let grown: Window = from_fn(|at| {
+                            from_fn(|half| bucket[at][half] | choice.window[at][half])
+                        });
+                        let grown_share = if grown == bucket { share } else { shares.of(&grown) };
+                        let cost = choice.cost + grown_share - share;
+                        if cost < best.0 {
+                            best = (cost, choice.start, index, (grown, grown_share));
+                        }
+                    }
+                }
+            }
+            (starts[literal], buckets[best.2]) = (best.1, best.3);
+        }
+        let group = |buckets: &[(Window, f32)]| {
+            let allowing = |at: usize, half: usize, value: usize| {
+                let bits = (0..).zip(buckets);
+                bits.map(|(bit, (bucket, _))| ((bucket[at][half] >> value & 1) as u8) << bit).sum()
+            };
+            from_fn(|at| from_fn(|half| from_fn(|value| allowing(at, half, value))))
+        };
+        (Filter(buckets.chunks(8).map(group).collect()), starts)
+    }
+
+    pub fn groups(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Sets a bit for each place where a window may stand, given the halves of a text's bytes.
+    #[inline(always)]
+    pub fn mark<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        halves: &[[u8; N]; 2],
+        alarms: &mut [u64],
+        each_block: impl Fn(usize),
+    ) {
+        for group in &self.0 {
+            let mut tables = [[u8x64::splat(simd, 0); 2]; WIDTH];
+            for (vector, table) in tables.as_flattened_mut().iter_mut().zip(group.as_flattened()) {
+                *vector = u8x64::block_splat(u8x16::from_slice(simd, table));
+            }
+            for (block, alarms) in (0..N / 64 - 1).zip(&mut *alarms) {
+                each_block(block);
+                let mut buckets = u8x64::splat(simd, 0xff);
+                for (at, tables) in tables.iter().enumerate() {
+                    for (table, half) in tables.iter().zip(halves) {
+                        let values = u8x64::from_slice(simd, &half[64 * block + at..][..64]);
+                        buckets &= table.swizzle_dyn_within_blocks(values);
+                    }
+                }
+                *alarms |= !buckets.simd_eq(0).to_bitmask();
+            }
+        }
+    }
+}
+
+/// A literal's windows, the best first. A key that starts as a `short` literal does is cut short too.
+fn choices(
+    literal: &Literal,
+    short: &HashSet<Vec<u8>>,
+    shares: &Shares,
+    frequencies: &Frequencies,
+) -> Vec<Choice> {
     let halves = |at: usize| match literal.bytes.get(at) {
-        None => [0xffff, 0xff],
+        None => [0xffff; 2],
         Some(&END) => [1 << b'\n' | 1 << b'\r', 1],
         Some(&byte) => {
             let other_case = byte ^ u8::from(literal.folds[at]) << 5;
             [1 << (byte & 15), 1 << (byte >> 4) | 1 << (other_case >> 4)]
         }
     };
-    let starts = 0..=literal.bytes.len().saturating_sub(4);
-    let mut choices: Vec<_> = starts
-        .map(|start| {
-            let window = std::array::from_fn(|at| halves(start + at));
-            let key = &literal.bytes[start..literal.bytes.len().min(start + KEY)];
-            // Words are far more common than their letters suggest.
-            let key_cost = KEY_COST * (-text_bits(key).min(6.0 + 2.0 * key.len() as f32)).exp2();
-            Choice { start, window, key_cost, cost: shares.of(&window) + key_cost }
-        })
-        .collect();
+    let text = literal.bytes.to_ascii_lowercase();
+    let choice = |start: usize| {
+        let (window, rest) = (from_fn(|at| halves(start + at)), &text[start..]);
+        let first = |len: usize| &rest[..len.min(rest.len())];
+        let key = (1..=2).map(first).find(|&text| short.contains(text)).unwrap_or(first(KEY));
+        let cost = KEY_COST * frequencies.of(key) + frequencies.of(first(WIDTH)) / 2.0;
+        Choice { start, window, cost: cost + shares.of(&window) / 8.0 }
+    };
+    let mut choices = Vec::from_iter((0..=text.len().saturating_sub(WIDTH).min(200)).map(choice));
     choices.sort_by(|a, b| a.cost.total_cmp(&b.cost));
     choices.truncate(CHOICES);
     choices
 }
 
-#[derive(Clone, Copy, Default)]
-struct Bucket {
-    /// How many of its literals need each bit of `window`.
-    needs: [[[i32; 16]; 2]; WIDTH],
-    window: Window,
-    share: f32,
+/// Some of the sample's common texts, a bit each.
+type Texts = [u64; 8];
+
+/// How much of a log a window allows: by the sample for common texts, and by single bytes for the rest.
+struct Shares {
+    /// By each byte of a set of low halves, and by the high half.
+    bytes: [[[f32; 8]; 256]; 2],
+    /// By a place in a window and each byte of its sets of halves, the common texts that fit.
+    fitting: Vec<[[Texts; 256]; 4]>,
+    common: Vec<([u8; WIDTH], f32)>,
 }
-
-impl Bucket {
-    /// Adds a window, or takes it away.
-    fn count(&mut self, window: &Window, change: i32, shares: &Shares) {
-        let halves = window.as_flattened().iter().zip(self.window.as_flattened_mut());
-        for ((wanted, allowed), needs) in halves.zip(self.needs.as_flattened_mut()) {
-            *allowed = 0;
-            for (value, need) in needs.iter_mut().enumerate() {
-                *need += change * i32::from(wanted >> value & 1);
-                *allowed |= u16::from(*need > 0) << value;
-            }
-        }
-        self.share = shares.of(&self.window);
-    }
-
-    fn growth(&self, window: &Window, shares: &Shares) -> f32 {
-        let both: Window = std::array::from_fn(|at| {
-            std::array::from_fn(|half| self.window[at][half] | window[at][half])
-        });
-        if both == self.window { 0.0 } else { shares.of(&both) - self.share }
-    }
-}
-
-/// The share of a log's bytes by their high half, and by each byte of a set of low halves.
-struct Shares([[[f32; 8]; 256]; 2]);
 
 impl Shares {
-    fn new() -> Shares {
-        let mut shares = [[[0.0; 8]; 256]; 2];
-        for (part, sums) in (0..).zip(&mut shares) {
-            for lows in 1..256_usize {
-                let low = 8 * part + lows.trailing_zeros() as u8;
-                let rest = sums[lows & (lows - 1)];
-                sums[lows] = std::array::from_fn(|high| rest[high] + byte_share(16 * high as u8 + low));
+    fn new(sample: &Sample) -> Shares {
+        let common = sample.common::<WIDTH>(8 * size_of::<Texts>());
+        let (mut bytes, mut fitting) =
+            ([[[0.0; 8]; 256]; 2], vec![[[Texts::default(); 256]; 4]; WIDTH]);
+        for (index, (text, _)) in common.iter().enumerate() {
+            for (fitting, byte) in fitting.iter_mut().zip(text) {
+                for value in [byte & 15, 16 + (byte >> 4)].map(usize::from) {
+                    fitting[value / 8][1 << (value % 8)][index / 64] |= 1 << (index % 64);
+                }
             }
         }
-        Shares(shares)
+        for set in 1..256_usize {
+            let (first, rest) = (set.trailing_zeros() as u8, set & (set - 1));
+            for (low, sums) in [first, first + 8].into_iter().zip(&mut bytes) {
+                sums[set] = from_fn(|high| sums[rest][high] + byte_share(16 * high as u8 + low));
+            }
+            for texts in fitting.as_flattened_mut() {
+                texts[set] = from_fn(|word| texts[rest][word] | texts[1 << first][word]);
+            }
+        }
+        Shares { bytes, fitting, common }
     }
 
-    /// The share of a log's places that a window allows.
     fn of(&self, window: &Window) -> f32 {
-        let byte = |&[lows, highs]: &Halves| {
-            let [first, second] = lows.to_le_bytes().map(usize::from);
+        // Letters come in words, which makes some pairs likelier than single bytes say.
+        let (mut share, mut texts): (f32, Texts) = (2.0, [u64::MAX; _]);
+        for (&[lows, highs], fitting) in window.iter().zip(&self.fitting) {
+            let sets = (u32::from(lows) | u32::from(highs) << 16).to_le_bytes().map(usize::from);
             let row = |high: usize| {
-                (self.0[0][first][high] + self.0[1][second][high]) * f32::from(highs >> high & 1)
+                let all = self.bytes[0][sets[0]][high] + self.bytes[1][sets[1]][high];
+                if highs >> high & 1 == 1 { all } else { 0.0 }
             };
-            (0..8).map(row).sum::<f32>()
-        };
-        window.iter().map(byte).product()
+            share *= (row(0) + row(2) + row(3)) + (row(4) + row(5)) + (row(6) + row(7));
+            let [a, b, c, d]: [&Texts; 4] = from_fn(|part| &fitting[part][sets[part]]);
+            texts = from_fn(|word| texts[word] & (a[word] | b[word]) & (c[word] | d[word]));
+        }
+        for (word, texts) in texts.into_iter().enumerate() {
+            share += set_bits(texts).map(|bit| self.common[64 * word + bit].1).sum::<f32>();
+        }
+        share
     }
 }

@@ -1,60 +1,109 @@
 //! What a plain line must show if it has an atom.
 
+use foldhash::HashSet;
+
+use super::counts::{Count, MAX_COUNTS};
+use super::dictionary::Place;
+use super::sample::Frequencies;
+use crate::engine::confirm::Echo;
 use crate::engine::literals::{self, Literal};
-use crate::pattern::Expr;
+use crate::engine::plan::{ASK, AtomId, Need, SUSPECTED, Watch};
+use crate::pattern::{Bound, Expr, Pattern};
 
 /// An atom with more spellings is left to the DFA, behind fewer literals.
 const MAX_PROOFS: usize = 24;
-/// Literals this rare are always good enough.
-const RARE_BITS: f32 = 14.0;
-/// What is worth counting, and by how many bits each further one makes a path rarer.
-const COUNTED: [(&str, f32); 10] = [
-    ("//", 6.0),
-    ("/", 0.6),
-    (".", 1.8),
-    ("-", 0.4),
-    ("_", 1.5),
-    ("?", 4.0),
-    ("&", 2.0),
-    ("=", 1.8),
-    (";", 4.0),
-    ("%", 1.5),
-];
+/// The share of places that is too small to be worth a search for a better sign.
+const RARE: f32 = 2e-5;
+/// What one more literal costs in false alarms, as a share of places.
+const CROWDING: f32 = 1e-6;
+/// The most confirmations a line that suspicions may be expected to cause.
+const MOST_SUSPECTED: f32 = 0.6;
+/// The places in a line.
+const LINE: f32 = 64.0;
 
 pub(super) enum Sign {
-    /// The line has the atom if, and only if, it has one of the literals.
-    /// With `past_scheme`, one that touches the scheme proves nothing.
-    Proof { literals: Vec<Literal>, past_scheme: bool },
-    /// The line has one of the literals.
-    Hint(Vec<Literal>),
-    /// The path holds the text so often.
-    Count { text: &'static str, least: u32 },
+    Literals(Vec<Literal>, Place),
+    Count(Count),
 }
 
-impl Sign {
-    /// A proof, if the atom has one.
-    pub fn proof(atom: &Expr) -> Option<Sign> {
-        let items = atom.items();
-        let gap = items.iter().position(Expr::is_any_run).filter(|&gap| is_in_scheme(&items[..gap]));
-        let rest = Expr::concat(items[gap.map_or(0, |gap| gap + 1)..].iter().cloned());
-        let literals = literals::spellings(&rest)?;
-        let is_usable = |literal: &Literal| {
-            !literal.bytes.is_empty() && !(literal.at_start && gap.is_some())
+/// The signs to look for, each with what to report on it; `None` if a match can show no sign.
+pub(super) fn choose<'p>(
+    watches: impl Iterator<Item = Watch<'p>>,
+    patterns: &[Pattern],
+    frequencies: &Frequencies,
+) -> Option<Vec<(Sign, AtomId)>> {
+    let (mut signs, mut proved) = (Vec::new(), HashSet::default());
+    let (mut suspects, mut suspected) = (Vec::new(), 0.0);
+    for Watch { atoms, needs } in watches {
+        let new = atoms.iter().filter(|(id, _)| !proved.contains(id));
+        let proofs: Option<Vec<_>> =
+            new.map(|&(id, atom)| Some((proof(atom, frequencies)?, id))).collect();
+        // Reporting an atom costs far less than asking the DFA, or than a confirmation.
+        let weight = if needs.iter().all(|need| need.exact || need.is_pair()) { 0.06 } else { 1.0 };
+        let proof_cost = proofs
+            .as_ref()
+            .map_or(f32::MAX, |all| all.iter().map(|((cost, _), _)| cost * weight).sum());
+        let suspect = |need: &Need| {
+            let (cost, sign) = suspicion(
+                &patterns[need.pattern as usize].expr.approximated(Bound::Over),
+                frequencies,
+            )?;
+            Some((cost, (sign, need.pattern)))
         };
-        (literals.len() <= MAX_PROOFS && literals.iter().all(is_usable))
-            .then_some(Sign::Proof { literals, past_scheme: gap.is_some() })
-    }
-
-    /// The hint or the count that the fewest lines have; `None` if any line can have the atom.
-    pub fn suspicion(atom: &Expr) -> Option<Sign> {
-        let hint = literals::required(atom);
-        let hint_bits = hint.as_deref().map_or(0.0, literals::bits);
-        // A literal has some 64 places to stand in.
-        match best_count(atom) {
-            Some((bits, count)) if hint_bits < RARE_BITS && bits > hint_bits - 6.0 => Some(count),
-            _ => hint.map(Sign::Hint),
+        let is_cheap = proof_cost < RARE * needs.len() as f32;
+        let suspicions: Option<(Vec<f32>, Vec<_>)> =
+            if is_cheap { None } else { needs.iter().map(suspect).collect() };
+        match suspicions {
+            Some((costs, all)) if costs.iter().sum::<f32>() < proof_cost => {
+                suspected += costs.iter().sum::<f32>();
+                suspects.extend(all);
+            }
+            _ => {
+                signs.extend(proofs?.into_iter().map(|((_, sign), id)| (sign, id)));
+                proved.extend(atoms.iter().map(|(id, _)| *id));
+            }
         }
     }
+    // A few lines are quicker confirmed than the DFA's states are built for them.
+    let counts = suspects.iter().filter(|(sign, _)| matches!(sign, Sign::Count(_))).count();
+    let are_few = suspected * LINE < MOST_SUSPECTED && counts <= MAX_COUNTS;
+    signs.extend(suspects.into_iter().map(|(sign, pattern)| {
+        // The test for a repeated segment is quicker than the DFA, and would follow it anyway.
+        let is_direct = are_few || Echo::of(&patterns[pattern as usize].expr).is_some();
+        (sign, if is_direct { SUSPECTED + pattern } else { ASK })
+    }));
+    Some(signs)
+}
+
+fn cost(literals: &[Literal], frequencies: &Frequencies) -> f32 {
+    frequencies.of_any(literals) + CROWDING * literals.len() as f32
+}
+
+/// The literals that a plain line has if, and only if, it has the atom.
+fn proof(atom: &Expr, frequencies: &Frequencies) -> Option<(f32, Sign)> {
+    let items = atom.items();
+    let gap = items.iter().position(Expr::is_any_run).filter(|&gap| is_in_scheme(&items[..gap]));
+    let rest = Expr::concat(items[gap.map_or(0, |gap| gap + 1)..].iter().cloned());
+    let literals = literals::spellings(&rest)?;
+    let is_usable =
+        |literal: &Literal| !(literal.bytes.is_empty() || (literal.at_start && gap.is_some()));
+    (literals.len() <= MAX_PROOFS && literals.iter().all(is_usable)).then(|| {
+        (
+            cost(&literals, frequencies),
+            Sign::Literals(literals, gap.map_or(Place::Anywhere, |_| Place::PastScheme)),
+        )
+    })
+}
+
+/// Of the literals and the counts that every match has, what the fewest lines have.
+fn suspicion(expr: &Expr, frequencies: &Frequencies) -> Option<(f32, Sign)> {
+    let hint = literals::required(expr, &|literals| cost(literals, frequencies));
+    let hint = hint
+        .map(|literals| (cost(&literals, frequencies), Sign::Literals(literals, Place::Anywhere)));
+    // Counting takes as long as asking about one line in thirty.
+    let count =
+        Count::required(expr).map(|(share, count)| ((share + 0.03) / LINE, Sign::Count(count)));
+    hint.into_iter().chain(count).min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 /// Whether both `http://` and `https://` hold a match of the items.
@@ -66,35 +115,4 @@ fn is_in_scheme(items: &[Expr]) -> bool {
             place.is_some_and(|place| place == 0 || !literal.at_start)
         })
     })
-}
-
-fn best_count(atom: &Expr) -> Option<(f32, Sign)> {
-    let mut skeleton = String::new();
-    add_skeleton(atom, &mut skeleton);
-    // A plain line has two slashes before its path, and those stand side by side.
-    let mut slashes = skeleton.match_indices('/').map(|(at, _)| at);
-    let (first, second) = (slashes.next()?, slashes.next()?);
-    let are_apart = skeleton[first + 1..second].contains(|c| c != MAYBE_TEXT);
-    let path = &skeleton[if are_apart { second } else { slashes.next()? }..];
-    let counts = COUNTED.iter().map(|&(text, bits)| {
-        let least = path.matches(text).count() as u32;
-        (bits * least as f32, Sign::Count { text, least })
-    });
-    counts.filter(|(bits, _)| *bits >= 2.0).max_by(|a, b| a.0.total_cmp(&b.0))
-}
-
-const SOME_TEXT: char = '\0';
-const MAYBE_TEXT: char = '\u{1}';
-
-/// The texts that every match holds in this order, with a mark where something else stands.
-fn add_skeleton(expr: &Expr, skeleton: &mut String) {
-    match expr {
-        Expr::Text { text, .. } => skeleton.push_str(text),
-        Expr::Concat(items) => items.iter().for_each(|item| add_skeleton(item, skeleton)),
-        Expr::Repeat { body, min, .. } => {
-            (0..*min).for_each(|_| add_skeleton(body, skeleton));
-            skeleton.push(MAYBE_TEXT);
-        }
-        _ => skeleton.push(if expr.width().0 > 0 { SOME_TEXT } else { MAYBE_TEXT }),
-    }
 }

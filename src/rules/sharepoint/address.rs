@@ -1,5 +1,7 @@
 //! The one spelling in which SharePoint compares addresses.
 
+use std::borrow::Cow;
+
 use crate::pattern::View;
 use crate::url::scheme_len;
 
@@ -25,12 +27,20 @@ pub(in crate::rules) static VIEW_2003: View = View {
 };
 
 pub(super) fn with_spaces(text: &str) -> String {
-    text.replace("%20", " ")
+    // A search for one byte is several times quicker to start than `str::replace`.
+    let (mut spaced, mut done) = (String::with_capacity(text.len()), 0);
+    for at in memchr::memchr_iter(b'%', text.as_bytes()).filter(|&at| text[at..].starts_with("%20"))
+    {
+        spaced.push_str(&text[done..at]);
+        spaced.push(' ');
+        done = at + 3;
+    }
+    spaced + &text[done..]
 }
 
 /// A UNC path as its `file://` URL; any other text as it is.
-pub(super) fn as_file_url(text: &str) -> String {
-    if text.starts_with(r"\\") { ["file:", text].concat() } else { text.to_owned() }
+pub(super) fn as_file_url(text: &str) -> Cow<'_, str> {
+    if text.starts_with(r"\\") { ["file:", text].concat().into() } else { text.into() }
 }
 
 /// The authority without its scheme's default port.
@@ -45,9 +55,9 @@ fn canonical(url: &str) -> String {
     let url = as_file_url(url);
     let (scheme, rest) = url.split_at(scheme_len(url.as_bytes()).unwrap_or(0));
     let is = |name: &str| scheme.eq_ignore_ascii_case(name);
-    let rest = match rest.split_once('#') {
+    let rest = match memchr::memchr(b'#', rest.as_bytes()) {
         _ if is("file") => &rest.replace('\\', "/"),
-        Some((page, _)) if is("http") || is("https") => page.trim_end_matches(' '),
+        Some(end) if is("http") || is("https") => rest[..end].trim_end_matches(' '),
         _ => rest,
     };
     let Some(rest) = rest.strip_prefix("://") else { return [scheme, rest].concat() };

@@ -1,0 +1,73 @@
+//! How common texts are in the log at hand. It steers speed, never an answer.
+
+use foldhash::HashMap;
+
+use crate::engine::literals::Literal;
+use crate::engine::rarity::text_bits;
+
+/// The text in a sample. Tests reach the gate with less.
+const BYTES: usize = if cfg!(any(test, fuzzing)) { 1 << 10 } else { 1 << 16 };
+/// A long text gives this many pieces, evenly spread.
+const PIECES: usize = 64;
+
+#[derive(Default)]
+pub(in crate::engine) struct Sample(Vec<u8>);
+
+impl Sample {
+    /// Takes some of the text, and says whether that is enough.
+    pub fn extend(&mut self, text: &[u8]) -> bool {
+        let stretches = text.chunks(text.len().div_ceil(PIECES).max(BYTES / PIECES));
+        let pieces = stretches.flat_map(|stretch| stretch.iter().take(BYTES / PIECES));
+        self.0.extend(pieces.filter(|&&byte| byte != b'\r').take(BYTES - self.0.len()));
+        self.0.len() >= BYTES / 4 * 3
+    }
+
+    /// The `count` most common texts of `N` bytes, each with its share of the places.
+    pub(super) fn common<const N: usize>(&self, count: usize) -> Vec<([u8; N], f32)> {
+        let (text, mut shares) = (&self.0[..self.0.len() / 2], HashMap::<[u8; N], f32>::default());
+        for window in text.windows(N).filter_map(<[u8]>::first_chunk) {
+            *shares.entry(*window).or_default() += 1.0 / text.len() as f32;
+        }
+        let mut shares = Vec::from_iter(shares.into_iter().filter(|(_, share)| *share > 1e-4));
+        shares.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        shares.truncate(count);
+        shares
+    }
+
+    pub(super) fn frequencies(&self) -> Frequencies {
+        let (text, mut counts) = (self.0.to_ascii_lowercase(), vec![0_u16; 1 << 17]);
+        for gram in (1..=GRAM).flat_map(|len| text.windows(len)) {
+            counts[slot(gram)] = counts[slot(gram)].saturating_add(1);
+        }
+        Frequencies { counts, places: text.len() as f32 }
+    }
+}
+
+const GRAM: usize = 4;
+
+/// The sample's texts of up to four bytes, counted by their hash.
+pub(super) struct Frequencies {
+    counts: Vec<u16>,
+    places: f32,
+}
+
+fn slot(gram: &[u8]) -> usize {
+    let folded = gram.iter().fold(0, |all, byte| all << 8 | u32::from(byte.to_ascii_lowercase()));
+    (folded.wrapping_mul(0x9e37_79b1) >> 15) as usize
+}
+
+impl Frequencies {
+    /// The share of a log's places where the text stands. What the sample lacks is guessed.
+    pub fn of(&self, text: &[u8]) -> f32 {
+        let grams = text.windows(text.len().clamp(1, GRAM));
+        let seen = grams.map(|gram| self.counts[slot(gram)]).min().unwrap_or(u16::MAX);
+        // A long text is rarer than any of its parts, and words are more common than their letters.
+        let rarer = 0.8_f32.powi(text.len().saturating_sub(GRAM) as i32);
+        let guess = (-text_bits(text).min(10.0 + 1.5 * text.len().min(12) as f32)).exp2();
+        f32::from(seen) / self.places * rarer + guess
+    }
+
+    pub fn of_any(&self, literals: &[Literal]) -> f32 {
+        literals.iter().map(|literal| self.of(&literal.bytes)).sum()
+    }
+}

@@ -63,12 +63,19 @@ pub(super) fn proof_counts<'f>(
     let counts = Proof::ALL.map(|proof| {
         (findings.clone().filter(|finding| finding.proof == Some(proof)).count() as u64, proof)
     });
-    let parts: Vec<_> = counts
+    let is_open =
+        |finding: &&Finding| finding.proof == Some(Proof::Live) && finding.reason.is_some();
+    let open = findings.filter(is_open).count() as u64;
+    let parts = counts
         .iter()
         .filter(|(n, _)| *n > 0)
-        .map(|(n, proof)| format!("{} {}", count(*n), proof.name()))
-        .collect();
-    (!parts.is_empty()).then(|| parts.join(", "))
+        .map(|(n, proof)| format!("{} {}", count(*n), proof.name()));
+    let remark = if open > 0 {
+        format!(" ({} of which may be redundant)", count(open))
+    } else {
+        String::new()
+    };
+    Some(Vec::from_iter(parts).join(", ") + &remark).filter(|text| !text.is_empty())
 }
 
 /// The most dangerous first.

@@ -2,6 +2,7 @@
 
 mod echo;
 mod glob;
+mod segments;
 
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
@@ -12,6 +13,7 @@ use regex_automata::{Anchored, Input, MatchKind};
 pub(super) use echo::Echo;
 use glob::CompiledGlob;
 pub(super) use glob::Glob;
+use segments::Segments;
 
 use super::nfa::search_nfa;
 use crate::pattern::{Answer, Backtracker, Bound, Expr, PatternId};
@@ -53,6 +55,7 @@ impl<'t> Subject<'t> {
 
 pub(super) enum Check {
     Glob(Box<CompiledGlob>),
+    Segments(Segments),
     Search(Box<Search>),
 }
 
@@ -68,7 +71,8 @@ pub(super) struct Search {
 
 impl Check {
     pub fn new(expr: &Expr) -> Check {
-        Glob::of(expr).map(|glob| Check::Glob(glob.compiled().into())).unwrap_or_else(|| {
+        let glob = Glob::of(expr).map(|glob| Check::Glob(glob.compiled().into()));
+        glob.or_else(|| Segments::of(expr).map(Check::Segments)).unwrap_or_else(|| {
             let over = expr.approximated(Bound::Over);
             let backtracker = (!expr.is_regular()).then(|| Backtracker::new(expr));
             Check::Search(Box::new(Search {
@@ -92,7 +96,8 @@ impl Check {
     ) -> Answer {
         let search = match self {
             Check::Glob(glob) if glob.matches(simd, subject) => return Answer::Yes,
-            Check::Glob(_) => return Answer::No,
+            Check::Segments(segments) if segments.are_in(simd, subject) => return Answer::Yes,
+            Check::Glob(_) | Check::Segments(_) => return Answer::No,
             Check::Search(search) => search,
         };
         let mut slashes = 0;

@@ -166,7 +166,7 @@ impl Gate {
                 .rposition(|found| (found.line as usize) < lines)
                 .map_or(0, |last| last + 1),
         );
-        work += 25 * dispatch!(level, simd => self.dictionary.compare(simd, text, looking));
+        work += 55 * dispatch!(level, simd => self.dictionary.compare(simd, text, looking));
         dispatch!(level, _ => self.dictionary.report(newlines, ends, looking, found));
         for &(count, atom) in &self.counts {
             dispatch!(level, simd => count.mark(simd, &text[..64 * blocks + MARGIN], counted));

@@ -194,7 +194,7 @@ const AHEAD: usize = 16;
 
 #[inline(always)]
 fn expect(atoms: &Sets, found: Option<&Found>, sets: &[u32]) {
-    if let Some(found) = found {
+    if let Some(found) = found.filter(|_| atoms.is_large()) {
         atoms.expect(sets[found.line as usize], found.atom);
     }
 }

@@ -137,6 +137,12 @@ impl Sets {
         prefetch(self.recent.as_ptr().wrapping_add(self.slot(Sets::key(set, name))).cast());
     }
 
+    /// Whether the look-ups miss the cache often enough for that.
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.recent.len() > 1 << 12
+    }
+
     /// No set has an id this high, so these keys are apart from those of unions.
     fn key(set: u32, name: u32) -> u64 {
         1 << 63 | u64::from(set) << 32 | u64::from(name)

@@ -3,7 +3,11 @@
 
 use crawlsieve::{RuleOptions, Rules, Sieve, Tuning};
 
-const TOKENS: [&str; 24] = [
+const TOKENS: [&str; 28] = [
+"://.*",
+"^http://h/calendar/",
+"//",
+"(?i:CALENDAR)",
     "a",
     "b",
     "/",
@@ -63,7 +67,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<u8>, Vec<u8>)| {
         })
         .collect();
     // Often enough for the lanes and the gate to take over.
-    let urls = urls.lines().cycle().take(expected.len() + 500).map(str::as_bytes);
+    let urls = urls.lines().cycle().take(expected.len() + 1700).map(str::as_bytes);
     assert!(
         sieve
             .classifier()

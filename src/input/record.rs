@@ -1,7 +1,7 @@
 //! The one path from every format into the engine.
 //!
 //! A list of URLs is matched where it lies. From other formats the URLs are first set side by side,
-//! so that the engine's lanes walk nothing else.
+//! so that the engine reads nothing else.
 
 use std::ops::Range;
 

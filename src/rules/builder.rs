@@ -19,7 +19,7 @@ use crate::url::masked;
 
 const MAX_RULES: usize = 5_000_000;
 /// The most automaton states for all of a rule set's patterns.
-const MAX_TOTAL_SIZE: usize = 50_000_000;
+const MAX_TOTAL_SIZE: usize = 100_000_000;
 
 pub(super) struct Builder<'o> {
     pub options: &'o RuleOptions,

@@ -12,28 +12,36 @@ use foldhash::HashSet;
 
 use super::dictionary::KEY;
 use super::sample::{Frequencies, Sample};
+use super::shares::Shares;
 use crate::engine::literals::{END, Literal};
-use crate::engine::rarity::byte_share;
-use crate::vector::set_bits;
 
 /// The bytes of a window.
-const WIDTH: usize = 4;
+pub(super) const WIDTH: usize = 4;
 /// Buckets come in groups of eight. Each group is a pass over the text, and costs as much as one alarm
 /// a line. The best number of groups is about the root of the windows over this.
 const WINDOWS_IN_GROUP: usize = 37;
 const MAX_GROUPS: usize = 6;
 /// How many alarms cost as much as a key that is compared in vain.
 const KEY_COST: f32 = 3.0;
-/// The most windows of one literal that are tried.
+/// The most windows that are tried, of one literal and of all.
 const CHOICES: usize = 20;
+const ALL_CHOICES: usize = 40_000;
 
 /// For each byte of a window and each of its halves, the buckets by that half's value.
 type Group = [[[u8; 16]; 2]; WIDTH];
 
 pub(super) struct Filter(Vec<Group>);
 
-/// For each byte, the low and the high halves that it may have, a bit each. A bucket is one too.
-type Window = [[u16; 2]; WIDTH];
+/// For each byte, the low and the high halves that it may have, a bit each.
+pub(super) type Window = [[u16; 2]; WIDTH];
+
+/// What its literals' windows allow together, and the two parts of that share of a log.
+#[derive(Clone, Copy, Default)]
+struct Bucket {
+    window: Window,
+    by_bytes: f32,
+    by_texts: f32,
+}
 
 struct Choice {
     start: usize,
@@ -54,9 +62,11 @@ impl Filter {
         let short = short
             .map(|literal| literal.bytes[..literal.bytes.len().min(2)].to_ascii_lowercase())
             .collect();
-        let choices = Vec::from_iter(
-            literals.iter().map(|literal| choices(literal, &short, &shares, frequencies)),
-        );
+        let choices = Vec::from_iter(literals.iter().map(|literal| {
+            let mut all = choices(literal, &short, &shares, frequencies);
+            all.truncate((ALL_CHOICES / literals.len()).clamp(2, CHOICES));
+            all
+        }));
         let distinct = HashSet::from_iter(choices.iter().map(|choices| choices[0].window)).len();
         let groups = (distinct / WINDOWS_IN_GROUP).isqrt().clamp(1, MAX_GROUPS);
 
@@ -64,29 +74,16 @@ impl Filter {
         let mut order = Vec::from_iter(0..literals.len());
         order.sort_by(|&a, &b| choices[b][0].cost.total_cmp(&choices[a][0].cost));
         let (mut buckets, mut starts) =
-            (vec![(Window::default(), 0.0); 8 * groups], vec![0; literals.len()]);
+            (vec![Bucket::default(); 8 * groups], vec![0; literals.len()]);
         for literal in order {
-            let mut best = (f32::MAX, 0, 0, buckets[0]);
-            for choice in &choices[literal] {
-                for (index, &(bucket, share)) in buckets.iter().enumerate() {
-                    if choice.cost < best.0 {
-                        let grown: Window = from_fn(|at| {
-                            from_fn(|half| bucket[at][half] | choice.window[at][half])
-                        });
-                        let grown_share = if grown == bucket { share } else { shares.of(&grown) };
-                        let cost = choice.cost + grown_share - share;
-                        if cost < best.0 {
-                            best = (cost, choice.start, index, (grown, grown_share));
-                        }
-                    }
-                }
-            }
-            (starts[literal], buckets[best.2]) = (best.1, best.3);
+            let (start, index, bucket) = place(&choices[literal], &buckets, &shares);
+            (starts[literal], buckets[index]) = (start, bucket);
         }
-        let group = |buckets: &[(Window, f32)]| {
+        let group = |buckets: &[Bucket]| {
             let allowing = |at: usize, half: usize, value: usize| {
                 let bits = (0..).zip(buckets);
-                bits.map(|(bit, (bucket, _))| ((bucket[at][half] >> value & 1) as u8) << bit).sum()
+                bits.map(|(bit, bucket)| ((bucket.window[at][half] >> value & 1) as u8) << bit)
+                    .sum()
             };
             from_fn(|at| from_fn(|half| from_fn(|value| allowing(at, half, value))))
         };
@@ -126,6 +123,30 @@ impl Filter {
     }
 }
 
+/// The start of the cheapest window, the index of its bucket, and that bucket with it.
+fn place(choices: &[Choice], buckets: &[Bucket], shares: &Shares) -> (usize, usize, Bucket) {
+    let (mut least, mut best) = (f32::MAX, (0, 0, buckets[0]));
+    for choice in choices {
+        for (index, old) in buckets.iter().enumerate() {
+            if choice.cost >= least {
+                return best;
+            }
+            let window =
+                from_fn(|at| from_fn(|half| old.window[at][half] | choice.window[at][half]));
+            let by_bytes = shares.by_bytes(&window);
+            let cost = choice.cost + (by_bytes - old.by_bytes);
+            if cost < least {
+                let by_texts = shares.by_texts(&window);
+                if cost + (by_texts - old.by_texts) < least {
+                    least = cost + (by_texts - old.by_texts);
+                    best = (choice.start, index, Bucket { window, by_bytes, by_texts });
+                }
+            }
+        }
+    }
+    best
+}
+
 /// A literal's windows, the best first. A key that starts as a `short` literal does is cut short too.
 fn choices(
     literal: &Literal,
@@ -147,66 +168,13 @@ fn choices(
         let first = |len: usize| &rest[..len.min(rest.len())];
         let key = (1..=2).map(first).find(|&text| short.contains(text)).unwrap_or(first(KEY));
         let cost = KEY_COST * frequencies.of(key) + frequencies.of(first(WIDTH)) / 2.0;
-        Choice { start, window, cost: cost + shares.of(&window) / 8.0 }
+        Choice {
+            start,
+            window,
+            cost: cost + (shares.by_bytes(&window) + shares.by_texts(&window)) / 8.0,
+        }
     };
     let mut choices = Vec::from_iter((0..=text.len().saturating_sub(WIDTH).min(200)).map(choice));
     choices.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-    choices.truncate(CHOICES);
     choices
-}
-
-/// Some of the sample's common texts, a bit each.
-type Texts = [u64; 8];
-
-/// How much of a log a window allows: by the sample for common texts, and by single bytes for the rest.
-struct Shares {
-    /// By each byte of a set of low halves, and by the high half.
-    bytes: [[[f32; 8]; 256]; 2],
-    /// By a place in a window and each byte of its sets of halves, the common texts that fit.
-    fitting: Vec<[[Texts; 256]; 4]>,
-    common: Vec<([u8; WIDTH], f32)>,
-}
-
-impl Shares {
-    fn new(sample: &Sample) -> Shares {
-        let common = sample.common::<WIDTH>(8 * size_of::<Texts>());
-        let (mut bytes, mut fitting) =
-            ([[[0.0; 8]; 256]; 2], vec![[[Texts::default(); 256]; 4]; WIDTH]);
-        for (index, (text, _)) in common.iter().enumerate() {
-            for (fitting, byte) in fitting.iter_mut().zip(text) {
-                for value in [byte & 15, 16 + (byte >> 4)].map(usize::from) {
-                    fitting[value / 8][1 << (value % 8)][index / 64] |= 1 << (index % 64);
-                }
-            }
-        }
-        for set in 1..256_usize {
-            let (first, rest) = (set.trailing_zeros() as u8, set & (set - 1));
-            for (low, sums) in [first, first + 8].into_iter().zip(&mut bytes) {
-                sums[set] = from_fn(|high| sums[rest][high] + byte_share(16 * high as u8 + low));
-            }
-            for texts in fitting.as_flattened_mut() {
-                texts[set] = from_fn(|word| texts[rest][word] | texts[1 << first][word]);
-            }
-        }
-        Shares { bytes, fitting, common }
-    }
-
-    fn of(&self, window: &Window) -> f32 {
-        // Letters come in words, which makes some pairs likelier than single bytes say.
-        let (mut share, mut texts): (f32, Texts) = (2.0, [u64::MAX; _]);
-        for (&[lows, highs], fitting) in window.iter().zip(&self.fitting) {
-            let sets = (u32::from(lows) | u32::from(highs) << 16).to_le_bytes().map(usize::from);
-            let row = |high: usize| {
-                let all = self.bytes[0][sets[0]][high] + self.bytes[1][sets[1]][high];
-                if highs >> high & 1 == 1 { all } else { 0.0 }
-            };
-            share *= (row(0) + row(2) + row(3)) + (row(4) + row(5)) + (row(6) + row(7));
-            let [a, b, c, d]: [&Texts; 4] = from_fn(|part| &fitting[part][sets[part]]);
-            texts = from_fn(|word| texts[word] & (a[word] | b[word]) & (c[word] | d[word]));
-        }
-        for (word, texts) in texts.into_iter().enumerate() {
-            share += set_bits(texts).map(|bit| self.common[64 * word + bit].1).sum::<f32>();
-        }
-        share
-    }
 }

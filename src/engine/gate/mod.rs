@@ -8,6 +8,7 @@ mod counts;
 mod dictionary;
 mod filter;
 mod sample;
+mod shares;
 mod signs;
 mod slab;
 

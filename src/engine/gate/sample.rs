@@ -10,21 +10,30 @@ const BYTES: usize = if cfg!(any(test, fuzzing)) { 1 << 10 } else { 1 << 16 };
 /// A long text gives this many pieces, evenly spread.
 const PIECES: usize = 64;
 
+/// Fitting a gate takes longer than the DFA needs for fewer samples' worth of text.
+const WORTH_A_GATE: usize = 16;
+
 #[derive(Default)]
-pub(in crate::engine) struct Sample(Vec<u8>);
+pub(in crate::engine) struct Sample {
+    text: Vec<u8>,
+    offered: usize,
+}
 
 impl Sample {
-    /// Takes some of the text, and says whether that is enough.
+    /// Takes some of the text, and says whether it is time for a gate.
     pub fn extend(&mut self, text: &[u8]) -> bool {
         let stretches = text.chunks(text.len().div_ceil(PIECES).max(BYTES / PIECES));
         let pieces = stretches.flat_map(|stretch| stretch.iter().take(BYTES / PIECES));
-        self.0.extend(pieces.filter(|&&byte| byte != b'\r').take(BYTES - self.0.len()));
-        self.0.len() >= BYTES / 4 * 3
+        self.text.extend(pieces.filter(|&&byte| byte != b'\r').take(BYTES - self.text.len()));
+        // A text is offered again and again, less the batch that was taken of it.
+        self.offered += text.len().min(BYTES);
+        self.offered.max(text.len()) >= WORTH_A_GATE * BYTES && !self.text.is_empty()
     }
 
     /// The `count` most common texts of `N` bytes, each with its share of the places.
     pub(super) fn common<const N: usize>(&self, count: usize) -> Vec<([u8; N], f32)> {
-        let (text, mut shares) = (&self.0[..self.0.len() / 2], HashMap::<[u8; N], f32>::default());
+        let (text, mut shares) =
+            (&self.text[..self.text.len() / 2], HashMap::<[u8; N], f32>::default());
         for window in text.windows(N).filter_map(<[u8]>::first_chunk) {
             *shares.entry(*window).or_default() += 1.0 / text.len() as f32;
         }
@@ -35,7 +44,7 @@ impl Sample {
     }
 
     pub(super) fn frequencies(&self) -> Frequencies {
-        let (text, mut counts) = (self.0.to_ascii_lowercase(), vec![0_u16; 1 << 17]);
+        let (text, mut counts) = (self.text.to_ascii_lowercase(), vec![0_u16; 1 << 17]);
         for gram in (1..=GRAM).flat_map(|len| text.windows(len)) {
             counts[slot(gram)] = counts[slot(gram)].saturating_add(1);
         }

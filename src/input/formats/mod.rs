@@ -127,8 +127,10 @@ pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, Unreadab
 
 /// The first lines that are not blank.
 fn sample(head: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-    head.split(|&byte| byte == b'\n')
-        .map(<[u8]>::trim_ascii)
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', head)
+        .chain([head.len()])
+        .map(move |end| head[std::mem::replace(&mut start, end + 1)..end].trim_ascii())
         .filter(|line| !line.is_empty())
         .take(40)
 }

@@ -8,10 +8,13 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{HostCount, Input, SCHEMA, TOP_HOSTS, Verdicts, top, top_hosts};
+use crate::engine::Tuning;
 use crate::error::Result;
 use crate::panel::{Judge, Panel};
 use crate::proof::{self, Comparison};
-use crate::rules::{Cause, Decision, Rule, RuleBook, RuleFile, RuleId, Rules, Settings, Verdict};
+use crate::rules::{
+    Cause, Decision, Lint, Rule, RuleBook, RuleFile, RuleId, Rules, Settings, Verdict,
+};
 use crate::scan::{Accounts, Group, Tally};
 use crate::url::masked_url;
 
@@ -80,6 +83,10 @@ pub struct Diff {
     pub removed: Vec<Rule>,
     /// The new rules that have no twin among the old.
     pub added: Vec<Rule>,
+    /// The fewest rules that must move to turn the old order into the new.
+    pub moved: u64,
+    /// Likely mistakes in the added rules; none without proofs.
+    pub lints: Vec<Lint>,
     /// The new rules that can never decide, and that could before or are new.
     pub shadowed: Vec<Rule>,
     /// The new rules that can decide, and could not before.
@@ -178,6 +185,8 @@ struct Proofs {
     comparison: Comparison,
     shadowed: Vec<RuleId>,
     revived: Vec<RuleId>,
+    #[serde(default)]
+    lints: Vec<Lint>,
 }
 
 impl DiffFacts {
@@ -200,7 +209,11 @@ impl DiffFacts {
                     .map(|(id, _)| id)
                     .collect()
             };
+            let paired = foldhash::HashSet::from_iter(twins.iter().flatten());
+            let mut lints = proof::lints(&Panel::new(&[sets[1]], Tuning::default()), sets[1]);
+            lints.retain(|lint| lint.rule.is_some_and(|id| !paired.contains(&id)));
             Proofs {
+                lints,
                 comparison: proof::compare(panel, sets),
                 shadowed: became(true),
                 revived: became(false),
@@ -249,6 +262,16 @@ fn twins(panel: &Panel, sets: [&Rules; 2]) -> Vec<Option<RuleId>> {
     let mut unpaired = HashMap::<_, Vec<RuleId>>::default();
     contents(1).rev().for_each(|(id, content)| unpaired.entry(content).or_default().push(id));
     contents(0).map(|(_, content)| unpaired.get_mut(&content)?.pop()).collect()
+}
+
+/// All the twins but the longest run of them that keeps its order.
+fn moved(twins: &[Option<RuleId>]) -> u64 {
+    let mut ends = Vec::new();
+    for &id in twins.iter().flatten() {
+        let length = ends.partition_point(|&end| end < id);
+        ends.splice(length..ends.len().min(length + 1), [id]);
+    }
+    (twins.iter().flatten().count() - ends.len()) as u64
 }
 
 fn gate_failures(panel: &Panel, options: &DiffOptions) -> Result<Vec<GateFailure>> {
@@ -381,6 +404,8 @@ impl Diff {
                 .filter(|rule| !paired.contains(&rule.id))
                 .cloned()
                 .collect(),
+            moved: moved(&facts.twins),
+            lints: proofs.lints,
             shadowed: new_rules(&proofs.shadowed),
             revived: new_rules(&proofs.revived),
             failures,

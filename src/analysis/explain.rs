@@ -86,6 +86,11 @@ pub(crate) fn explain(panel: &Panel, rules: &Rules, url: &str) -> Result<Explana
             );
         }
     }
+    let advice = (decision.cause == Cause::ComplexUrl && rules.traits.assumes_web_source).then(|| {
+        "a web source is assumed, which takes a URL with `?` only through an include with FollowComplexUrls; \
+         for SharePoint sites pass --content-source sharepoint"
+            .to_owned()
+    });
     Ok(Explanation {
         url: masked_url(url),
         seen_as: masked_url(&seen_as),
@@ -96,7 +101,7 @@ pub(crate) fn explain(panel: &Panel, rules: &Rules, url: &str) -> Result<Explana
         matches: matching.iter().map(|&id| rules.book.rule(id).clone()).collect(),
         verdict_without_rule: decision.rule.map(|_| policy.decide(&without_winner).verdict),
         hints,
-        notes: rules.book.notes.clone(),
+        notes: rules.book.notes.iter().cloned().chain(advice).collect(),
     })
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::CommandFactory;
 use crawlsieve::{
     Accounts, AuditOptions, Change, Check, DiffOptions, Error, Explanation, Outcome, PlanOptions,
-    Result, RowFormat, RuleOptions, Rules, Run, ScanOptions, Sieve,
+    Result, RowFormat, RuleId, RuleOptions, Rules, Run, ScanOptions, Sieve,
 };
 
 use crate::args::{self, Cli, Command};
@@ -289,11 +289,20 @@ fn check(args: args::Check) -> Result<Status> {
                 check.rules.len()
             ),
         );
+        let is_mistake = |id: &&RuleId| {
+            let finding = &check.rules[**id as usize - 1].finding;
+            finding.action_differs || finding.proof == Some(crawlsieve::Proof::Dead)
+        };
+        let mistakes = Vec::from_iter(removed.iter().filter(is_mistake).map(ToString::to_string));
+        if !mistakes.is_empty() {
+            let advice = "never did what they say, so mend them if they are still wanted";
+            say("note", format!("some of them {advice}: {}", mistakes.join(", ")));
+        }
         if could > removed.len() {
             say(
                 "note",
                 format!(
-                    "{} more could go, but stand in other files or serve other rules or agents too",
+                    "{} more could go, but stand in other files or serve other rules, agents or content sources too",
                     could - removed.len()
                 ),
             );

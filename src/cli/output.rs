@@ -67,6 +67,13 @@ impl Destination {
                 names.join(", ")
             )));
         }
+        let ending = path.and_then(Path::extension).and_then(|ending| ending.to_str());
+        let named = ending.and_then(|ending| Some((ending, Format::from_str(ending, true).ok()?)));
+        if let Some((name, _)) =
+            named.filter(|&(_, named)| format == Format::Text && named != format)
+        {
+            crate::say("note", format!("the report is plain text; did you mean --format {name}?"));
+        }
         Destination::open(path, taken)
     }
 

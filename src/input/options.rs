@@ -151,7 +151,10 @@ impl LogOptions {
         } else {
             return None;
         };
-        Some(format!("this log ({}) has no {field} for {option} to go by", layout.format))
+        Some(format!(
+            "this log ({}) has no {field} for {option} to go by: leave that out",
+            layout.format
+        ))
     }
 
     pub(super) fn keeps(&self, row: &Row) -> bool {

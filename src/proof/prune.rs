@@ -30,6 +30,10 @@ pub(crate) fn pruned(rules: &Rules, findings: &[Finding]) -> Result<(Vec<u8>, Ve
     extents(rules, findings, &file)
         .filter(|(.., can_go)| !can_go)
         .for_each(|(extent, ..)| _ = cuts.remove(&extent.start));
+    let is_alike = |other: &Rules| {
+        other.book.rules == rules.book.rules
+            && other.options.content_source == rules.options.content_source
+    };
     let mut others = Vec::new();
     for options in &rules.traits.other_readings {
         let other = read(&file, options)?;
@@ -39,7 +43,7 @@ pub(crate) fn pruned(rules: &Rules, findings: &[Finding]) -> Result<(Vec<u8>, Ve
             .filter_map(|written| written.extent.as_ref())
             .any(|extent| cuts.contains_key(&extent.start))
         {
-            let findings = if other.book.rules == rules.book.rules {
+            let findings = if is_alike(&other) {
                 findings
             } else {
                 &settle(&Panel::new(&[&other], Tuning::default()), &other)
@@ -63,8 +67,7 @@ pub(crate) fn pruned(rules: &Rules, findings: &[Finding]) -> Result<(Vec<u8>, Ve
         cuts.values().map(|(extent, _)| extent.clone()),
     ));
     let shorter = RuleFile::new(&file.path, &bytes);
-    for before in others.iter().filter(|other| other.book.rules != rules.book.rules).chain([rules])
-    {
+    for before in others.iter().filter(|other| !is_alike(other)).chain([rules]) {
         let after = read(&shorter, &before.options)?;
         if compare(&Panel::new(&[before, &after], Tuning::default()), [before, &after]).equivalent
             != Some(true)

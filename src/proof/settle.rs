@@ -251,7 +251,8 @@ impl<'p> Prover<'p> {
         }
         let (own, outcome) =
             (self.clauses_of(id), |at: usize| policy.clauses[at].decision.outcome());
-        let is_rival = |&at: &usize| own.iter().all(|&mine| outcome(mine) != outcome(at));
+        // A rule's last clause is what it is for; the others are its exceptions.
+        let is_rival = |&at: &usize| own.last().is_some_and(|&mine| outcome(mine) != outcome(at));
         let mut rivals: Vec<_> = cover
             .iter()
             .flat_map(|&rule| self.clauses_of(rule).last().copied())

@@ -216,6 +216,8 @@ fn recognise(file: &RuleFile, options: &RuleOptions) -> Result<Dialect> {
     {
         Ok(Dialect::IgnoreList)
     } else {
-        refuse("cannot tell what kind of rule file this is: name it with --dialect")
+        refuse(
+            "cannot tell what kind of rule file this is: name it with --dialect (if it is a log, the rules come first)",
+        )
     }
 }

@@ -165,7 +165,7 @@ pub(crate) struct Traits {
     pub counts_noindex: bool,
     /// The rules are of one host, and nobody has said which.
     pub needs_one_host: bool,
-    /// The options under which other crawlers read the same file, and which pruning must respect.
+    /// The options under which other crawlers or content sources read the same file, and which pruning must respect.
     pub other_readings: Vec<RuleOptions>,
     /// Runs of rules, by their offsets, of which one must stay or the next run would join them.
     pub blocks: Vec<Vec<usize>>,

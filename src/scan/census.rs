@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::shape::write_shape;
-use super::{Judged, Visitor};
+use super::{Judged, Traffic, Visitor};
 use crate::input::Wanted;
 use crate::panel::{Judge, MALFORMED};
 use crate::rules::Decision;
@@ -33,6 +33,9 @@ pub(crate) struct Census {
     pub decisions: IndexSet<Decision, FixedState>,
     /// Lines such as `dns:`, which name no URL to fetch.
     pub lookups: u64,
+    /// The sizes of all records. A saved run may lack them.
+    #[serde(default)]
+    pub logged: Option<Traffic>,
 }
 
 /// One distinct URL. Of several records, it has the largest size and the longest fetch.
@@ -96,6 +99,7 @@ impl Census {
             shapes,
             decisions,
             lookups: 0,
+            logged: Some(Traffic::default()),
         }
     }
 
@@ -162,6 +166,10 @@ impl Census {
             .map(|&decision| self.decisions.insert_full(decision).0 as u32)
             .collect();
         (self.level, self.lookups) = (self.level.max(other.level), self.lookups + other.lookups);
+        self.logged = self.logged.take().zip(other.logged).map(|(mut logged, other)| {
+            logged.merge(&other, 0);
+            logged
+        });
         for entry in other.entries {
             let state = decisions[entry.decision()] << 1 | entry.state & 1;
             self.add(Entry {
@@ -213,11 +221,13 @@ impl Visitor for CensusTaker<'_> {
 
     fn visit(&mut self, batch: &Judged, judge: &Judge, _out: &mut Vec<u8>) {
         self.by_case.resize(judge.case_count(), None);
-        let (level, mut lookups) = (self.shared.level.load(Relaxed), 0);
+        let (level, mut lookups, mut logged) =
+            (self.shared.level.load(Relaxed), 0, Traffic::default());
         for (line, &case) in
             batch.lines.sets.iter().enumerate().filter(|(_, case)| **case != MALFORMED)
         {
             let (url, row) = (batch.url(line), batch.rows.get(line));
+            row.into_iter().for_each(|row| logged.add_fields(row));
             let Some(authority) = url::authority(url) else {
                 lookups += 1;
                 continue;
@@ -244,6 +254,7 @@ impl Visitor for CensusTaker<'_> {
         let (mut census, mut start) =
             (self.shared.census.lock().unwrap_or_else(PoisonError::into_inner), 0);
         census.lookups += lookups;
+        census.logged.iter_mut().for_each(|all| all.merge(&logged, 0));
         for (entry, decision) in self.records.drain(..) {
             let (host, shape) =
                 self.names[start..entry.shape as usize].split_at(entry.host as usize - start);

@@ -89,7 +89,7 @@ impl Traffic {
     }
 
     #[inline]
-    fn add_fields(&mut self, row: &Row) {
+    pub(super) fn add_fields(&mut self, row: &Row) {
         self.sized += u64::from(row.size.is_some());
         self.bytes = self.bytes.saturating_add(row.size.unwrap_or(0));
         self.last = self.last.max(row.time);

@@ -93,3 +93,14 @@ fn gates_fail_with_status_one() {
         assert_eq!(folder.run(&format!("diff old new log {gate}")).status, status, "{gate}");
     }
 }
+
+#[test]
+fn a_diff_counts_moved_rules_and_lints_the_added_ones() {
+    let folder = Folder::new();
+    folder.write("old.txt", "-(x+)+y\\1$\n-/a/\n-/b/\n+/c/\n+.\n");
+    folder.write("new.txt", "+/c/\n-(x+)+y\\1$\n-/a/\n-/b/\n-(a+)+b\\1$\n+.\n");
+    let diff = folder.json("diff old.txt new.txt");
+    assert_eq!(diff["moved"], 1);
+    let lints = diff["lints"].as_array().unwrap();
+    assert!(lints.len() == 1 && lints[0]["rule"] == 5, "{lints:?}");
+}

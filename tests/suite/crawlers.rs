@@ -171,3 +171,14 @@ fn in_a_chain_the_strictest_verdict_wins() {
     folder.write("loop.toml", "chain = ['loop.toml']");
     folder.assert_refuses("check loop.toml", "does this one hold itself");
 }
+
+#[test]
+fn domain_lists_ignore_a_final_dot_and_drop_what_java_cannot_parse() {
+    let denied = sieve("domaindenylist-urlfilter.txt", "example.com\nwww.example.net\n");
+    assert_decides(
+        &denied,
+        "exclude 1 http://www.example.com./\ninclude - http://www.example.net./",
+    );
+    assert_decides(&denied, "exclude - sftp://other.org/\nexclude - http://other.org:x/");
+    assert_decides(&sieve("domain-urlfilter.txt", "# none\n"), "include - sftp://other.org/");
+}

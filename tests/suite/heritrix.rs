@@ -193,3 +193,18 @@ fn imports_overrides_and_sheets_are_followed() {
         "exclude 2 http://a.org/a.gif\ninclude 1 http://a.org/agif\ninclude 1 http://www.art.org/a.gif",
     );
 }
+
+#[test]
+fn seed_lines_are_read_as_heritrix_reads_them() {
+    let lines =
+        "+http://a.org/x/\nb.org/x/\nc.org/ a site\nd.org/go?u=http://e.org/\nsftp://f.org/";
+    let rules = [bean("Reject", &[]), bean("OnDomains", &[]), bean("SchemeNotInSet", &[])];
+    let sieve = sieve("crawler-beans.cxml", &job(&rules, &seeds(lines)));
+    let is_included =
+        |url: &str| sieve.explain(url).unwrap().verdict == crawlsieve::Verdict::Include;
+    assert!(
+        ["http://a.org/x/1", "http://w.b.org/", "http://d.org/", "sftp://f.org/"].map(is_included)
+            == [true; 4]
+    );
+    assert!(["http://a.org/y", "http://c.org/"].map(is_included) == [false; 2]);
+}

@@ -126,3 +126,12 @@ fn above_the_limit_counts_are_marked_estimates() {
         plan.urls
     );
 }
+
+#[test]
+fn the_logged_bytes_count_every_record() {
+    let folder = Folder::new();
+    folder.write("r.txt", "-x\n+.\n");
+    folder.write("log.csv", "url,size\nhttp://a/,100\nhttp://a/,20\ndns:a,3\n");
+    let plan = folder.json("plan r.txt log.csv");
+    assert_eq!((&plan["input"]["bytes"], &plan["bytes"]), (&123.into(), &100.into()));
+}

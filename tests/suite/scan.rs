@@ -119,3 +119,25 @@ fn an_audit_says_who_took_a_rules_urls() {
         (&1.into(), &serde_json::Value::Null)
     );
 }
+
+/// The gate starts at a megabyte. The last URL ends where the mapped file's last page does.
+#[test]
+fn the_gate_changes_nothing_in_a_long_log_that_fills_its_last_page() {
+    let (mut generator, folder) = (Generator::new(11), Folder::new());
+    let extra = [r"\.pdf$", r"(/[^/]+)/[^/]+\1/", "^https://[^/]+/news/.*=", "last$"];
+    let regexes = [generator.regexes(300), extra.map(String::from).to_vec()].concat();
+    let rules = regexes.iter().map(|regex| format!("-{regex}\n")).collect::<String>() + "+.\n";
+    let mut list = generator.list(30_000) + "http://a.example/";
+    list += &"x".repeat((list.len() + 5).next_multiple_of(1 << 16) - list.len() - 5);
+    let logs = [folder.write("list", list + "last\n")];
+    let rows = |tuning| {
+        let sieve = Sieve::tuned(rules_with("r.txt", &rules, &Default::default()), tuning);
+        let mut out = Vec::new();
+        sieve.classify(&logs, RowFormat::Tsv, &[], &ScanOptions::default(), &mut out).unwrap();
+        String::from_utf8(out).unwrap()
+    };
+    let (all, expected) = (Tuning::default(), rows(Tuning { gate: false, ..Tuning::default() }));
+    assert!(expected.lines().last().unwrap().starts_with("exclude\t304\t"));
+    assert!(rows(all) == expected);
+    assert!(rows(Tuning { few_keys: 0, ..all }) == expected);
+}

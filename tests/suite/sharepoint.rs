@@ -344,3 +344,24 @@ fn portal_server_falls_back_on_the_site_restriction() {
         Cause::Aspx
     );
 }
+
+const EXPORT: &str = "Path,Type,Priority,FollowComplexUrls\n";
+
+#[test]
+fn an_include_under_an_exclusion_is_shadowed_with_another_outcome() {
+    let rows = "https://i/hr/*,ExclusionRule,0,False\nhttps://i/hr/open/*,InclusionRule,1,False\n";
+    let finding = &sieve("r.csv", &[EXPORT, rows].concat()).check().rules[1].finding;
+    assert!(finding.action_differs && finding.fix.as_ref().unwrap().starts_with("move it above"));
+}
+
+#[test]
+fn pruning_keeps_a_rule_that_the_other_content_source_needs() {
+    let folder = Folder::new();
+    let text = [EXPORT, "https://i/*DispForm.aspx?ID=*,ExclusionRule,0,False\n"].concat();
+    folder.write("r.csv", &text);
+    assert!(folder.json("check r.csv")["notes"][0].as_str().unwrap().contains("web source"));
+    folder.run("check r.csv --prune p.csv");
+    assert_eq!(folder.read("p.csv"), text);
+    folder.run("check r.csv --prune p.csv --content-source web");
+    assert_eq!(folder.read("p.csv"), EXPORT);
+}

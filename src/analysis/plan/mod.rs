@@ -14,7 +14,7 @@ use model::{Load, Model};
 
 use super::{Input, SCHEMA, top};
 use crate::rules::{Cause, Dialect, RuleBook, RuleId, Verdict};
-use crate::scan::{Accounts, Census};
+use crate::scan::{Accounts, Census, Traffic};
 
 const MOST_HOSTS: usize = 20;
 const MOST_SHAPES: usize = 10;
@@ -209,7 +209,7 @@ impl Plan {
             input: Input {
                 accounts: accounts.clone(),
                 records: accounts.records(),
-                bytes: all.known_bytes(),
+                bytes: census.logged.as_ref().map_or(all.known_bytes(), Traffic::known_bytes),
             },
             estimated: census.level > 0,
             urls: total.urls,

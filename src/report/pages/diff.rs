@@ -43,9 +43,10 @@ pub(super) fn page(diff: &Diff) -> Page {
             )
         }),
         Some(format!(
-            "{proof} {} removed, {} added.",
+            "{proof} {} removed, {} added{}.",
             counted(diff.removed.len() as u64, "rule"),
-            count(diff.added.len() as u64)
+            count(diff.added.len() as u64),
+            if diff.moved > 0 { format!(", {} moved", count(diff.moved)) } else { String::new() }
         )),
         has_logs.then(|| totals(&diff.input)),
     ];
@@ -53,6 +54,11 @@ pub(super) fn page(diff: &Diff) -> Page {
     let failures = diff.failures.iter().map(|failure| {
         Row::new([Cell::words(&failure.gate), Cell::words(&failure.message)])
             .with("URL", &failure.url)
+    });
+    let lints = diff.lints.iter().map(|lint| {
+        Row::new([Cell::id(lint.rule), Cell::code(&lint.source), Cell::words(&lint.code)])
+            .with("finding", [&lint.message])
+            .with("fix", [&lint.fix])
     });
     let emptied = diff.hosts_lost.iter().map(|host| {
         Row::new([
@@ -94,6 +100,8 @@ pub(super) fn page(diff: &Diff) -> Page {
             emptied,
         )
         .urgent(),
+        Section::table("Likely mistakes in the added rules", &["rule", "source", "lint"], lints)
+            .urgent(),
         notes,
         Section::chart("Old → new", flows),
         Section::chart("Verdicts", shares),

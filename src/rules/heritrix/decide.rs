@@ -199,7 +199,7 @@ impl Reader<'_, '_> {
                     .try_for_each(|rule| self.rule(rule, depth + 1));
             }
             Ok(true) if !is_stock => {
-                Err(Lack("its class is not one of Heritrix's own".to_owned()).into())
+                Err(Lack(format!("its class {} is not one of Heritrix's own", bean.class)).into())
             }
             Ok(true) => self.stock_rule(bean, action),
         };
@@ -268,7 +268,7 @@ impl Reader<'_, '_> {
                 let schemes = if bean.properties.contains_key("schemes") {
                     listed
                 } else {
-                    ["http", "https", "ftp", "dns", "whois"].map(String::from).into()
+                    ["http", "https", "ftp", "dns", "whois", "sftp"].map(String::from).into()
                 };
                 let any = Expr::alt(schemes.iter().map(|scheme| Expr::any_case(scheme.trim())));
                 vec![!self.builder.matches(&Expr::concat([Expr::Start, any, Expr::text(":")]))]
@@ -383,6 +383,7 @@ impl Reader<'_, '_> {
         }
         let mut none_of = Vec::new();
         for entry in entries {
+            let reach = if entry.is_directive { Reach::Prefix } else { reach };
             let searches = surt::searches(&surt::widened(&entry.prefix, reach), !negated);
             let conditions =
                 searches.iter().map(|search| self.builder.matches(search)).collect::<Vec<_>>();

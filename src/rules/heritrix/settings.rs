@@ -15,6 +15,8 @@ pub(super) type Had<T> = Result<T, Lack>;
 /// A SURT prefix, and the line that gives it.
 pub(super) struct Entry {
     pub prefix: String,
+    /// A `+` or `-` line among the seeds, which no rule widens to its host or domain.
+    pub is_directive: bool,
     pub text: String,
     pub file: Rc<RuleFile>,
     pub offset: usize,
@@ -112,7 +114,18 @@ fn lines(
         .map(|line| line.extent.start)
         .chain(std::iter::repeat(start));
     let entries = text.lines().zip(offsets).filter_map(|(line, offset)| {
-        let entry = line.split_whitespace().next().filter(|entry| !entry.starts_with('#'))?;
+        let mut words = line.split_whitespace();
+        let entry = words.next().filter(|entry| !entry.starts_with('#'))?;
+        if words.next().is_some_and(|word| !word.starts_with('#')) {
+            let message = "Heritrix drops a line with a second word";
+            builder.skipped(
+                "ignored-line",
+                file.source(offset),
+                message,
+                "put `#` before a comment",
+            );
+            return None;
+        }
         Some((entry.to_owned(), file.clone(), offset))
     });
     Ok(entries.collect())
@@ -150,7 +163,13 @@ pub(super) fn prefixes(
                 None => implied(&text, is_seeds),
             };
             match prefix {
-                Some(prefix) => entries.push(Entry { prefix, text, file, offset }),
+                Some(prefix) => entries.push(Entry {
+                    prefix,
+                    is_directive: is_seeds && text.starts_with(sign),
+                    text,
+                    file,
+                    offset,
+                }),
                 None => builder.skipped(
                     "ignored-line",
                     file.source(offset),

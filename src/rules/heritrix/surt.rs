@@ -13,8 +13,9 @@ pub(super) enum Reach {
 
 /// The prefix that an address implies. Heritrix has given a seed its `/` before it looks.
 pub(super) fn implied(address: &str, is_seed: bool) -> Option<String> {
-    let address =
-        if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
+    let has_scheme =
+        address.split_once("://").is_some_and(|(start, _)| !start.contains(['.', '/']));
+    let address = if has_scheme { address.to_owned() } else { format!("http://{address}") };
     let url = ::url::Url::parse(&address).ok()?;
     let mut authority = match url.host()? {
         ::url::Host::Domain(name) => name.rsplit('.').flat_map(|label| [label, ","]).collect(),

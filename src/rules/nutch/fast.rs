@@ -4,24 +4,17 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::{HAS_AUTHORITY, JAVA_SCHEMES, note_encoding, opaque_path, path};
+use super::{HAS_AUTHORITY, note_encoding, opaque_path, path, reject_unparsable};
 use crate::error::Result;
 use crate::pattern::regex::{self, Flags, Flavor};
 use crate::pattern::{Expr, Host};
 use crate::rules::builder::Draft;
-use crate::rules::{
-    Builder, Cause, Condition, Decision, Notation, Order, RuleFile, Syntax, Verdict,
-};
-
-const BAD_PORT: &str = r"^[^:]*://(?:[^/?#]*@)?[^/?#@:\[]*:[0-9]*[^0-9/?#@][^/?#@]*(?:[/?#]|$)";
+use crate::rules::{Builder, Condition, Decision, Notation, Order, RuleFile, Syntax, Verdict};
 
 pub(in crate::rules) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     note_encoding(file, "Nutch would misread its first line, or all of it", builder);
     (builder.traits.notation, builder.traits.order) = (Notation::FastFilter, Order::Irrelevant);
-    let unparsable = Decision::built_in(Verdict::Exclude, Cause::Unparsable);
-    for condition in [!builder.finds(JAVA_SCHEMES), builder.finds(BAD_PORT)] {
-        builder.clause([condition], unparsable);
-    }
+    reject_unparsable(builder);
     // The block's turn, which is hosts first and then ever shorter domains, and its host.
     let mut block: Option<(Reverse<usize>, Option<Condition>)> = None;
     let (mut clauses, mut known) = (Vec::new(), HashMap::<_, (Condition, Syntax)>::default());

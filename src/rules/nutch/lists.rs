@@ -1,7 +1,8 @@
 //! Nutch's plain lists: of domains, of prefixes and of suffixes.
 
 use super::{
-    HAS_AUTHORITY, JAVA_SCHEMES, host_or_domain, note_encoding, opaque_path, path, public_suffix,
+    HAS_AUTHORITY, JAVA_SCHEMES, is_registered_domain, note_encoding, opaque_path, path,
+    public_suffix, reject_unparsable,
 };
 use crate::error::Result;
 use crate::pattern::{Expr, Host};
@@ -47,14 +48,12 @@ pub(in crate::rules) fn load_domains(
     } else {
         Verdict::Exclude
     };
+    if action == Verdict::Exclude || !entries.is_empty() {
+        reject_unparsable(builder);
+    }
     for line in entries {
         let name = line.text.to_lowercase();
         let is_suffix = public_suffix(&format!("a.b.{name}")) == Some(&name);
-        let mut conditions = vec![builder.matches(&if is_suffix {
-            Host::or_below(&name)
-        } else {
-            host_or_domain(&name)
-        })];
         let longer = if is_suffix { longer_suffixes(&name) } else { Vec::new() };
         if let Some(first) = longer.first() {
             builder.note(format!(
@@ -62,9 +61,19 @@ pub(in crate::rules) fn load_domains(
                 file.source(line.extent.start)
             ));
         }
-        conditions.extend(longer.iter().map(|suffix| !builder.matches(&Host::or_below(suffix))));
         let decision = rule(file, line, action, builder)?;
-        builder.clause(conditions, decision);
+        if !is_suffix && !is_registered_domain(&name) {
+            let is_host = builder.matches(&Host::exactly(&name));
+            builder.clause([is_host], decision);
+            continue;
+        }
+        // Nutch drops a final dot before it looks for the domain or the suffix.
+        for dot in [".", ""] {
+            let mut is_below = |name: &str| builder.matches(&Host::or_below(&[name, dot].concat()));
+            let mut conditions = vec![is_below(&name)];
+            conditions.extend(longer.iter().map(|suffix| !is_below(suffix)));
+            builder.clause(conditions, decision);
+        }
     }
     builder.end_stage(default);
     Ok(())

@@ -4,12 +4,20 @@ pub(super) mod fast;
 pub(super) mod lists;
 pub(super) mod regex;
 
-use super::{Builder, RuleFile};
-use crate::pattern::{Expr, Region, regex::fragment};
+use super::{Builder, Cause, Decision, RuleFile, Verdict};
+use crate::pattern::{Expr, Host, Region, regex::fragment};
 
 /// The schemes that `java.net.URL` knows. It refuses any other.
 const JAVA_SCHEMES: &str = "(?i)^(?:https?|ftp|file|jar|mailto):";
 const HAS_AUTHORITY: &str = "^[^:]*://";
+const BAD_PORT: &str = r"^[^:]*://(?:[^/?#]*@)?[^/?#@:\[]*:[0-9]*[^0-9/?#@][^/?#@]*(?:[/?#]|$)";
+
+/// The filters that look at a host drop what `java.net.URL` refuses.
+fn reject_unparsable(builder: &mut Builder) {
+    for condition in [!builder.finds(JAVA_SCHEMES), builder.finds(BAD_PORT)] {
+        builder.clause([condition], Decision::built_in(Verdict::Exclude, Cause::Unparsable));
+    }
+}
 
 /// What follows the authority of a URL, up to the first of `stops`.
 fn path(stops: &'static str) -> Region {
@@ -43,14 +51,12 @@ fn public_suffix(host: &str) -> Option<&str> {
     suffix.is_known().then(|| name(suffix))
 }
 
+fn is_registered_domain(name: &str) -> bool {
+    let below = format!("a.{name}");
+    name.split_once('.').is_some_and(|(_, parent)| public_suffix(&below) == Some(parent))
+}
+
 /// The URLs whose host or registered domain is `name`.
 fn host_or_domain(name: &str) -> Expr {
-    let below = format!("a.{name}");
-    let is_domain =
-        name.split_once('.').is_some_and(|(_, parent)| public_suffix(&below) == Some(parent));
-    if is_domain {
-        crate::pattern::Host::or_below(name)
-    } else {
-        crate::pattern::Host::exactly(name)
-    }
+    if is_registered_domain(name) { Host::or_below(name) } else { Host::exactly(name) }
 }

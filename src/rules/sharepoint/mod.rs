@@ -15,7 +15,7 @@ pub(super) use properties::auth_kind;
 use super::builder::Draft;
 use super::{
     Builder, Cause, ComplexExclusion, Condition, ContentSource, Decision, Notation, RuleFile,
-    Settings, Syntax, Verdict,
+    RuleOptions, Settings, Syntax, Verdict,
 };
 use crate::error::Result;
 use crate::pattern::regex::Flavor;
@@ -59,6 +59,13 @@ pub(super) fn add(
         if text.is_empty() {
             return Err(file.error_at(rule.offset, "this rule has no path"));
         }
+        let names_query = text.contains(if rule.is_regex { "[?]" } else { "?" });
+        if names_query && rule.action == Verdict::Exclude && builder.traits.assumes_web_source {
+            builder.note(
+                "these rules are read for a web source, where a `?` keeps a URL out by itself; \
+                 for SharePoint sites pass --content-source sharepoint",
+            );
+        }
         let (search, syntax) = if rule.is_regex {
             let search = path::regex(text, rule.match_case)
                 .map_err(|error| file.pattern_error(rule.offset, text, error))?;
@@ -93,7 +100,14 @@ impl ComplexUrls {
         let source = builder.options.content_source.or(reading.content_source);
         let exclusion = builder.options.complex_exclusion.or(reading.complex_exclusion);
         builder.traits.notation = Notation::Wildcard;
-        builder.traits.assumes_web_source |= source.is_none();
+        if source.is_none() && !builder.traits.assumes_web_source {
+            builder.traits.assumes_web_source = true;
+            let content_source = Some(ContentSource::Sharepoint);
+            builder
+                .traits
+                .other_readings
+                .push(RuleOptions { content_source, ..builder.options.clone() });
+        }
         ComplexUrls {
             has_query: builder.finds(r"\?"),
             is_web: source != Some(ContentSource::Sharepoint),

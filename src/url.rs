@@ -63,7 +63,7 @@ pub(crate) fn masked(text: &str) -> Cow<'_, str> {
         let authority = &piece[..piece.find(['/', '?', '#']).unwrap_or(piece.len())];
         match authority.rfind('@').and_then(|at| Some((authority[..at].find(':')?, at))) {
             // A regex such as `//[^:]+:[^@]+@` looks for passwords, and holds none.
-            Some((colon, at)) if !piece[..at].contains("[^") => {
+            Some((colon, at)) if !piece[..colon].contains('[') && !piece[..at].contains("[^") => {
                 out.extend([&piece[..=colon], "***", &piece[at..]])
             }
             _ => out.push_str(piece),

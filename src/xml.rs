@@ -1,19 +1,27 @@
 //! XML documents within safe limits.
 
+use std::sync::LazyLock;
+
+use regex_automata::meta::Regex;
 use roxmltree::{Document, Node};
 
 /// The parser recurses, so this bounds its stack.
 const MAX_DEPTH: usize = 200;
 
+/// Comments, CDATA, instructions and tags. Only in the first three can a `<` stand.
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+    let opaque = r"<!--.*?(?:-->|$)|<!\[CDATA\[.*?(?:\]\]>|$)|<\?.*?(?:\?>|$)";
+    Regex::new(&format!(r#"(?s){opaque}|<(?:"[^"<]*"|'[^'<]*'|[^"'<>])*>?"#)).expect("it is valid")
+});
+
 /// The document, or the line and cause of its first fault. A DTD is refused, and with it every entity.
 pub(crate) fn parse(text: &str) -> Result<Document<'_>, (u64, String)> {
     let mut depth = 0usize;
-    for (at, _) in text.match_indices('<') {
-        let tag = &text[at + 1..];
-        let tag = &tag[..tag.find(['<', '>']).unwrap_or(tag.len())];
+    for found in MARKUP.find_iter(text) {
+        let (at, tag) = (found.start(), &text[found.range()][1..]);
         if tag.starts_with('/') {
             depth = depth.saturating_sub(1);
-        } else if !tag.starts_with(['!', '?']) && !tag.ends_with('/') {
+        } else if !tag.starts_with(['!', '?']) && !tag.ends_with("/>") {
             depth += 1;
         }
         if depth > MAX_DEPTH {

@@ -235,9 +235,6 @@ pub struct Plan {
     /// The time that the crawl may take, such as 30d
     #[arg(long, value_name = "TIME", value_parser = values::seconds)]
     pub deadline: Option<f64>,
-    /// Accepted for symmetry: a plan shows no logged URLs
-    #[arg(long, value_name = "N", hide = true)]
-    pub samples: Option<u16>,
     #[command(flatten)]
     pub scan: Scan,
     #[command(flatten)]

@@ -10,7 +10,7 @@ use crawlsieve::{
 };
 
 use crate::args::{self, Cli, Command};
-use crate::output::Destination;
+use crate::output::{Destination, check_apart};
 use crate::{progress, say};
 
 #[derive(Clone, Copy)]
@@ -95,6 +95,7 @@ impl args::RunOutput {
         mut inputs: Vec<PathBuf>,
         run: impl FnOnce() -> Result<Run>,
     ) -> Result<Status> {
+        check_apart("--save", self.save.as_deref(), self.report.output.as_deref())?;
         let saved =
             self.save.as_deref().map(|path| Destination::open(Some(path), &inputs)).transpose()?;
         inputs.extend(self.save.clone());
@@ -262,6 +263,7 @@ fn explain(args: args::Explain) -> Result<Status> {
 fn check(args: args::Check) -> Result<Status> {
     let sieve = load(&args.rules, &args.reading, args.base.as_ref())?;
     let mut inputs = sieve.rules().files().to_vec();
+    check_apart("--prune", args.prune.as_deref(), args.output.output.as_deref())?;
     let pruned =
         args.prune.as_deref().map(|path| Destination::open(Some(path), &inputs)).transpose()?;
     inputs.extend(args.prune.clone());

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use crawlsieve::{Error, Format, OutputFile, Report, Result};
+use same_file::Handle;
 
 use crate::signals;
 
@@ -14,7 +15,14 @@ pub struct Destination(Option<OutputFile>);
 impl Destination {
     /// `taken` are the files and folders that the command reads, or also writes.
     pub fn open(path: Option<&Path>, taken: &[PathBuf]) -> Result<Destination> {
-        let Some(path) = path.filter(|&path| path != Path::new("-")) else {
+        let Some(path) = path.filter(|path| !is_stdout(path)) else {
+            if let Some(other) = taken.iter().find(|other| other.is_file() && is_stdout(other)) {
+                let cause = "standard output goes to an input or another output";
+                return Err(Error::Usage(format!(
+                    "{cause}, {}: choose another path",
+                    other.display()
+                )));
+            }
             return Ok(Destination(None));
         };
         let real = |path: &Path| {
@@ -27,9 +35,9 @@ impl Destination {
                 .or_else(|| Some(folder.canonicalize().ok()?.join(path.file_name()?)))
         };
         let (target, handle) =
-            (real(path), path.is_file().then(|| same_file::Handle::from_path(path).ok()).flatten());
+            (real(path), path.is_file().then(|| Handle::from_path(path).ok()).flatten());
         let clashes = |other: &&PathBuf| match other.as_os_str() == "-" {
-            true => handle.is_some() && same_file::Handle::stdin().ok() == handle,
+            true => handle.is_some() && Handle::stdin().ok() == handle,
             false if path.exists() && !path.is_file() => false,
             false => target
                 .as_ref()
@@ -102,6 +110,22 @@ impl Destination {
             written => written,
         }
     }
+}
+
+/// `-`, or a name such as `/dev/stdout` for the file that standard output already goes to.
+fn is_stdout(path: &Path) -> bool {
+    let is_same = || Some(Handle::from_path(path).ok()? == Handle::stdout().ok()?);
+    path == Path::new("-") || (path.is_file() && is_same() == Some(true))
+}
+
+/// Refuses an output beside the report if both would go to standard output.
+pub fn check_apart(option: &str, path: Option<&Path>, report: Option<&Path>) -> Result<()> {
+    if path.is_some_and(is_stdout) && report.is_none_or(is_stdout) {
+        return Err(Error::Usage(format!(
+            "{option} and the report would share standard output: add -o FILE"
+        )));
+    }
+    Ok(())
 }
 
 /// Passes whole lines on to a terminal, with anything that would steer it spelt out.

@@ -28,6 +28,9 @@ pub(crate) const MAX_RECORD: usize = 64 << 20;
 
 /// The files that `paths` name: a folder stands for all below it but hidden ones, and `-` for standard input.
 pub(crate) fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    if paths.iter().filter(|&path| path == Path::new("-")).count() > 1 {
+        return Err(Error::Usage("standard input can be read only once: name `-` once".to_owned()));
+    }
     let mut files = Vec::new();
     for path in paths {
         if path == Path::new("-") || !path.metadata().map_err(Error::io(path))?.is_dir() {

@@ -132,6 +132,19 @@ impl<'a> Packer<'a> {
         }
     }
 
+    /// Counts a time that cannot be read. It is an error if a filter needs it.
+    #[cold]
+    pub fn unreadable_time(&mut self, time: &[u8]) -> Result<(), String> {
+        self.unreadable += 1;
+        if self.options.filters_by_time() {
+            let time = String::from_utf8_lossy(time);
+            return Err(format!(
+                "cannot read the time {time:?}; if it could be day or month first, say which with --date-order"
+            ));
+        }
+        Ok(())
+    }
+
     pub fn malformed(&mut self, log: &[u8], row: Row) {
         self.end_row(log, row);
     }

@@ -88,9 +88,20 @@ impl Time {
         };
         let valid = within(pair(date, 4), b"01", b"12")
             & within(pair(date, 6), b"01", b"31")
-            & within(pair(clock, 2), b"00", b"23");
-        NonZeroU64::new(eight_digits(date)? * 1_000_000 + eight_digits(clock)?)
-            .filter(|_| valid)
+            & within(pair(clock, 2), b"00", b"23")
+            & within(pair(clock, 4), b"00", b"59")
+            & within(pair(clock, 6), b"00", b"60");
+        let day = eight_digits(date)?;
+        let exists = || {
+            jiff::civil::Date::new(
+                (day / 10_000) as i16,
+                (day / 100 % 100) as i8,
+                (day % 100) as i8,
+            )
+            .is_ok()
+        };
+        NonZeroU64::new(day * 1_000_000 + eight_digits(clock)?)
+            .filter(|_| valid && (date[6..] <= b"28"[..] || exists()))
             .map(Time)
     }
 

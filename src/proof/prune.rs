@@ -7,11 +7,11 @@ use super::{Finding, Proof, compare, settle};
 use crate::engine::Tuning;
 use crate::error::Result;
 use crate::panel::Panel;
-use crate::rules::{Dialect, RuleFile, RuleId, RuleOptions, Rules};
+use crate::rules::{RuleFile, RuleId, RuleOptions, Rules, without};
 
 /// The file in its own format and encoding, proved equivalent, and the rules left out of it.
 pub(crate) fn pruned(rules: &Rules, findings: &[Finding]) -> Result<(Vec<u8>, Vec<RuleId>)> {
-    let file = RuleFile::open_any(rules.book.file.as_ref())?;
+    let file = RuleFile::open_any(&rules.path)?;
     let read = |file: &RuleFile, options: &RuleOptions| {
         Rules::read(file, &RuleOptions { dialect: Some(rules.book.dialect), ..options.clone() })
     };
@@ -20,7 +20,9 @@ pub(crate) fn pruned(rules: &Rules, findings: &[Finding]) -> Result<(Vec<u8>, Ve
             file.whole_error("a folder cannot be pruned into one file: prune its files one by one")
         );
     } else if read(&file, &rules.options)?.book.fingerprint != rules.book.fingerprint {
-        return Err(file.whole_error("the file has changed since it was read"));
+        return Err(file.whole_error(
+            "the file has changed since it was read, or is a pipe: pruning reads it again",
+        ));
     }
     let mut cuts: BTreeMap<_, _> = extents(rules, findings, &file)
         .filter(|(.., can_go)| *can_go)
@@ -98,33 +100,4 @@ fn extents<'a>(
     in_file.filter_map(|((rule, written), finding)| {
         Some((written.extent.clone()?, rule.id, finding.proof.is_some_and(Proof::can_go)))
     })
-}
-
-fn without(file: &RuleFile, dialect: Dialect, cuts: impl Iterator<Item = Range<usize>>) -> String {
-    let has_commas = dialect == Dialect::Toml || file.text.trim_start().starts_with(['[', '{']);
-    let (mut kept, mut from) = (String::new(), 0);
-    for mut cut in cuts {
-        let rest = file.text[cut.end..].trim_start();
-        if has_commas && let Some(after) = rest.strip_prefix(',') {
-            cut = file.widened(cut.start..file.offset_of(after));
-        }
-        kept.push_str(&file.text[from.min(cut.start)..cut.start]);
-        // JSON allows no comma after its last value.
-        if has_commas
-            && dialect != Dialect::Toml
-            && rest.starts_with(']')
-            && kept.trim_end().ends_with(',')
-        {
-            kept.remove(kept.trim_end().len() - 1);
-        }
-        if dialect == Dialect::Toml {
-            kept.extend(
-                file.text[cut.clone()]
-                    .split_inclusive('\n')
-                    .filter(|line| line.trim_start().starts_with('#')),
-            );
-        }
-        from = cut.end;
-    }
-    kept + &file.text[from..]
 }

@@ -212,6 +212,7 @@ impl<'o> Builder<'o> {
             lints: self.lints,
             traits: self.traits,
             options: self.options.clone(),
+            path: file.path.clone(),
             files: self.files,
         }
     }

@@ -1,6 +1,7 @@
 //! Rule files to patterns plus a policy. Each dialect is a file or a folder here.
 
 mod builder;
+mod cut;
 mod dialect;
 mod file;
 mod heritrix;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use builder::Builder;
+pub(crate) use cut::without;
 pub use dialect::{ComplexExclusion, ContentSource, Dialect, RuleOptions};
 pub(crate) use file::RuleFile;
 pub(crate) use policy::{Clause, Condition, Policy};
@@ -44,6 +46,8 @@ pub struct Rules {
     pub(crate) lints: Vec<Lint>,
     pub(crate) traits: Traits,
     pub(crate) options: RuleOptions,
+    /// The file or folder that was named, and every file that was read.
+    pub(crate) path: PathBuf,
     files: Vec<PathBuf>,
 }
 

@@ -106,3 +106,22 @@ fn completions_and_the_manual_page_name_the_options() {
     assert!(folder.run("completions bash").out.contains("--max-loss"));
     assert!(folder.run("man").out.contains(r"max\-loss"));
 }
+
+#[test]
+fn standard_streams_are_not_shared() {
+    let folder = folder(10);
+    folder.assert_refuses("audit r.txt - -", "only once");
+    folder.assert_refuses("audit r.txt logs --save -", "add -o FILE");
+    folder.assert_refuses("check r.txt --prune -", "add -o FILE");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_name_for_standard_output_does_not_replace_its_file() {
+    let folder = folder(1);
+    let file =
+        std::fs::File::options().append(true).open(folder.write("all", "precious\n")).unwrap();
+    let mut command = folder.command("classify r.txt logs -o /dev/stdout");
+    assert!(command.stdout(file).status().unwrap().success());
+    assert!(folder.read("all").starts_with("precious\n") && folder.read("all").contains("http"));
+}

@@ -321,3 +321,37 @@ fn an_unusable_log_is_refused_with_its_cause() {
     );
     folder.assert_refuses("audit r.txt endless", "limit of 64 MiB");
 }
+
+#[test]
+fn late_keys_count_and_only_a_string_is_a_url() {
+    let folder = Folder::new();
+    folder.write("r.txt", "-x\n+.\n");
+    let late = "{\"url\":\"http://a/\",\"size\":500}\n{\"url\":null,\"a\":1}\n{\"url\":false}\n";
+    folder.write("l.jsonl", "{\"url\":\"http://a/\"}\n".repeat(50) + late);
+    let input = &folder.json("audit r.txt l.jsonl --base https://")["input"];
+    assert_eq!([&input["urls"], &input["malformed"], &input["bytes"]], [51, 2, 500]);
+}
+
+#[test]
+fn impossible_times_are_not_read() {
+    let folder = Folder::new();
+    folder.write("r.txt", "-x\n+.\n");
+    folder.write("l.csv", "url,time\nhttp://a/,2026-02-31T10:00:00Z\nhttp://a/,2026-02-01T10:99:00Z\nhttp://a/,2028-02-29T10:00:00Z\n");
+    assert_eq!(folder.json("audit r.txt l.csv")["input"]["unreadable_fields"], 2);
+    folder.write("l.log", "1.2.3.4 - - [04/Mrz/2026:10:00:00 +0000] \"GET / HTTP/1.1\" 200 5\n");
+    folder.assert_refuses(
+        "audit r.txt l.log --base http://a --since 2026-01-01",
+        "cannot read the time",
+    );
+}
+
+#[test]
+fn only_real_tags_count_as_depth() {
+    let folder = Folder::new();
+    folder.write("r.txt", "-x\n+.\n");
+    let entry = "<url><loc>http://a/</loc><!-- <b> --><t><![CDATA[a<br>b]]></t></url>";
+    folder.write("wide.xml", format!("<urlset>{}</urlset>", entry.repeat(300)));
+    assert_eq!(folder.json("audit r.txt wide.xml")["input"]["urls"], 300);
+    folder.write("deep.cxml", format!("<beans>{}</beans>", "<list b=\"/>\">".repeat(100_000)));
+    folder.assert_refuses("check deep.cxml", "nests deeper");
+}

@@ -30,11 +30,11 @@ pub(super) fn rule(notation: Notation, host: &str, shape: &str) -> Option<String
         Notation::SignedRegex => format!("-{regex}"),
         Notation::Regex => regex,
         Notation::WholeRegex => format!("{regex}.*"),
-        Notation::TomlRegex => format!("[[rule]] action = \"exclude\", regex = '{regex}'"),
+        Notation::TomlRegex => format!("[[rule]]\naction = \"exclude\"\nregex = '{regex}'"),
         Notation::Wildcard => format!("*://{host}{stars}"),
         Notation::Delimited if !has_query => format!("~{}~", regex.to_lowercase()),
         Notation::FastFilter => {
-            format!("Host {host} / DenyPathQuery ^{}", path_regex.replace('#', ""))
+            format!("Host {host}\nDenyPathQuery ^{}", path_regex.replace('#', ""))
         }
         Notation::Robots => {
             format!("Disallow: {stars}{}", if stars.ends_with('*') { "" } else { "$" })

@@ -161,9 +161,15 @@ fn millis(seconds: f64) -> u64 {
 
 impl<'a> Model<'a> {
     pub fn new(facts: &'a PlanFacts, dialect: Dialect, census: &'a Census) -> Model<'a> {
-        let own = match dialect.to_string() {
-            name if name.starts_with("nutch") => Some(Politeness::Nutch),
-            name => (name == "heritrix").then_some(Politeness::Heritrix),
+        let own = match dialect {
+            Dialect::Nutch
+            | Dialect::NutchFast
+            | Dialect::NutchDomain
+            | Dialect::NutchDomainDeny
+            | Dialect::NutchPrefix
+            | Dialect::NutchSuffix => Some(Politeness::Nutch),
+            Dialect::Heritrix => Some(Politeness::Heritrix),
+            _ => None,
         };
         let logged =
             census.entries.iter().filter(|entry| !entry.never_fetched()).filter_map(Entry::millis);

@@ -73,7 +73,7 @@ impl Gate {
         // Rewriting a URL that needs none changes nothing, so a mark is as good as a proof.
         let marks = views.iter().flat_map(|view| view.marks);
         let marks = marks.filter_map(|mark| Literal::new(&mark.to_ascii_lowercase(), true));
-        let mut signs = signs::choose(plan.watches(), patterns, &frequencies)?;
+        let mut signs = signs::choose(plan.watches(), patterns, sample, &frequencies)?;
         signs.push((Sign::Literals(marks.collect(), Place::Anywhere), REWRITTEN));
 
         let mut words = IndexMap::<(Literal, Place), Vec<AtomId>, FixedState>::default();

@@ -1,5 +1,6 @@
 //! How common texts are in the log at hand. It steers speed, never an answer.
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::HashMap;
 
 use crate::engine::literals::Literal;
@@ -41,6 +42,17 @@ impl Sample {
         shares.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         shares.truncate(count);
         shares
+    }
+
+    /// How often the literals stand in an average line, in any case, and at most once.
+    pub(super) fn hits_a_line<'l>(&self, literals: impl Iterator<Item = &'l Literal>) -> f32 {
+        let mut builder = AhoCorasick::builder();
+        builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::NoncontiguousNFA));
+        let Ok(searcher) = builder.build(literals.map(|literal| &literal.bytes)) else {
+            return f32::MAX;
+        };
+        let lines = 1 + memchr::memchr_iter(b'\n', &self.text).count();
+        searcher.find_overlapping_iter(&self.text).take(lines).count() as f32 / lines as f32
     }
 
     pub(super) fn frequencies(&self) -> Frequencies {

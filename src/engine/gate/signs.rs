@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::counts::{Count, MAX_COUNTS};
 use super::dictionary::Place;
-use super::sample::Frequencies;
+use super::sample::{Frequencies, Sample};
 use crate::engine::confirm::Echo;
 use crate::engine::literals::{self, Literal};
 use crate::engine::plan::{ASK, AtomId, Need, SUSPECTED, Watch};
@@ -17,7 +17,7 @@ const RARE: f32 = 2e-5;
 /// What one more literal costs in false alarms, as a share of places.
 const CROWDING: f32 = 1e-6;
 /// The most confirmations a line that suspicions may be expected to cause.
-const MOST_SUSPECTED: f32 = 0.6;
+const MOST_SUSPECTED: f32 = 0.3;
 /// The places in a line.
 const LINE: f32 = 64.0;
 
@@ -30,10 +30,11 @@ pub(super) enum Sign {
 pub(super) fn choose<'p>(
     watches: impl Iterator<Item = Watch<'p>>,
     patterns: &[Pattern],
+    sample: &Sample,
     frequencies: &Frequencies,
 ) -> Option<Vec<(Sign, AtomId)>> {
     let (mut signs, mut proved) = (Vec::new(), HashSet::default());
-    let (mut suspects, mut suspected) = (Vec::new(), 0.0);
+    let mut suspects = Vec::new();
     for Watch { atoms, needs } in watches {
         let new = atoms.iter().filter(|(id, _)| !proved.contains(id));
         let proofs: Option<Vec<_>> =
@@ -48,15 +49,14 @@ pub(super) fn choose<'p>(
                 &patterns[need.pattern as usize].expr.approximated(Bound::Over),
                 frequencies,
             )?;
-            Some((cost, (sign, need.pattern)))
+            Some((cost, sign, need.pattern))
         };
         let is_cheap = proof_cost < RARE * needs.len() as f32;
-        let suspicions: Option<(Vec<f32>, Vec<_>)> =
+        let suspicions: Option<Vec<_>> =
             if is_cheap { None } else { needs.iter().map(suspect).collect() };
         match suspicions {
-            Some((costs, all)) if costs.iter().sum::<f32>() < proof_cost => {
-                suspected += costs.iter().sum::<f32>();
-                suspects.extend(all);
+            Some(all) if all.iter().map(|(cost, ..)| cost).sum::<f32>() < proof_cost => {
+                suspects.extend(all)
             }
             _ => {
                 signs.extend(proofs?.into_iter().map(|((_, sign), id)| (sign, id)));
@@ -64,10 +64,17 @@ pub(super) fn choose<'p>(
             }
         }
     }
+    let (mut hints, mut counts) = (Vec::new(), Vec::new());
+    for (cost, sign, _) in &suspects {
+        match sign {
+            Sign::Literals(literals, _) => hints.extend(literals),
+            Sign::Count(_) => counts.push(cost * LINE),
+        }
+    }
     // A few lines are quicker confirmed than the DFA's states are built for them.
-    let counts = suspects.iter().filter(|(sign, _)| matches!(sign, Sign::Count(_))).count();
-    let are_few = suspected * LINE < MOST_SUSPECTED && counts <= MAX_COUNTS;
-    signs.extend(suspects.into_iter().map(|(sign, pattern)| {
+    let suspected = sample.hits_a_line(hints.into_iter()) + counts.iter().sum::<f32>();
+    let are_few = suspected < MOST_SUSPECTED && counts.len() <= MAX_COUNTS;
+    signs.extend(suspects.into_iter().map(|(_, sign, pattern)| {
         // The test for a repeated segment is quicker than the DFA, and would follow it anyway.
         let is_direct = are_few || Echo::of(&patterns[pattern as usize].expr).is_some();
         (sign, if is_direct { SUSPECTED + pattern } else { ASK })

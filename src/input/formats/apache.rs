@@ -100,6 +100,9 @@ impl Format for AccessLog {
                         if last_time.0 != request.time {
                             last_time = (request.time.to_vec(), Time::parse(request.time, None));
                         }
+                        if last_time.1.is_none() {
+                            packer.unreadable_time(request.time)?;
+                        }
                         (row.size, row.status, row.time, row.fetched) =
                             (request.size, Some(request.status), last_time.1, Some(true));
                     }

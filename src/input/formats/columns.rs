@@ -159,16 +159,11 @@ impl Columns {
         row.time = if is_absent(time) { None } else { Time::parse(time, self.date_order) };
         row.fetched =
             row.status.map(|status| if self.is_crawl_db { status != 1 } else { status >= 100 });
-        for (cell, is_read) in
-            [(size, row.size.is_some()), (status, row.status.is_some()), (time, row.time.is_some())]
-        {
+        for (cell, is_read) in [(size, row.size.is_some()), (status, row.status.is_some())] {
             packer.unreadable += u64::from(!is_read && !is_absent(cell));
         }
-        if row.time.is_none() && !is_absent(time) && packer.options.filters_by_time() {
-            let time = String::from_utf8_lossy(time);
-            return Err(format!(
-                "cannot read the time {time:?}; if it could be day or month first, say which with --date-order"
-            ));
+        if row.time.is_none() && !is_absent(time) {
+            packer.unreadable_time(time)?;
         }
         row.status = row.status.filter(|_| !self.is_crawl_db);
         Ok(())

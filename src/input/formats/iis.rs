@@ -77,6 +77,9 @@ impl Fields {
             row.time = field(self.date).and_then(|date| {
                 Time::parse(&[date, b" ", field(self.time).unwrap_or(b"00:00:00")].concat(), None)
             });
+            if let (None, Some(date)) = (row.time, field(self.date)) {
+                packer.unreadable_time(date)?;
+            }
             row.duration =
                 field(self.duration).and_then(number).and_then(|millis| millis.try_into().ok());
             row.fetched = Some(true);

@@ -77,8 +77,10 @@ impl Keys {
                 columns.date_order.or_else(|| DateOrder::of(times.iter().map(|time| &**time)));
         }
         let mut keys = columns.places.map(|place| place.map(|at| names[at].as_bytes().into()));
-        // An index can start with a long run of revisits, which have no status.
-        keys[2].get_or_insert_with(|| b"status"[..].into());
+        // The first records can all lack a field, as the revisits in an index lack a status.
+        for (key, usual) in keys[1..].iter_mut().zip(["size", "status", "timestamp"]) {
+            key.get_or_insert_with(|| usual.as_bytes().into());
+        }
         Ok(Keys { columns, keys })
     }
 
@@ -111,7 +113,9 @@ impl Keys {
         for (role, value) in
             object.iter().filter_map(|(key, value)| Some((self.role(key.as_bytes())?, value)))
         {
-            values[role] = cell(value);
+            if role > 0 || value.get().starts_with('"') {
+                values[role] = cell(value);
+            }
         }
         if values[0].is_empty() && is_preamble(&object) {
             packer.header(block, &block[span]);
@@ -175,8 +179,11 @@ impl Keys {
                 }
                 _ => return None,
             };
-            if let Some(role) = self.role(between(open, close)) {
-                cells[role] = value;
+            match self.role(between(open, close)) {
+                // Only a string is a URL.
+                Some(0) if left.len() + 2 == marks.len() => return None,
+                Some(role) => cells[role] = value,
+                None => {}
             }
             match (after, left) {
                 (b"," | b", ", [_, _, ..]) => marks = left,

@@ -81,7 +81,7 @@ pub(super) fn page(plan: &Plan) -> Page {
             Cell::bytes(shape.bytes),
             Cell::duration(shape.seconds),
         ];
-        Row::new(cells).with("candidate", &shape.candidate)
+        Row::new(cells).with("candidate", shape.candidate.iter().flat_map(|rule| rule.lines()))
     });
     let savings = plan.savings.iter().map(|saving| {
         let cause = saving

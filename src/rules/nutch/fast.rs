@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::pattern::regex::{self, Flags, Flavor};
 use crate::pattern::{Expr, Host};
 use crate::rules::builder::Draft;
-use crate::rules::{Builder, Condition, Decision, Notation, Order, RuleFile, Syntax, Verdict};
+use crate::rules::{Builder, Condition, Notation, Order, RuleFile, Syntax, Verdict};
 
 pub(in crate::rules) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     note_encoding(file, "Nutch would misread its first line, or all of it", builder);

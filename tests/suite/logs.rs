@@ -355,3 +355,11 @@ fn only_real_tags_count_as_depth() {
     folder.write("deep.cxml", format!("<beans>{}</beans>", "<list b=\"/>\">".repeat(100_000)));
     folder.assert_refuses("check deep.cxml", "nests deeper");
 }
+
+#[test]
+fn a_quote_that_ends_the_line_before_does_not_quote_a_cell() {
+    let folder = Folder::new();
+    folder.write("r.txt", "-\"\"\n+.\n");
+    folder.write("l.csv", "url,title\nhttp://a/,\"A\"\nhttp://a/\"\"b,\"B\"\n");
+    assert_eq!(folder.json("audit r.txt l.csv")["verdicts"]["exclude"], 1);
+}

@@ -212,7 +212,7 @@ impl Table {
         if is_plain {
             packer.push(block, url, row);
         } else {
-            let is_quoted = block[..url.as_ptr().addr() - block.as_ptr().addr()]
+            let is_quoted = block[span.start..url.as_ptr().addr() - block.as_ptr().addr()]
                 .trim_ascii_end()
                 .ends_with(b"\"");
             packer.push_decoded(

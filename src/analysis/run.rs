@@ -140,8 +140,8 @@ impl Run {
         } else if !self
             .books
             .iter()
-            .map(|book| (&book.fingerprint, book.dialect))
-            .eq(other.books.iter().map(|book| (&book.fingerprint, book.dialect)))
+            .map(|book| (&book.fingerprint, book.dialect, book.rules.len()))
+            .eq(other.books.iter().map(|book| (&book.fingerprint, book.dialect, book.rules.len())))
         {
             return refuse("that were made with different rules or rule options");
         } else if self.filters != other.filters {

@@ -78,7 +78,8 @@ impl<'m> Finder<'m> {
             &mut gating.scratch,
             &mut gating.found,
         );
-        lines.ends.first()?;
+        gating.pause = if work.is_none() { GATE_PAUSE } else { 0 };
+        let work = work.filter(|_| !lines.ends.is_empty())?;
         lines.sets.clear();
         lines.sets.resize(lines.len(), self.dfa.atoms.with(Sets::EMPTY, URL));
         self.add_prefixes(text, lines);

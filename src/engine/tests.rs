@@ -313,3 +313,10 @@ fn the_gate_and_the_prefix_table_agree_with_the_oracle() {
         agrees_with_oracle(seed, &written, &Vec::from_iter((0..500).map(|_| line(rng))));
     }
 }
+
+#[test]
+fn the_gate_gives_way_where_many_literals_stand_everywhere() {
+    let written = Vec::from_iter((8..60).map(|len| (Expr::text(&"a".repeat(len)), None)));
+    let lines = (0..400).map(|len| format!("http://h/{}", "a".repeat(len % 70)).into_bytes());
+    agrees_with_oracle(0, &written, &Vec::from_iter(lines));
+}

@@ -23,6 +23,9 @@ use crate::vector::padded;
 const CACHE_BYTES: usize = 2 << 20;
 const ALL_CACHES_BYTES: usize = 64 << 20;
 
+/// So many are rare enough to be worth counting.
+const MANY_SLASHES: usize = 8;
+
 /// A lazy DFA for a regular search, to be run anchored at the start of the URL.
 pub(crate) fn lazy_dfa(expr: &Expr) -> DFA {
     let config = DFA::config().match_kind(MatchKind::All).cache_capacity(CACHE_BYTES);
@@ -100,14 +103,17 @@ impl Check {
             Check::Glob(_) | Check::Segments(_) => return Answer::No,
             Check::Search(search) => search,
         };
-        let mut slashes = 0;
-        for start in (0..subject.len).step_by(64).filter(|_| search.least_slashes >= 8) {
-            slashes += subject.slashes(simd, start).count_ones() as usize;
-        }
-        if subject.len < search.least_len
-            || (search.least_slashes >= 8 && slashes < search.least_slashes)
-        {
+        if subject.len < search.least_len {
             return Answer::No;
+        }
+        if search.least_slashes >= MANY_SLASHES {
+            let mut slashes = 0;
+            for start in (0..subject.len).step_by(64) {
+                slashes += subject.slashes(simd, start).count_ones() as usize;
+            }
+            if slashes < search.least_slashes {
+                return Answer::No;
+            }
         }
         if let Some(echo) = search.echo
             && !echo.is_in(simd, subject)

@@ -159,8 +159,15 @@ impl Dictionary {
     }
 
     /// Compares the suspects with their literals, and returns how many comparisons that took.
+    /// Gives up past `most`, since literals that share a key can all stand at every place.
     #[inline(always)]
-    pub fn compare<S: Simd>(&self, simd: S, text: &[u8], scratch: &mut Scratch) -> usize {
+    pub fn compare<S: Simd>(
+        &self,
+        simd: S,
+        text: &[u8],
+        most: usize,
+        scratch: &mut Scratch,
+    ) -> Option<usize> {
         let Scratch { suspects, trials: [trials, later], hits, .. } = scratch;
         let (starts, entries, mut count) = (&self.starts[..], &self.entries[..], 0);
         let mut first = trials.clear().open(suspects.len());
@@ -171,7 +178,7 @@ impl Dictionary {
         suspects.clear();
         hits.clear();
         while !trials.is_empty() {
-            count += trials.len();
+            count = Some(count + trials.len()).filter(|&count| count <= most)?;
             let mut next = later.clear().open(trials.len());
             for (position, index) in trials.iter_mut() {
                 let entry = &entries[*index as usize];
@@ -189,7 +196,7 @@ impl Dictionary {
             }
             std::mem::swap(trials, later);
         }
-        count
+        Some(count)
     }
 
     /// Reports the literals that stand where they count, in the lines that have ended.

@@ -2,7 +2,8 @@
 //!
 //! A *plain* line is printable ASCII and starts as `http://host/` does. It has no atoms but those
 //! whose signs it shows. Where the sign is a proof, the gate reports the atom. Where it is only a
-//! suspicion, or the line is not plain, the gate reports [`ASK`], and the DFA decides.
+//! suspicion, the gate reports the pattern to confirm; or, if many lines are suspect, [`ASK`], as it
+//! does for a line that is not plain. Then the DFA decides.
 
 mod counts;
 mod dictionary;
@@ -76,27 +77,7 @@ impl Gate {
         let mut signs = signs::choose(plan.watches(), patterns, sample, &frequencies)?;
         signs.push((Sign::Literals(marks.collect(), Place::Anywhere), REWRITTEN));
 
-        let mut words = IndexMap::<(Literal, Place), Vec<AtomId>, FixedState>::default();
-        let mut counts = Vec::<(Count, AtomId)>::new();
-        for (sign, atom) in signs {
-            match sign {
-                Sign::Literals(literals, place) => {
-                    for literal in literals.into_iter().filter(can_be_in_plain_line) {
-                        let place = if literal.at_start { Place::Start } else { place };
-                        words.entry((literal, place)).or_default().push(atom);
-                    }
-                }
-                Sign::Count(new) => {
-                    match counts
-                        .iter_mut()
-                        .find(|known| (known.0.text, known.1) == (new.text, atom))
-                    {
-                        Some((count, _)) => count.least = count.least.min(new.least),
-                        None => counts.push((new, atom)),
-                    }
-                }
-            }
-        }
+        let (words, counts) = merged(signs);
         if counts.len() > MAX_COUNTS {
             return None;
         }
@@ -130,7 +111,7 @@ impl Gate {
 
     /// Finds the ends of a batch of the first lines, which may be none, and what is in those lines.
     ///
-    /// Returns about how many cycles that took.
+    /// Returns about how many cycles that took, or `None` if it would take too many.
     pub fn sift(
         &self,
         level: Level,
@@ -138,7 +119,7 @@ impl Gate {
         line_ends: &mut Vec<u32>,
         scratch: &mut Scratch,
         found: &mut Pile<Found>,
-    ) -> usize {
+    ) -> Option<usize> {
         let Scratch { slab, looking, newlines, ends, counted, paths } = scratch;
         let blocks = text.len().saturating_sub(MARGIN).min(self.batch) / 64;
         let (newlines, mut lines) = (room(newlines, blocks), 0);
@@ -167,13 +148,14 @@ impl Gate {
                 .rposition(|found| (found.line as usize) < lines)
                 .map_or(0, |last| last + 1),
         );
-        work += 55 * dispatch!(level, simd => self.dictionary.compare(simd, text, looking));
+        work += 55
+            * dispatch!(level, simd => self.dictionary.compare(simd, text, 64 * blocks, looking))?;
         dispatch!(level, _ => self.dictionary.report(newlines, ends, looking, found));
         for &(count, atom) in &self.counts {
             dispatch!(level, simd => count.mark(simd, &text[..64 * blocks + MARGIN], counted));
             dispatch!(level, _ => count.report(atom, counted, ends, paths, found));
         }
-        work
+        Some(work)
     }
 
     /// Asks about the lines from `first` on that do not start as `http://host/` does.
@@ -223,6 +205,32 @@ impl Gate {
             }
         }
     }
+}
+
+type Words = IndexMap<(Literal, Place), Vec<AtomId>, FixedState>;
+
+/// Each distinct literal with all that it stands for, and each distinct count.
+fn merged(signs: Vec<(Sign, AtomId)>) -> (Words, Vec<(Count, AtomId)>) {
+    let (mut words, mut counts) = (Words::default(), Vec::<(Count, AtomId)>::new());
+    for (sign, atom) in signs {
+        match sign {
+            Sign::Literals(literals, place) => {
+                for literal in literals.into_iter().filter(can_be_in_plain_line) {
+                    let place = if literal.at_start { Place::Start } else { place };
+                    words.entry((literal, place)).or_default().push(atom);
+                }
+            }
+            Sign::Count(new) => {
+                let is_same =
+                    |known: &&mut (Count, AtomId)| (known.0.text, known.1) == (new.text, atom);
+                match counts.iter_mut().find(is_same) {
+                    Some((count, _)) => count.least = count.least.min(new.least),
+                    None => counts.push((new, atom)),
+                }
+            }
+        }
+    }
+    (words, counts)
 }
 
 fn can_be_in_plain_line(literal: &Literal) -> bool {

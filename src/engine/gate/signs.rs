@@ -10,7 +10,7 @@ use crate::engine::literals::{self, Literal};
 use crate::engine::plan::{ASK, AtomId, Need, SUSPECTED, Watch};
 use crate::pattern::{Bound, Expr, Pattern};
 
-/// An atom with more spellings is left to the DFA, behind fewer literals.
+/// An atom with more spellings is only suspected, by fewer literals.
 const MAX_PROOFS: usize = 24;
 /// The share of places that is too small to be worth a search for a better sign.
 const RARE: f32 = 2e-5;

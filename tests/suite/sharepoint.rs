@@ -365,3 +365,11 @@ fn pruning_keeps_a_rule_that_the_other_content_source_needs() {
     folder.run("check r.csv --prune p.csv --content-source web");
     assert_eq!(folder.read("p.csv"), EXPORT);
 }
+
+#[test]
+fn an_encoded_space_at_the_end_is_part_of_the_address() {
+    let rows = "*://*.html,ExclusionRule,0,True\nhttp://i/a b%20,ExclusionRule,1,True\n";
+    let table = "exclude 1 http://i/a%20b.html\ninclude - http://i/a.html%20\n\
+        include - http://i/a.html%20#top\nexclude 2 http://i/a%20b%20\ninclude - http://i/a%20b";
+    assert_decides(&sieve("r.csv", &[EXPORT, rows].concat()), table);
+}

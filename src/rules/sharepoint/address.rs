@@ -13,9 +13,9 @@ macro_rules! respelt {
 
 pub(in crate::rules) static VIEW: View = View {
     name: "sharepoint",
-    changes: concat!(respelt!(), "|%20"),
+    changes: concat!(respelt!(), "|%20."),
     marks: &["#", ":80/", ":443/", "%20"],
-    rewrite: |url| canonical(with_spaces(url).trim_end_matches(' ')),
+    rewrite: |url| with_spaces(&canonical(url)),
 };
 
 /// Portal Server 2003 tells a space from `%20`.
@@ -26,10 +26,12 @@ pub(in crate::rules) static VIEW_2003: View = View {
     rewrite: canonical,
 };
 
+/// A final `%20` stays, since no URL ends in a space.
 pub(super) fn with_spaces(text: &str) -> String {
     // A search for one byte is several times quicker to start than `str::replace`.
     let (mut spaced, mut done) = (String::with_capacity(text.len()), 0);
-    for at in memchr::memchr_iter(b'%', text.as_bytes()).filter(|&at| text[at..].starts_with("%20"))
+    for at in memchr::memchr_iter(b'%', text.as_bytes())
+        .filter(|&at| matches!(text.as_bytes()[at..], [_, b'2', b'0', _, ..]))
     {
         spaced.push_str(&text[done..at]);
         spaced.push(' ');

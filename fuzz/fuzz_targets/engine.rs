@@ -4,10 +4,10 @@
 use crawlsieve::{RuleOptions, Rules, Sieve, Tuning};
 
 const TOKENS: [&str; 28] = [
-"://.*",
-"^http://h/calendar/",
-"//",
-"(?i:CALENDAR)",
+    "://.*",
+    "^http://h/calendar/",
+    "//",
+    "(?i:CALENDAR)",
     "a",
     "b",
     "/",

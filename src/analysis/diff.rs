@@ -209,11 +209,8 @@ impl DiffFacts {
                     .map(|(id, _)| id)
                     .collect()
             };
-            let paired = foldhash::HashSet::from_iter(twins.iter().flatten());
-            let mut lints = proof::lints(&Panel::new(&[sets[1]], Tuning::default()), sets[1]);
-            lints.retain(|lint| lint.rule.is_some_and(|id| !paired.contains(&id)));
             Proofs {
-                lints,
+                lints: lints_of_added(sets[1], &twins),
                 comparison: proof::compare(panel, sets),
                 shadowed: became(true),
                 revived: became(false),
@@ -262,6 +259,17 @@ fn twins(panel: &Panel, sets: [&Rules; 2]) -> Vec<Option<RuleId>> {
     let mut unpaired = HashMap::<_, Vec<RuleId>>::default();
     contents(1).rev().for_each(|(id, content)| unpaired.entry(content).or_default().push(id));
     contents(0).map(|(_, content)| unpaired.get_mut(&content)?.pop()).collect()
+}
+
+/// Lints need the new rules compiled by themselves, which is spared if none was added.
+fn lints_of_added(new: &Rules, twins: &[Option<RuleId>]) -> Vec<Lint> {
+    let paired = foldhash::HashSet::from_iter(twins.iter().flatten());
+    if paired.len() == new.book.rules.len() {
+        return Vec::new();
+    }
+    let mut lints = proof::lints(&Panel::new(&[new], Tuning::default()), new);
+    lints.retain(|lint| lint.rule.is_some_and(|id| !paired.contains(&id)));
+    lints
 }
 
 /// All the twins but the longest run of them that keeps its order.

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use crate::url::masked;
+use crate::url::{masked, masked_rule, masked_url};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -28,7 +28,7 @@ pub enum Error {
     #[error("{0}")]
     Invalid(Box<Fault>),
     /// The options do not fit each other or the input.
-    #[error("{0}")]
+    #[error("{}", masked(.0))]
     Usage(String),
     /// The results could not be written.
     #[error("cannot write the output: {0}")]
@@ -51,22 +51,26 @@ pub struct Fault {
 
 impl Error {
     pub(crate) fn io(path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Error {
-        move |cause| Error::Io { file: path.as_ref().display().to_string(), cause }
+        move |cause| {
+            // A URL that was given in place of a file may hold a secret.
+            let file = masked_url(&path.as_ref().to_string_lossy()).into_owned();
+            Error::Io { file, cause }
+        }
     }
 
     pub(crate) fn invalid(file: &str, line: Option<u64>, cause: impl Into<String>) -> Error {
         Error::Invalid(Box::new(Fault {
             file: file.to_owned(),
             line,
-            cause: cause.into(),
+            cause: masked(&cause.into()),
             excerpt: None,
         }))
     }
 
-    /// Adds the text at fault, with a caret under `span`.
+    /// Adds the rule at fault, with a caret under `span`.
     pub(crate) fn showing(mut self, text: &str, span: Range<usize>) -> Error {
         if let Error::Invalid(fault) = &mut self {
-            let shown = masked(text);
+            let shown = masked_rule(text, true);
             let span = if shown == text && text.get(span.clone()).is_some() {
                 span
             } else {
@@ -81,7 +85,7 @@ impl Error {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = self.line.map_or(String::new(), |line| format!(":{line}"));
-        let title = masked(&format!("{}{line}: {}", self.file, self.cause)).into_owned();
+        let title = format!("{}{line}: {}", self.file, self.cause);
         let Some((text, span)) = &self.excerpt else { return f.write_str(&title) };
         let snippet = Snippet::source(text)
             .line_start(self.line.unwrap_or(1) as usize)

@@ -54,3 +54,4 @@ pub use rules::{
 };
 pub use scan::{Accounts, Classifier, Logs, Malformed, Progress, RowFormat, Sample, ScanOptions};
 pub use sieve::{Change, Sieve};
+pub use url::masked;

@@ -1,6 +1,6 @@
 //! Files that are written whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -19,7 +19,16 @@ pub struct OutputFile {
 impl OutputFile {
     /// Starts a draft beside `path`, with the permissions of the file that it will replace.
     pub fn create(path: impl AsRef<Path>) -> Result<OutputFile> {
-        let named = path.as_ref();
+        OutputFile::start(path.as_ref(), None)
+    }
+
+    /// The same for a copy of `source`, which at no time can be read by anyone who cannot read that.
+    pub fn create_copy(path: impl AsRef<Path>, source: impl AsRef<Path>) -> Result<OutputFile> {
+        let source = source.as_ref().metadata().map_err(Error::io(&source))?;
+        OutputFile::start(path.as_ref(), Some(&source))
+    }
+
+    fn start(named: &Path, source: Option<&Metadata>) -> Result<OutputFile> {
         let create = || {
             let old = named.metadata().ok();
             if old.as_ref().is_some_and(|old| !old.is_file()) {
@@ -38,9 +47,8 @@ impl OutputFile {
             folder.metadata()?;
             let (file, draft) = tempfile::Builder::new()
                 .prefix(".crawlsieve-")
-                .make_in(folder, |draft| File::create_new(draft))?
+                .make_in(folder, |draft| create_draft(draft, old.as_ref(), source))?
                 .into_parts();
-            old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
             Ok(OutputFile { path, file, draft: Some(draft) })
         };
         create().map_err(Error::io(named))
@@ -58,6 +66,29 @@ impl OutputFile {
             draft.persist(&self.path).map_err(|failure| Error::io(&self.path)(failure.error))
         })
     }
+}
+
+/// A new file that grants no more than the `old` one that it replaces, nor than its `source`.
+#[cfg(unix)]
+fn create_draft(path: &Path, old: Option<&Metadata>, source: Option<&Metadata>) -> io::Result<File> {
+    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+
+    let Some(model) = source.or(old) else { return File::create_new(path) };
+    let file = File::options().write(true).create_new(true).mode(0o600).open(path)?;
+    let mut mode = old.map_or(0o666, Metadata::mode) & (model.mode() | 0o200) & 0o777;
+    // What the model grants to its group must not go to another.
+    if fchown(&file, None, Some(model.gid())).is_err() {
+        mode &= !0o070;
+    }
+    // A file system without permissions refuses this, and then there are none to keep.
+    let _ = file.set_permissions(fs::Permissions::from_mode(mode));
+    Ok(file)
+}
+
+/// Elsewhere a new file takes its access rights from its folder.
+#[cfg(not(unix))]
+fn create_draft(path: &Path, _: Option<&Metadata>, _: Option<&Metadata>) -> io::Result<File> {
+    File::create_new(path)
 }
 
 impl Write for OutputFile {

@@ -301,7 +301,7 @@ fn gate_failures(panel: &Panel, options: &DiffOptions) -> Result<Vec<GateFailure
                     ));
                 };
                 let (Decision { verdict, rule, cause, .. }, url) =
-                    (panel.decide(&hits)[1], masked_url(line.text.trim()));
+                    (panel.decide(&hits)[1], masked_url(line.text.trim()).into_owned());
                 let why = rule.map_or(cause.words().to_owned(), |id| format!("new rule {id}"));
                 let failure = || GateFailure {
                     gate: gate.to_owned(),

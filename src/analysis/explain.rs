@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::panel::{Judge, Panel};
 use crate::pattern::Hit;
 use crate::rules::{Cause, Rule, RuleId, Rules, Settings, Syntax, Verdict};
-use crate::url::{authority, masked, masked_url};
+use crate::url::{authority, masked_url};
 
 const MAX_HINTS: usize = 5;
 
@@ -14,7 +14,7 @@ const MAX_HINTS: usize = 5;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// The URL, with any password masked.
+    /// The URL, with any secret masked.
     pub url: String,
     /// The URL as the rules saw it.
     pub seen_as: String,
@@ -52,7 +52,7 @@ pub(crate) fn explain(panel: &Panel, rules: &Rules, url: &str) -> Result<Explana
     let Some(hits) = judge.hits_of(url.as_bytes(), None) else {
         return Err(Error::Usage(format!(
             "{} is not a URL: it needs a scheme such as https://, and no control characters",
-            masked(url)
+            masked_url(url)
         )));
     };
     let holding = policy.holding(&hits);
@@ -62,13 +62,15 @@ pub(crate) fn explain(panel: &Panel, rules: &Rules, url: &str) -> Result<Explana
         .copied()
         .filter(|&(at, _)| policy.clauses[at].decision.rule != decision.rule)
         .collect();
-    let seen_as = match rules.view() {
+    let respelt = |url: &str| match rules.view() {
         Some(view) => (view.rewrite)(url),
         None if rules.traits.counts_noindex => {
             url.split(['?', '#']).next().unwrap_or_default().to_ascii_lowercase()
         }
         None => url.to_owned(),
     };
+    // Masked first, since respelling can cut off what shows a text to be a secret.
+    let (seen_as, shown) = (respelt(url), masked_url(url));
 
     let mut hints = Vec::<Hint>::new();
     for (variant, message, wildcards_only) in near_misses(rules, url, &seen_as) {
@@ -82,7 +84,7 @@ pub(crate) fn explain(panel: &Panel, rules: &Rules, url: &str) -> Result<Explana
                 && hints.len() < MAX_HINTS;
             hints.extend(
                 (is_news && (is_open || !wildcards_only))
-                    .then(|| Hint { rule: rule.clone(), message: masked(&message).into_owned() }),
+                    .then(|| Hint { rule: rule.clone(), message: message.clone() }),
             );
         }
     }
@@ -92,8 +94,8 @@ pub(crate) fn explain(panel: &Panel, rules: &Rules, url: &str) -> Result<Explana
             .to_owned()
     });
     Ok(Explanation {
-        url: masked_url(url),
-        seen_as: masked_url(&seen_as),
+        url: shown.to_string(),
+        seen_as: respelt(&shown),
         verdict: decision.verdict,
         cause: decision.cause,
         rule: decision.rule,
@@ -152,7 +154,7 @@ fn near_misses(rules: &Rules, url: &str, seen_as: &str) -> Vec<(String, String, 
         for folder in [&page[..at], &page[..=at]] {
             variants.push((
                 folder.to_owned(),
-                format!("matches {folder} itself, but nothing below it: it lacks `/*`"),
+                format!("matches {} itself, but nothing below it: it lacks `/*`", masked_url(folder)),
                 true,
             ));
         }

@@ -63,7 +63,7 @@ fn count(
 
 impl Run {
     fn new(sets: &[&Rules], options: &ScanOptions, mut accounts: Accounts, job: Job) -> Run {
-        let base = options.logs.base.as_deref().map(|base| crate::url::masked(base).into_owned());
+        let base = options.logs.base.as_deref().map(|base| crate::url::masked_url(base).into_owned());
         let filters = LogOptions {
             input: None,
             url_column: None,

@@ -11,7 +11,7 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use crawlsieve::{Error, printable};
+use crawlsieve::{Error, masked, printable};
 
 /// Says something on standard error. If that is closed, there is nobody to tell.
 fn say(label: &str, message: impl std::fmt::Display) {
@@ -31,9 +31,20 @@ fn hush_damaged_pages() {
     }));
 }
 
-fn main() -> ExitCode {
+/// Ends the program on a usage error, which repeats arguments and so is masked like any other.
+fn parse_arguments() -> args::Cli {
     // Windows leaves `*.log` for programs to expand.
-    let cli = args::Cli::parse_from(wild::args_os());
+    args::Cli::try_parse_from(wild::args_os()).unwrap_or_else(|error| {
+        let Some(message) = error.to_string().strip_prefix("error: ").map(masked) else {
+            error.exit();
+        };
+        say("error", message);
+        std::process::exit(2)
+    })
+}
+
+fn main() -> ExitCode {
+    let cli = parse_arguments();
     signals::report_truncation();
     hush_damaged_pages();
     match commands::run(cli.command) {

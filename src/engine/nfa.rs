@@ -164,24 +164,33 @@ impl Compiler {
     }
 
     fn repeat(&mut self, body: &Expr, min: u32, max: Option<u32>, next: StateID) -> Built {
-        let rest = match max {
-            Some(max) => (min..max).try_fold(next, |more, _| {
-                let once_more = self.expr(body, more)?;
-                self.union(vec![once_more, next])
-            })?,
+        let (rest, copies) = match max {
+            Some(max) => {
+                let optional = (min..max).try_fold(next, |more, _| {
+                    let once_more = self.expr(body, more)?;
+                    self.union(vec![once_more, next])
+                })?;
+                (optional, min)
+            }
             None => {
                 let again = self.builder.add_union(vec![next])?;
-                let once_more = match body {
+                match body {
                     Expr::Class(class) if class.has_all_non_ascii() => {
-                        self.bytes(&[printable(class, 0x7f), vec![(0x80, 0xff)]].concat(), again)?
+                        let bytes = [printable(class, 0x7f), vec![(0x80, 0xff)]].concat();
+                        let once_more = self.bytes(&bytes, again)?;
+                        self.builder.patch(again, once_more)?;
+                        (again, min)
                     }
-                    _ => self.expr(body, again)?,
-                };
-                self.builder.patch(again, once_more)?;
-                again
+                    // The loop is also the last required round. A copy would double at each nested `+`.
+                    _ => {
+                        let once_more = self.expr(body, again)?;
+                        self.builder.patch(again, once_more)?;
+                        min.checked_sub(1).map_or((again, 0), |copies| (once_more, copies))
+                    }
+                }
             }
         };
-        (0..min).try_fold(rest, |next, _| self.expr(body, next))
+        (0..copies).try_fold(rest, |next, _| self.expr(body, next))
     }
 
     fn character(&mut self, class: &Class, next: StateID) -> Built {

@@ -38,7 +38,7 @@ impl Expr {
             (Expr::Atomic(body), _) | (Expr::Group(_, body), Bound::Over) => inner(body),
             (Expr::Backref { group, fold }, Bound::Over) => match root.group(*group) {
                 None => Expr::never(),
-                Some(body) if direct && !fold => body.stand_in(root, bound, false),
+                Some(body) if direct && fold.is_none() => body.stand_in(root, bound, false),
                 Some(_) => Expr::any().star(),
             },
             (Expr::Backref { group, .. }, Bound::Under) if !root.always_sets(*group) => {

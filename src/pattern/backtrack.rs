@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Class, Expr};
+use super::{Class, Expr, Fold};
 
 /// Backtracking steps for one pattern on one URL.
 const BACKTRACK_LIMIT: usize = 10_000_000;
@@ -25,10 +25,21 @@ pub(crate) struct Backtracker {
 impl Backtracker {
     pub fn new(expr: &Expr) -> Backtracker {
         let bytes = expr.has(|e| matches!(e, Expr::Byte(_)));
-        let mut writer = Writer { root: expr, out: String::new() };
+        let mut groups = Vec::new();
+        expr.walk(&mut |node| {
+            if let Expr::Group(number, _) = node {
+                groups.push(*number);
+            }
+        });
+        let mut writer = Writer { groups, fold: None, out: String::new() };
         writer.expr(expr);
         let mut builder = fancy_regex::RegexBuilder::new(&writer.out);
         builder.backtrack_limit(BACKTRACK_LIMIT).delegate_size_limit(256 << 20);
+        builder.backref_fold(match writer.fold {
+            Some(Fold::Ascii) => Some(|c| c.to_ascii_lowercase()),
+            Some(Fold::Lower) => Some(|c| c.to_lowercase().next().unwrap_or(c)),
+            Some(Fold::Unicode) | None => None,
+        });
         Backtracker { regex: builder.build().ok(), bytes }
     }
 
@@ -47,12 +58,14 @@ impl Backtracker {
 }
 
 /// Spells an expression in fancy-regex's syntax, using nothing that depends on a flag.
-struct Writer<'e> {
-    root: &'e Expr,
+struct Writer {
+    /// The pattern's own number for each group that is left in it, in order.
+    groups: Vec<u32>,
+    fold: Option<Fold>,
     out: String,
 }
 
-impl Writer<'_> {
+impl Writer {
     fn expr(&mut self, expr: &Expr) {
         match expr {
             Expr::Text { text, fold } => text.chars().for_each(|c| {
@@ -79,13 +92,16 @@ impl Writer<'_> {
                 let max = max.map_or(String::new(), |max| max.to_string());
                 let _ = write!(self.out, "{{{min},{max}}}{}", if *lazy { "?" } else { "" });
             }
-            Expr::Group(number, _) => self.group(&format!("?<g{number}>"), expr.children()),
-            Expr::Backref { group, .. } if self.root.group(*group).is_none() => {
-                self.expr(&Expr::never())
-            }
-            Expr::Backref { group, fold } => {
-                let _ = write!(self.out, r"(?{}:\k<g{group}>)", if *fold { "i" } else { "" });
-            }
+            Expr::Group(..) => self.group("", expr.children()),
+            // By number, since a name cannot be used before its group.
+            Expr::Backref { group, fold } => match self.groups.iter().position(|n| n == group) {
+                Some(index) => {
+                    self.fold = self.fold.max(*fold);
+                    let flag = if fold.is_some() { "i" } else { "" };
+                    let _ = write!(self.out, r"(?{flag}:\k<{}>)", index + 1);
+                }
+                None => self.expr(&Expr::never()),
+            },
             Expr::Look { behind, negated, .. } => {
                 let kind =
                     ["?=", "?!", "?<=", "?<!"][2 * usize::from(*behind) + usize::from(*negated)];

@@ -1,5 +1,7 @@
 //! The syntax tree that every regex flavour and wildcard is translated to.
 
+use std::collections::BTreeSet;
+
 use super::{Class, Host};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,7 +28,8 @@ pub(crate) enum Expr {
     Group(u32, Box<Expr>),
     Backref {
         group: u32,
-        fold: bool,
+        /// `None` if case counts.
+        fold: Option<Fold>,
     },
     Look {
         body: Box<Expr>,
@@ -36,6 +39,17 @@ pub(crate) enum Expr {
     Atomic(Box<Expr>),
     /// A whole pattern by itself, never a part of one.
     Host(Host),
+}
+
+/// How an engine compares letters when a backreference ignores case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Fold {
+    /// Only the letters of ASCII have two cases.
+    Ascii,
+    /// By their lower case, as in Python.
+    Lower,
+    /// By Unicode's simple case folding.
+    Unicode,
 }
 
 impl Expr {
@@ -202,26 +216,33 @@ impl Expr {
             Expr::Text { text, .. } => text.len(),
             Expr::Class(class) => 1 + class.0.ranges().len() / 4,
             Expr::Repeat { body, min, max, .. } => {
-                body.size().saturating_mul(max.unwrap_or(*min).max(1) as usize)
+                body.size().max(1).saturating_mul(max.unwrap_or(*min).max(1) as usize)
             }
             _ => self.children().iter().map(Expr::size).fold(1, usize::saturating_add),
         }
     }
 
-    /// A simpler search with the same answers: no idle groups, and no `.*` at either end.
-    pub fn tidied(&self) -> Expr {
-        let ungrouped = self.without_idle_groups(self);
-        ungrouped.trimmed(Side::Front).trimmed(Side::Back)
+    /// Calls `visit` for every node, parents first.
+    pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
+        visit(self);
+        self.children().iter().for_each(|child| child.walk(visit));
     }
 
-    fn without_idle_groups(&self, root: &Expr) -> Expr {
-        match self {
-            Expr::Group(number, body)
-                if !root.has(|e| matches!(e, Expr::Backref { group, .. } if group == number)) =>
-            {
-                body.without_idle_groups(root)
+    /// A simpler search with the same answers: no idle groups, and no `.*` at either end.
+    pub fn tidied(&self) -> Expr {
+        let mut referenced = BTreeSet::new();
+        self.walk(&mut |node| {
+            if let Expr::Backref { group, .. } = node {
+                referenced.insert(*group);
             }
-            _ => self.map(|child| child.without_idle_groups(root)),
+        });
+        self.with_only_groups(&referenced).trimmed(Side::Front).trimmed(Side::Back)
+    }
+
+    fn with_only_groups(&self, kept: &BTreeSet<u32>) -> Expr {
+        match self {
+            Expr::Group(number, body) if !kept.contains(number) => body.with_only_groups(kept),
+            _ => self.map(|child| child.with_only_groups(kept)),
         }
     }
 

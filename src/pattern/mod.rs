@@ -11,7 +11,7 @@ mod region;
 pub(crate) use approximate::Bound;
 pub(crate) use backtrack::{Answer, Backtracker};
 pub(crate) use class::Class;
-pub(crate) use expr::Expr;
+pub(crate) use expr::{Expr, Fold};
 pub(crate) use host::Host;
 pub(crate) use region::Region;
 
@@ -78,5 +78,6 @@ pub(crate) fn url_syntax() -> Expr {
     let rest = Expr::concat([character("").star(), character(" ")]).optional();
     let scheme = regex::fragment(r"[A-Za-z][A-Za-z0-9+\-]*:");
     let server = Expr::concat([Expr::text(r"\\"), character("\\ ")]);
-    Expr::concat([Expr::Start, Expr::alt([scheme, server]), rest, Expr::End])
+    let first = Expr::alt([Expr::concat([scheme.clone(), character(" ")]), server]);
+    Expr::alt([scheme, Expr::concat([first, rest])]).whole()
 }

@@ -2,7 +2,7 @@
 //!
 //! All patterns then read the same string, so one scan and one proof serve any mix of dialects.
 
-use super::{Class, Expr};
+use super::{Class, Expr, Fold};
 
 /// The part of a URL that follows `before` and ends at the first of `stops`.
 pub(crate) struct Region {
@@ -112,7 +112,7 @@ impl Region {
             Expr::Class(class) => Expr::Class(confine(class)),
             Expr::Byte(class) => Expr::Byte(confine(class)),
             &Expr::Backref { group, fold } => {
-                Expr::Backref { group, fold: fold || self.lower_case }
+                Expr::Backref { group, fold: fold.or(self.lower_case.then_some(Fold::Ascii)) }
             }
             Expr::Start if self.before != Expr::Start => self.before.clone().look(true, false),
             Expr::End if last => Expr::alt([Expr::End, Expr::Class(Class::of(self.stops))]),

@@ -10,7 +10,6 @@ use super::settle::{Choice, Choices};
 use super::solver::{Demand, Solution, Solver};
 use crate::panel::Panel;
 use crate::rules::{Decision, Rules, Verdict};
-use crate::url::masked;
 
 const MAX_EXAMPLES: usize = 500;
 
@@ -108,7 +107,7 @@ pub(crate) fn compare(panel: &Panel, sets: [&Rules; 2]) -> Comparison {
                 && let [old, new] = panel.decide(&witness.hits)[..]
                 && twin(0, old.outcome()) != new.outcome()
             {
-                examples.entry([old, new]).or_insert_with(|| masked(&witness.url).into_owned());
+                examples.entry([old, new]).or_insert_with(|| sets.iter().fold(witness.url, |url, rules| rules.secrets.mask_example(&url)));
             }
         }
     }

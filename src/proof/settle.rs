@@ -10,7 +10,6 @@ use super::{Finding, Proof};
 use crate::panel::Panel;
 use crate::pattern::Expr;
 use crate::rules::{Decision, Order, Policy, RuleId, Rules, Verdict};
-use crate::url::masked;
 
 /// A finding for each rule, in the order of their ids.
 pub(crate) fn settle(panel: &Panel, rules: &Rules) -> Vec<Finding> {
@@ -208,7 +207,7 @@ impl<'p> Prover<'p> {
         match solution {
             Solution::Found(Witness { url, hop_path, .. }) => Finding {
                 proof: Some(Proof::Live),
-                example: Some(masked(&url).into_owned()),
+                example: Some(self.rules.secrets.mask_example(&url)),
                 example_hop_path: hop_path,
                 ..Finding::default()
             },
@@ -293,7 +292,7 @@ impl<'p> Prover<'p> {
             covered_by: cover,
             action_differs,
             example_hop_path: lost.as_ref().and_then(|lost| lost.hop_path.clone()),
-            lost_example: lost.map(|lost| masked(&lost.url).into_owned()),
+            lost_example: lost.map(|lost| self.rules.secrets.mask_example(&lost.url)),
             fix: Some(fix),
             ..Finding::default()
         }

@@ -15,6 +15,7 @@ use std::io::{self, Write};
 
 use crate::analysis::{Check, Explanation, Outcome};
 use crate::error::{Error, Result};
+use crate::escape::PrintableJson;
 
 /// How a report is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
@@ -46,7 +47,7 @@ pub trait Report: serde::Serialize {
 }
 
 fn json(value: &(impl serde::Serialize + ?Sized), out: &mut dyn Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, value)?;
+    serde_json::to_writer_pretty(PrintableJson(&mut *out), value)?;
     writeln!(out)
 }
 

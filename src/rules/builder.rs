@@ -15,11 +15,13 @@ use super::{
 use crate::error::Result;
 use crate::pattern::regex::{self, Flags, Flavor};
 use crate::pattern::{Backtracker, Expr, Pattern, PatternId, View};
-use crate::url::masked;
+use crate::url::{RuleSecrets, masked};
 
 const MAX_RULES: usize = 5_000_000;
 /// The most automaton states for all of a rule set's patterns.
 const MAX_TOTAL_SIZE: usize = 100_000_000;
+/// How many of them may come from counts such as `{1000}`, by which a small file could fill the memory.
+const MAX_REPEATED_SIZE: usize = 2_000_000;
 
 pub(super) struct Builder<'o> {
     pub options: &'o RuleOptions,
@@ -28,10 +30,12 @@ pub(super) struct Builder<'o> {
     pub view: Option<&'static View>,
     /// How many chains lead to the file being read.
     pub depth: usize,
+    pub secrets: RuleSecrets,
     rules: Vec<Rule>,
     written: Vec<Written>,
     patterns: IndexSet<Pattern, FixedState>,
     size: usize,
+    repeated_size: usize,
     facts: Vec<(PatternId, Arc<Fact>)>,
     clauses: Vec<Clause>,
     stages: Vec<Range<usize>>,
@@ -64,10 +68,12 @@ impl<'o> Builder<'o> {
             traits: Traits::default(),
             view: None,
             depth: 0,
+            secrets: RuleSecrets::default(),
             rules: Vec::new(),
             written: Vec::new(),
             patterns: IndexSet::default(),
             size: 0,
+            repeated_size: 0,
             facts: Vec::new(),
             clauses: Vec::new(),
             stages: Vec::new(),
@@ -103,13 +109,20 @@ impl<'o> Builder<'o> {
             );
             return Err(file.error_at(draft.offset, cause));
         }
+        if self.repeated_size > MAX_REPEATED_SIZE {
+            let cause = format!(
+                "written out, the counts and backreferences of these rules pass the limit of {MAX_REPEATED_SIZE} characters"
+            );
+            return Err(file.error_at(draft.offset, cause));
+        }
         if file.is_legacy && !draft.text.is_ascii() {
             return Err(
                 file.error_at(draft.offset, "this rule is not in UTF-8: save the file as UTF-8")
             );
         }
         let id = self.rules.len() as RuleId + 1;
-        let pattern = masked(draft.text).into_owned();
+        let is_regex = matches!(draft.syntax, Syntax::Regex(..) | Syntax::Delimited(_));
+        let pattern = self.secrets.mask_rule(draft.text, is_regex);
         self.rules.push(Rule {
             id,
             source: file.source(draft.offset),
@@ -123,11 +136,16 @@ impl<'o> Builder<'o> {
     /// The condition that a search succeeds. Equal searches share one pattern.
     pub fn matches(&mut self, search: &Expr) -> Condition {
         let expr = search.tidied();
-        self.size += expr.size();
-        Condition {
-            pattern: self.patterns.insert_full(Pattern { expr, view: self.view }).0 as PatternId,
-            wanted: true,
+        let (pattern, is_new) = self.patterns.insert_full(Pattern { expr, view: self.view });
+        if is_new {
+            let expr = &self.patterns[pattern].expr;
+            let mut once = 0;
+            expr.walk(&mut |node| once += if node.children().is_empty() { node.size() } else { 1 });
+            let size = regex::written_out(expr, expr);
+            self.size += size;
+            self.repeated_size += size.saturating_sub(once);
         }
+        Condition { pattern: pattern as PatternId, wanted: true }
     }
 
     /// The condition that a search built into a dialect succeeds.
@@ -180,7 +198,7 @@ impl<'o> Builder<'o> {
     }
 
     pub fn note(&mut self, note: impl AsRef<str>) {
-        self.notes.insert(masked(note.as_ref()).into_owned());
+        self.notes.insert(masked(note.as_ref()));
     }
 
     /// Reports a line that the crawler passes over, as a lint and in every report.
@@ -190,7 +208,7 @@ impl<'o> Builder<'o> {
             0..MOST_NOTES => self.note(format!("{source}: {message}")),
             _ => self.note("more lines are passed over: `check` lists them all"),
         }
-        let (code, message, fix) = (code.to_owned(), masked(message).into_owned(), fix.to_owned());
+        let (code, message, fix) = (code.to_owned(), masked(message), fix.to_owned());
         self.lints.push(Lint { code, rule: None, source, message, fix, example: None });
     }
 
@@ -210,6 +228,7 @@ impl<'o> Builder<'o> {
             facts: self.facts,
             policy: Arc::new(Policy::new(self.clauses, self.stages)),
             lints: self.lints,
+            secrets: self.secrets,
             traits: self.traits,
             options: self.options.clone(),
             path: file.path.clone(),

@@ -129,16 +129,10 @@ impl RuleFile {
         Error::invalid(&self.name, Some(self.source(offset).line), cause)
     }
 
-    /// An error with a caret under `span`.
+    /// An error that shows the text in `span`, and nothing else of its line.
     pub fn error(&self, span: Range<usize>, cause: impl Into<String>) -> Error {
-        let Line { text, extent } = self.line(self.line_index(span.start));
-        let within = |offset: usize| (offset - extent.start).min(text.len());
-        let error = self.error_at(span.start, cause);
-        if text.to_lowercase().contains("password") {
-            error
-        } else {
-            error.showing(text, within(span.start)..within(span.end))
-        }
+        let text = self.text[span.clone()].lines().next().unwrap_or_default();
+        self.error_at(span.start, cause).showing(text, 0..text.len())
     }
 
     /// A fault in a pattern that stands at `offset`.

@@ -34,7 +34,7 @@ fn patterns(file: &RuleFile) -> Result<Vec<(String, Range<usize>)>> {
         let span = file.offset_of(json.get())..file.offset_of(json.get()) + json.get().len();
         Ok((
             serde_json::from_str(json.get())
-                .map_err(|_| file.error(span.clone(), "a pattern must be a string"))?,
+                .map_err(|_| file.error_at(span.start, "a pattern must be a string"))?,
             file.widened(span),
         ))
     });
@@ -58,6 +58,7 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
             .collect::<String>()
     };
     let netloc = |url: &String| escaped(authority(url.as_bytes()).map_or(url, |range| &url[range]));
+    options.start.iter().for_each(|start| builder.secrets.learn(start));
     for (text, extent) in patterns(file)? {
         let (offset, is_open) =
             (extent.start, !is_java && PLACEHOLDERS.iter().any(|name| text.contains(name)));

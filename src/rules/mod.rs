@@ -29,6 +29,7 @@ pub use words::{Auth, Cause, Decision, Settings, Verdict};
 use crate::error::Result;
 use crate::pattern::regex::Flavor;
 use crate::pattern::{Backtracker, Expr, Pattern, PatternId, View};
+use crate::url::RuleSecrets;
 
 /// A rule's 1-based place in its list, as the list's owner sees it.
 pub type RuleId = u32;
@@ -44,6 +45,7 @@ pub struct Rules {
     pub(crate) policy: Arc<Policy>,
     /// What the loader noticed about the way that the file is written.
     pub(crate) lints: Vec<Lint>,
+    pub(crate) secrets: RuleSecrets,
     pub(crate) traits: Traits,
     pub(crate) options: RuleOptions,
     /// The file or folder that was named, and every file that was read.
@@ -77,7 +79,7 @@ pub struct Rule {
     pub id: RuleId,
     /// Where it is written.
     pub source: Source,
-    /// Its text, with any password masked.
+    /// Its text, with any secret masked.
     pub pattern: String,
     /// What it does to a URL that it decides.
     pub action: Verdict,

@@ -235,10 +235,19 @@ impl Visitor for CensusTaker<'_> {
             let decision = *self.by_case[case as usize]
                 .get_or_insert_with(|| judge.panel.decide(&judge.hits(case))[0]);
             let (hash, start) = (xxh3_64(url), self.names.len());
-            self.names.push_str(&url::text(url::host(&url[authority.clone()])));
-            self.names[start..].make_ascii_lowercase();
+            let name = url::host(&url[authority.clone()]);
+            let is_odd = url::is_odd_host(name);
+            if is_odd {
+                self.names.push_str(&url::host_name(name));
+            } else {
+                self.names.push_str(&url::text(name));
+                self.names[start..].make_ascii_lowercase();
+            }
             let host = self.names.len() as u32;
-            if hash.leading_zeros() >= level {
+            if is_odd {
+                // What looks like the path may be the rest of a password.
+                self.names.push_str("/**");
+            } else if hash.leading_zeros() >= level {
                 write_shape(&url::text(&url[authority.end..]), &mut self.names);
             }
             let size = row.and_then(|row| row.size).map_or(0, |size| size + 1);

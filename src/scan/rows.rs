@@ -1,7 +1,7 @@
 //! A row of output for each URL. The threads write them, since that is most of `classify`'s work.
 
 use super::{Judged, Visitor};
-use crate::escape::csv_cell;
+use crate::escape::{PrintableJson, csv_cell};
 use crate::input::Wanted;
 use crate::panel::{CaseId, Judge, MALFORMED};
 use crate::rules::Verdict;
@@ -109,7 +109,7 @@ impl Visitor for RowWriter<'_> {
                 ),
                 RowFormat::Csv => csv_cell(url, out),
                 RowFormat::Jsonl => {
-                    let _ = serde_json::to_writer(&mut *out, &url::decoded(url));
+                    let _ = serde_json::to_writer(PrintableJson(&mut *out), &url::decoded(url));
                     out.push(b'}');
                 }
                 RowFormat::Lines => out.extend_from_slice(batch.raw(line)),

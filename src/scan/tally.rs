@@ -62,7 +62,7 @@ pub(crate) struct Traffic {
 pub struct Sample {
     /// The URL's length in bytes, as logged.
     pub length: usize,
-    /// The URL, with any password masked, and cut short if it is huge.
+    /// The URL, with any secret masked, and cut short if it is huge.
     pub url: String,
     /// When it was logged.
     pub time: Option<Time>,
@@ -103,28 +103,25 @@ impl Traffic {
 
     fn offer(&mut self, url: &[u8], row: Option<&Row>, most: usize) {
         let limit = self.limit(most);
-        let is_verbatim = || {
-            url.is_ascii()
-                && memchr::memchr2(b'@', b'=', url).is_none()
-                && url.len() <= SAMPLE_BYTES
-        };
-        let loses_tie = |last: &Sample| url > last.url.as_bytes() && is_verbatim();
-        if url.len() > limit || (url.len() == limit && self.samples.last().is_some_and(loses_tie)) {
+        if url.len() > limit {
             return;
         }
-        let mut text = url::masked_url(&url::decoded(url));
+        // Secrets are looked for well past the cut, which may fall inside one.
+        let text = url::decoded(&url[..url.len().min(32 * SAMPLE_BYTES)]);
+        let mut text = url::masked_url(&text);
         if let Some(cut) = (SAMPLE_BYTES..text.len()).find(|&at| text.is_char_boundary(at)) {
-            text.replace_range(cut.., "…");
+            text.to_mut().replace_range(cut.., "…");
         }
-        self.keep(
-            Sample {
-                length: url.len(),
-                url: text,
-                time: row.and_then(|row| row.time),
-                status: row.and_then(|row| row.status),
-            },
-            most,
-        );
+        if url.len() == limit && self.samples.last().is_some_and(|last| *text > *last.url) {
+            return;
+        }
+        let sample = Sample {
+            length: url.len(),
+            url: text.into_owned(),
+            time: row.and_then(|row| row.time),
+            status: row.and_then(|row| row.status),
+        };
+        self.keep(sample, most);
     }
 
     fn keep(&mut self, sample: Sample, most: usize) {

@@ -20,7 +20,7 @@ impl Echo {
         let items = expr.items();
         items.iter().find_map(|item| {
             let &Expr::Group(group, ref body) = item else { return None };
-            let reference = Expr::Backref { group, fold: false };
+            let reference = Expr::Backref { group, fold: None };
             let copies = |other: &Expr| match other {
                 Expr::Repeat { body, min, .. } if **body == reference => *min as usize,
                 _ => usize::from(*other == reference || other == item),

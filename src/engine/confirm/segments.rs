@@ -33,7 +33,7 @@ impl Segments {
                     tokens.extend_from_slice(&inner);
                     captured = Some((*group, inner));
                 }
-                (Expr::Backref { group, fold: false }, Some((known, inner))) if group == known => {
+                (Expr::Backref { group, fold: None }, Some((known, inner))) if group == known => {
                     tokens.extend_from_slice(inner);
                 }
                 _ => tokens.push(token(item, false)?),

@@ -13,7 +13,11 @@ pub(super) enum Member {
 impl Parser<'_> {
     /// Reads what follows the `[` at `from`.
     pub(super) fn class(&mut self, from: usize) -> Parsed<Class> {
-        let negated = self.eat("^");
+        if self.flavor == Flavor::Pcre {
+            self.skip_ignored(true);
+        }
+        let negated = !self.quoting && self.eat("^");
+        self.skip_ignored(true);
         let start = self.at;
         // Java intersects the operands of `&&`, and passes over an empty one.
         let mut operands: Vec<Option<Class>> = vec![None];
@@ -65,12 +69,11 @@ impl Parser<'_> {
             ('\\', Flavor::SharePoint) => Member::One('/'),
             ('\\', _) => self.member_escape(from)?,
             ('[', Flavor::Java) => Member::Many(self.nested(from, |parser| parser.class(from))?),
-            ('[', Flavor::Pcre) if self.eat(":") => {
-                let negated = self.eat("^");
+            ('[', Flavor::Pcre) if self.sees_posix_class() => {
+                let negated = self.eat(":") && self.eat("^");
                 let name = self.take_while(usize::MAX, |c| c.is_ascii_alphabetic());
                 if !self.eat(":]") {
-                    self.at = from + 1;
-                    return Ok(Member::One('['));
+                    return self.fail(from, "this is no POSIX class");
                 }
                 let Some(class) = self.posix(&name) else {
                     return self.fail(from, format!("there is no class `{name}`"));
@@ -94,21 +97,52 @@ impl Parser<'_> {
         })
     }
 
+    /// Whether the `[` just read starts `[:name:]`, or the like with `.` or `=`, by PCRE's own test.
+    pub(super) fn sees_posix_class(&self) -> bool {
+        let Some(mark @ (':' | '.' | '=')) = self.peek() else { return false };
+        let mut ahead = 1;
+        loop {
+            match (self.peek_at(ahead), self.peek_at(ahead + 1)) {
+                (Some('\\'), Some(']' | '\\')) => ahead += 2,
+                (Some(c), Some(']')) if c == mark => return true,
+                (Some('['), Some(c)) if c == mark => return false,
+                (Some(']') | None, _) => return false,
+                _ => ahead += 1,
+            }
+        }
+    }
+
     fn posix(&self, name: &str) -> Option<Class> {
-        let wide = match name {
-            _ if !self.flags.unicode_classes => None,
-            "alpha" => Some(r"\p{Alphabetic}"),
-            "alnum" => Some(r"[\p{Alphabetic}\p{Nd}]"),
-            "digit" => Some(r"\p{Nd}"),
-            "lower" => Some(r"\p{Lowercase}"),
-            "upper" => Some(r"\p{Uppercase}"),
-            "punct" => Some(r"\p{P}"),
-            "space" => Some(r"\s"),
-            "word" => Some(r"\w"),
-            _ => None,
-        };
         regex_syntax::ast::ClassAsciiKind::from_name(name)?;
-        Some(self.folded(unicode_class(wide.unwrap_or(&format!("[[:{name}:]]")))))
+        let wide = match self.flavor {
+            _ if !self.flags.unicode_classes => None,
+            Flavor::Java => self.java_unicode_posix(name),
+            _ => pcre_unicode_posix(name),
+        };
+        Some(match (wide, name) {
+            (Some(wide), _) => unicode_class(wide),
+            (None, "lower" | "upper") if self.flags.ignore_case => unicode_class("[[:alpha:]]"),
+            (None, _) => unicode_class(&format!("[[:{name}:]]")),
+        })
+    }
+
+    fn java_unicode_posix(&self, name: &str) -> Option<&'static str> {
+        Some(match name {
+            "lower" | "upper" if self.flags.ignore_case => JAVA_CASED,
+            "lower" => r"\p{Lowercase}",
+            "upper" => r"\p{Uppercase}",
+            "alpha" => r"\p{Alphabetic}",
+            "alnum" => r"[\p{Alphabetic}\p{Nd}]",
+            "blank" => r"[\t\p{Zs}]",
+            "cntrl" => r"\p{Cc}",
+            "digit" => r"\p{Nd}",
+            "graph" => r"[^\p{Z}\p{Cc}\p{Cn}]",
+            "print" => r"[^\p{Zl}\p{Zp}\p{Cc}\p{Cn}]",
+            "punct" => r"\p{P}",
+            "space" => r"\s",
+            "xdigit" => r"[\p{Nd}\p{Hex_Digit}]",
+            _ => return None,
+        })
     }
 
     /// Reads what follows `\p`.
@@ -119,29 +153,72 @@ impl Parser<'_> {
         if braced && !self.eat("}") {
             return self.fail(from, "this property is never closed");
         }
-        let unicode = |name: &str| try_unicode_class(&format!(r"\p{{{name}}}"));
-        let is_category = name.len() <= 2 && name.starts_with(|c: char| c.is_ascii_uppercase());
         let class = match self.flavor {
-            Flavor::Java if is_category || name.contains('=') => {
-                unicode(&name).map(|c| self.folded(c))
-            }
-            Flavor::Java => match name.as_str() {
-                "Alpha" | "Alnum" | "ASCII" | "Blank" | "Cntrl" | "Digit" | "Graph" | "Lower"
-                | "Print" | "Punct" | "Space" | "Upper" | "XDigit" => {
-                    self.posix(&name.to_lowercase())
-                }
-                _ => name.strip_prefix("Is").and_then(unicode),
+            Flavor::Java => self.java_property(&name),
+            _ => match name.as_str() {
+                "L&" => unicode("LC"),
+                "Any" => Some(Class::none_of("")),
+                "Xan" => pcre_unicode_posix("alnum").map(unicode_class),
+                "Xsp" | "Xps" => pcre_unicode_posix("space").map(unicode_class),
+                "Xwd" => pcre_unicode_posix("word").map(unicode_class),
+                _ if name.len() <= 2 => unicode(&name),
+                _ => unicode(&format!("scx={name}")),
             },
-            _ if is_category => unicode(&name),
-            _ => unicode(&format!("scx={name}")),
         };
         match class {
             Some(class) => Ok(if negated { class.negated() } else { class }),
             None => {
-                self.fail(from, format!("crawlsieve knows no property `{name}` in this flavour"))
+                self.unsupported(from, format!("crawlsieve knows no property `{name}` in this flavour"))
             }
         }
     }
+
+    /// Where case is ignored, Java widens the properties of one case to all three, and no other.
+    fn java_property(&self, name: &str) -> Option<Class> {
+        const POSIX: [&str; 13] = [
+            "Alpha", "Alnum", "ASCII", "Blank", "Cntrl", "Digit", "Graph", "Lower", "Print", "Punct",
+            "Space", "Upper", "XDigit",
+        ];
+        let is_category = name.len() <= 2 && name.starts_with(|c: char| c.is_ascii_uppercase());
+        let bare = match name.strip_prefix("Is") {
+            Some(bare) => bare,
+            None if POSIX.contains(&name) => return self.posix(&name.to_lowercase()),
+            None if is_category || name.contains('=') => name,
+            None => return None,
+        };
+        match bare.rsplit('=').next()?.to_lowercase().as_str() {
+            "lu" | "ll" | "lt" if self.flags.ignore_case => unicode("LC"),
+            "lowercase" | "uppercase" | "titlecase" if self.flags.ignore_case => {
+                Some(unicode_class(JAVA_CASED))
+            }
+            posix => self.java_unicode_posix(posix).map(unicode_class).or_else(|| unicode(bare)),
+        }
+    }
+}
+
+const JAVA_CASED: &str = r"[\p{Lowercase}\p{Uppercase}\p{Lt}]";
+
+/// What a POSIX class means under PCRE's option UCP, which PHP's modifier `u` sets.
+fn pcre_unicode_posix(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "alnum" => r"[\p{L}\p{N}]",
+        "alpha" => r"\p{L}",
+        "blank" => r"[\t\p{Zs}\x{180e}]",
+        "cntrl" => r"\p{Cc}",
+        "digit" => r"\p{Nd}",
+        "graph" => r"[[^\p{Z}\p{C}][\p{Cf}--[\x{61c}\x{180e}\x{2066}-\x{2069}]]]",
+        "lower" => r"\p{Ll}",
+        "print" => r"[[^\p{Zl}\p{Zp}\p{C}][\p{Cf}--[\x{61c}\x{2066}-\x{2069}]]]",
+        "punct" => r"[\p{P}[:punct:]]",
+        "space" => r"[\s\x{180e}]",
+        "upper" => r"\p{Lu}",
+        "word" => r"[\p{L}\p{N}_]",
+        _ => return None,
+    })
+}
+
+fn unicode(property: &str) -> Option<Class> {
+    try_unicode_class(&format!(r"\p{{{property}}}"))
 }
 
 /// A class in regex-syntax's own notation, which brings the Unicode tables.

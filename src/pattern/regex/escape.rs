@@ -17,12 +17,16 @@ impl Parser<'_> {
             Some('G') if !python => self.anchor(Expr::Start, from),
             Some('Z') => self.anchor(Expr::End, from),
             Some('z') if !python => self.anchor(Expr::End, from),
+            Some('b') if self.flavor == Flavor::Java && self.eat("{g}") => {
+                self.unsupported(from, r"crawlsieve cannot evaluate `\b{g}`")
+            }
             Some(c @ ('b' | 'B')) => self.anchor(self.word_boundary(c == 'b'), from),
             Some('R') if !python => Ok(self.one_of(Class::of(VERTICAL_SPACE))),
-            Some('N') if pcre => Ok(self.one_of(Class::none_of(""))),
+            Some('N') if pcre && !self.sees("{U+") => Ok(self.one_of(Class::none_of(""))),
             Some('K') if pcre => Ok(Expr::empty()),
             Some('k') if !python && self.eat("<") => self.named_reference(">", from),
             Some('k') if pcre && self.eat("{") => self.named_reference("}", from),
+            Some('k') if pcre && self.eat("'") => self.named_reference("'", from),
             Some('g') if pcre => self.relative_reference(from),
             _ => {
                 self.at = from + 1;
@@ -77,9 +81,16 @@ impl Parser<'_> {
         Expr::alt([sides(true, !wanted), sides(false, wanted)])
     }
 
+    /// PCRE's `[[:<:]]` and `[[:>:]]`.
+    pub(super) fn word_edge(&self, is_start: bool) -> Expr {
+        let word = self.one_of(self.shorthand('w'));
+        Expr::concat([word.clone().look(true, is_start), word.look(false, !is_start)])
+    }
+
     /// Reads an escape that stands for characters, which is all that a class allows.
     pub(super) fn member_escape(&mut self, from: usize) -> Parsed<Member> {
         let (java, python) = (self.flavor == Flavor::Java, self.flavor == Flavor::Python);
+        let pcre = self.flavor == Flavor::Pcre;
         let Some(c) = self.next() else {
             return self.fail(from, "the pattern ends in a lone backslash");
         };
@@ -114,9 +125,13 @@ impl Parser<'_> {
                 self.at -= 1;
                 self.digits(8, 1, 3)
             }
-            '8' | '9' if self.flavor == Flavor::Pcre => Some(c as u32),
-            'N' | 'X' if c == 'N' || !python => {
-                return self.fail(from, format!(r"crawlsieve cannot evaluate `\{c}`"));
+            '8' | '9' if pcre => Some(c as u32),
+            'o' if pcre && self.eat("{") => self.digits(8, 1, 8).filter(|_| self.eat("}")),
+            'N' if pcre && !self.flags.bytes && self.eat("{U+") => {
+                self.digits(16, 1, 8).filter(|_| self.eat("}"))
+            }
+            'N' | 'X' | 'C' if c == 'N' || pcre || (java && c == 'X') => {
+                return self.unsupported(from, format!(r"crawlsieve cannot evaluate `\{c}`"));
             }
             c if c.is_ascii_alphanumeric() => {
                 return self.fail(from, format!(r"`\{c}` is no escape in {}", self.flavor.name()));

@@ -1,12 +1,45 @@
 //! Groups, lookaround, inline flags and references by name.
 
-use super::{Expr, Flavor, Parsed, Parser};
+use super::{Expr, Flags, Flavor, Fold, Parsed, Parser};
+
+/// PCRE's options at the start of a pattern that change nothing for a URL, which has no line break.
+const IDLE_OPTIONS: &[&str] = &[
+    "(*ANY)", "(*ANYCRLF)", "(*BSR_ANYCRLF)", "(*BSR_UNICODE)", "(*CR)", "(*CRLF)", "(*LF)",
+    "(*NO_AUTO_POSSESS)", "(*NO_DOTSTAR_ANCHOR)", "(*NO_JIT)", "(*NO_START_OPT)", "(*NUL)",
+];
 
 impl Parser<'_> {
+    /// Reads PCRE's options such as `(*UCP)`, which can stand only at the start.
+    pub(super) fn leading_options(&mut self) {
+        while self.flavor == Flavor::Pcre {
+            if !self.flags.bytes && self.eat("(*UCP)") {
+                self.flags.unicode_classes = true;
+            } else if self.eat("(*UTF)") || self.eat("(*UTF8)") {
+                // All before this point is ASCII, so the place is the same in bytes and in characters.
+                self.chars = self.pattern.char_indices().collect();
+                self.flags.bytes = false;
+                self.flags.unicode_case = true;
+            } else if !IDLE_OPTIONS.iter().any(|option| self.eat(option)) {
+                return;
+            }
+        }
+    }
+
     /// Reads what follows the `(` at `from`.
     pub(super) fn group(&mut self, from: usize) -> Parsed<Option<Expr>> {
         let (java, python) = (self.flavor == Flavor::Java, self.flavor == Flavor::Python);
-        if !self.eat("?") {
+        if java {
+            self.skip_ignored(false);
+        }
+        if self.flavor == Flavor::Pcre {
+            if self.eat("*FAIL)") || self.eat("*F)") {
+                return self.anchor(Expr::never(), from).map(Some);
+            } else if self.sees("*") && self.peek_at(1).is_some_and(|c| c.is_alphabetic() || c == ':') {
+                self.take_while(usize::MAX, |c| c != ')');
+                return self.unsupported(from, "crawlsieve cannot evaluate this `(*` verb or option");
+            }
+        }
+        if self.quoting || !self.eat("?") {
             return if self.flags.no_capture { self.body(from) } else { self.capture(from) }
                 .map(Some);
         }
@@ -16,11 +49,7 @@ impl Parser<'_> {
         let looks =
             [("=", false, false), ("!", false, true), ("<=", true, false), ("<!", true, true)];
         if let Some((_, behind, negated)) = looks.into_iter().find(|look| self.eat(look.0)) {
-            let body = self.body(from)?;
-            if behind {
-                self.check_lookbehind(&body, from)?;
-            }
-            return Ok(Some(body.look(behind, negated)));
+            return Ok(Some(self.look_body(from, behind)?.look(behind, negated)));
         }
         Ok(Some(if self.eat(">") {
             Expr::Atomic(Box::new(self.body(from)?))
@@ -35,7 +64,7 @@ impl Parser<'_> {
         }))
     }
 
-    fn body(&mut self, from: usize) -> Parsed<Expr> {
+    pub(super) fn body(&mut self, from: usize) -> Parsed<Expr> {
         let flags = self.flags;
         let body = self.alternation()?;
         self.flags = flags;
@@ -91,32 +120,41 @@ impl Parser<'_> {
             Flavor::Pcre => self.references.push((from, group)),
             _ => {}
         }
-        Ok(Expr::Backref { group, fold: self.flags.ignore_case })
-    }
-
-    fn check_lookbehind(&self, body: &Expr, from: usize) -> Parsed<()> {
-        let fixed = |e: &Expr| e.width().1 == Some(e.width().0);
-        let group_loop = |e: &Expr| match e {
-            Expr::Repeat { body, max: None, .. } => body.width() != (1, Some(1)),
-            other => matches!(other, Expr::Backref { .. }),
-        };
-        let allowed = match (self.flavor, body) {
-            (Flavor::Java, _) => !body.has(group_loop),
-            (Flavor::Pcre, Expr::Alt(branches)) => branches.iter().all(fixed),
-            _ => fixed(body),
-        };
-        if allowed { Ok(()) } else { self.fail(from, "this lookbehind has no fixed length") }
+        self.referring += 1;
+        let fold = self.flags.ignore_case.then_some(match self.flavor {
+            _ if !self.flags.unicode_case => Fold::Ascii,
+            Flavor::Python => Fold::Lower,
+            _ => Fold::Unicode,
+        });
+        if fold.is_some() && self.fold.is_some() && fold != self.fold {
+            let reason = "crawlsieve cannot evaluate backreferences that ignore case in different ways";
+            return self.unsupported(from, reason);
+        }
+        self.fold = fold.or(self.fold);
+        Ok(Expr::Backref { group, fold })
     }
 
     fn flag_group(&mut self, from: usize) -> Parsed<Option<Expr>> {
         let (outer, mut on) = (self.flags, true);
+        let is_reset = self.flavor == Flavor::Pcre && self.eat("^");
+        if is_reset {
+            let Flags { ungreedy, unicode_case, unicode_classes, bytes, .. } = outer;
+            self.flags = Flags { ungreedy, unicode_case, unicode_classes, bytes, ..Flags::default() };
+        }
         loop {
+            let is_doubled = self.sees("xx") && self.flavor == Flavor::Pcre;
+            let is_relative = matches!(self.peek(), Some('+' | '-'))
+                && self.peek_at(1).is_some_and(|c| c.is_ascii_digit());
             let flags = &mut self.flags;
             match (self.chars.get(self.at).map(|c| c.1), self.flavor) {
                 (Some(')' | ':'), _) => break,
-                (Some('-'), _) if on => on = false,
+                (Some('-'), _) if on && !is_reset && !is_relative => on = false,
                 (Some('i'), _) => flags.ignore_case = on,
-                (Some('x'), _) => flags.extended = on,
+                (Some('x'), _) => {
+                    flags.extended = on;
+                    flags.extended_classes = on && is_doubled;
+                    self.at += usize::from(is_doubled);
+                }
                 // These concern line breaks, which no URL holds, or repeat a default.
                 (Some('m' | 's'), _) | (Some('d'), Flavor::Java) | (Some('J'), Flavor::Pcre) => {}
                 (Some('u'), Flavor::Java) => flags.unicode_case = on,
@@ -128,13 +166,16 @@ impl Parser<'_> {
                 }
                 (Some('U'), Flavor::Pcre) => flags.ungreedy = on,
                 (Some('n'), Flavor::Pcre) => flags.no_capture = on,
-                (Some('(' | '|' | 'R' | '&' | '0'..='9'), Flavor::Pcre)
+                (Some('(' | '|' | 'R' | '&' | '+' | '-' | '0'..='9'), Flavor::Pcre)
                 | (Some('('), Flavor::Python) => {
                     self.at += 1;
-                    return self.fail(
+                    return self.unsupported(
                         from,
                         "crawlsieve cannot evaluate conditional, recursive or branch-reset groups",
                     );
+                }
+                (Some('c'), Flavor::Java) => {
+                    return self.unsupported(from, "crawlsieve cannot evaluate the flag `c`");
                 }
                 _ => {
                     self.next();

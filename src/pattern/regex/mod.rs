@@ -3,13 +3,15 @@
 mod class;
 mod escape;
 mod group;
+mod lookbehind;
 
 use std::ops::Range;
 
-use super::{Bound, Class, Expr};
+use super::{Class, Expr, Fold};
 
 /// The most nested groups or classes in a pattern.
 const MAX_DEPTH: usize = 50;
+const MAX_REFERENCES: usize = 1000;
 /// The most automaton states for one pattern.
 pub(crate) const MAX_SIZE: usize = 200_000;
 
@@ -32,6 +34,8 @@ pub(crate) enum Flavor {
 pub(crate) struct Flags {
     pub ignore_case: bool,
     pub extended: bool,
+    /// PCRE's `xx`: blanks are ignored in classes too.
+    pub extended_classes: bool,
     pub ungreedy: bool,
     pub no_capture: bool,
     /// Case is ignored beyond ASCII too.
@@ -47,13 +51,8 @@ pub(crate) struct SyntaxError {
     /// Byte offsets in the pattern.
     pub span: Range<usize>,
     pub reason: String,
-}
-
-impl SyntaxError {
-    /// Whether the crawler itself would take the pattern.
-    pub fn is_our_limit(&self) -> bool {
-        self.reason.starts_with("crawlsieve") || self.reason.contains("the limit of")
-    }
+    /// The crawler itself would take the pattern, but crawlsieve cannot.
+    pub is_our_limit: bool,
 }
 
 type Parsed<T> = Result<T, SyntaxError>;
@@ -67,6 +66,7 @@ pub(crate) fn parse(pattern: &str, flavor: Flavor, mut flags: Flags) -> Parsed<E
         pattern.char_indices().collect()
     };
     let mut parser = Parser { pattern, chars, flavor, flags, ..Parser::default() };
+    parser.leading_options();
     let expr = parser.alternation()?;
     if parser.next().is_some() {
         return parser.fail(parser.at - 1, "this `)` closes no group");
@@ -75,13 +75,26 @@ pub(crate) fn parse(pattern: &str, flavor: Flavor, mut flags: Flags) -> Parsed<E
         parser.at = at + 2;
         return parser.fail(at, format!("there is no group {group} to refer to"));
     }
-    // Each backreference becomes a copy of its group.
-    if expr.size() > MAX_SIZE
-        || (!expr.is_regular() && expr.approximated(Bound::Over).size() > MAX_SIZE)
-    {
-        return parser.fail(0, format!("with its repeats written out, the pattern passes the limit of {MAX_SIZE} characters"));
+    if parser.referring > MAX_REFERENCES {
+        let reason = format!("the pattern passes the limit of {MAX_REFERENCES} backreferences");
+        return parser.unsupported(0, reason);
+    }
+    if written_out(&expr, &expr) > MAX_SIZE {
+        return parser.unsupported(0, format!("with its repeats written out, the pattern passes the limit of {MAX_SIZE} characters"));
     }
     Ok(expr)
+}
+
+/// The size of a part of `root` with its counts written out, and a group's copy for each backreference.
+pub(crate) fn written_out(part: &Expr, root: &Expr) -> usize {
+    match part {
+        Expr::Backref { group, .. } => root.group(*group).map_or(1, Expr::size),
+        Expr::Repeat { body, min, max, .. } => {
+            written_out(body, root).max(1).saturating_mul(max.unwrap_or(*min).max(1) as usize)
+        }
+        _ if part.children().is_empty() => part.size(),
+        _ => part.children().iter().map(|e| written_out(e, root)).fold(1, usize::saturating_add),
+    }
 }
 
 /// A piece of a pattern that is part of this program, in PCRE's syntax.
@@ -103,6 +116,11 @@ struct Parser<'p> {
     names: Vec<(String, u32)>,
     /// References that must name a group by the end of the pattern.
     references: Vec<(usize, u32)>,
+    /// How many backreferences there are, and how the last that ignores case does so.
+    referring: usize,
+    fold: Option<Fold>,
+    /// What Java's engine makes of the repeats in the lookbehind that is being read.
+    lookbehind: Option<lookbehind::Repeats>,
     /// Inside `\Q...\E`.
     quoting: bool,
     /// Where the flags at the front of the pattern end: Python allows them nowhere else.
@@ -152,12 +170,18 @@ impl Parser<'_> {
         Err(SyntaxError {
             span: offset(from)..offset(self.at.max(from + 1)),
             reason: reason.into(),
+            is_our_limit: false,
         })
+    }
+
+    /// The same for something that the pattern's own engine accepts.
+    fn unsupported<T>(&self, from: usize, reason: impl Into<String>) -> Parsed<T> {
+        self.fail(from, reason).map_err(|error| SyntaxError { is_our_limit: true, ..error })
     }
 
     fn nested<T>(&mut self, from: usize, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_DEPTH {
-            return self.fail(from, format!("the nesting passes the limit of {MAX_DEPTH} levels"));
+            return self.unsupported(from, format!("the nesting passes the limit of {MAX_DEPTH} levels"));
         }
         self.depth += 1;
         let parsed = parse(self);
@@ -170,6 +194,7 @@ impl Parser<'_> {
         let quotes = matches!(self.flavor, Flavor::Java | Flavor::Pcre);
         let comments = matches!(self.flavor, Flavor::Python | Flavor::Pcre) && !in_class;
         let spacing = self.flags.extended && (!in_class || self.flavor == Flavor::Java);
+        let blanks = in_class && self.flags.extended_classes;
         loop {
             if (self.quoting || self.flavor == Flavor::Pcre) && self.eat(r"\E") {
                 self.quoting = false;
@@ -185,6 +210,7 @@ impl Parser<'_> {
                 self.at += 1;
             } else if spacing && self.eat("#") {
                 self.take_while(usize::MAX, |c| c != '\n');
+            } else if blanks && (self.eat(" ") || self.eat("\t")) {
             } else if !spacing || self.take_while(1, |c| c.is_ascii_whitespace()).is_empty() {
                 return;
             }
@@ -206,8 +232,9 @@ impl Parser<'_> {
             if self.peek().is_none_or(|c| !self.quoting && (c == '|' || c == ')')) {
                 return Ok(Expr::concat(items));
             }
+            let is_group = !self.quoting && self.sees("(");
             if let Some(atom) = self.atom()? {
-                items.push(self.repeated(atom)?);
+                items.push(self.repeated(atom, is_group)?);
             }
         }
     }
@@ -224,9 +251,15 @@ impl Parser<'_> {
             return self.fail(from, "there is nothing here to repeat");
         }
         let sharepoint = self.flavor == Flavor::SharePoint;
+        let pcre = self.flavor == Flavor::Pcre;
         Ok(Some(match self.next().unwrap_or_default() {
             c if self.quoting => self.character(c),
             '(' => return self.nested(from, |parser| parser.group(from)),
+            '[' if pcre && self.eat("[:<:]]") => self.word_edge(true),
+            '[' if pcre && self.eat("[:>:]]") => self.word_edge(false),
+            '[' if pcre && self.sees_posix_class() => {
+                return self.fail(from, "a POSIX class needs brackets of its own, as in [[:digit:]]");
+            }
             '[' => {
                 let class = self.nested(from, |parser| parser.class(from))?;
                 self.one_of(class)
@@ -285,14 +318,21 @@ impl Parser<'_> {
         }
     }
 
-    fn repeated(&mut self, atom: Expr) -> Parsed<Expr> {
+    fn repeated(&mut self, atom: Expr, is_group: bool) -> Parsed<Expr> {
         self.skip_ignored(false);
         if self.quoting {
             return Ok(atom);
         }
         let Some((min, max)) = self.quantifier()? else { return Ok(atom) };
-        let lazy = self.eat("?");
-        let possessive = !lazy && self.flavor != Flavor::SharePoint && self.eat("+");
+        if self.flavor != Flavor::Python {
+            self.skip_ignored(false);
+        }
+        let lazy = !self.quoting && self.eat("?");
+        let possessive =
+            !lazy && !self.quoting && self.flavor != Flavor::SharePoint && self.eat("+");
+        if let Some(repeats) = &mut self.lookbehind {
+            repeats.add(&atom, (min, max), is_group, !lazy && !possessive);
+        }
         let lazy = !possessive && lazy != self.flags.ungreedy;
         let repeat = Expr::Repeat { body: Box::new(atom), min, max, lazy };
         Ok(if possessive { Expr::Atomic(Box::new(repeat)) } else { repeat })
@@ -313,8 +353,19 @@ impl Parser<'_> {
     fn counted(&mut self) -> Parsed<Option<(u32, Option<u32>)>> {
         let from = self.at;
         self.at += 1;
+        // After the first digit, Java's free spacing holds inside the braces too.
+        let is_spaced = self.flavor == Flavor::Java && self.peek().is_some_and(|c| c.is_ascii_digit());
         let number = |parser: &mut Self| {
-            let digits = parser.take_while(usize::MAX, |c| c.is_ascii_digit());
+            let mut digits = String::new();
+            loop {
+                if is_spaced {
+                    parser.skip_ignored(false);
+                }
+                match parser.take_while(usize::MAX, |c| c.is_ascii_digit()) {
+                    more if more.is_empty() => break,
+                    more => digits += &more,
+                }
+            }
             (!digits.is_empty()).then(|| digits.parse().unwrap_or(u32::MAX))
         };
         let min = number(self);

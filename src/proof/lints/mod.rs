@@ -9,7 +9,6 @@ mod spelling;
 
 use crate::panel::{Judge, Panel};
 use crate::rules::{Decision, Lint, Rule, RuleId, Rules, Syntax};
-use crate::url::masked;
 
 /// Every lint's name, with what it finds.
 pub(crate) const LINTS: &[(&str, &str)] = &[
@@ -100,9 +99,9 @@ pub(crate) fn lints(panel: &Panel, rules: &Rules) -> Vec<Lint> {
         code: remark.code.to_owned(),
         rule: rule.map(|rule| rule.id),
         source: rule.map_or(&top, |rule| &rule.source).clone(),
-        message: masked(&remark.message).into_owned(),
-        fix: masked(&remark.fix).into_owned(),
-        example: remark.example.map(|url| masked(&url).into_owned()),
+        message: remark.message,
+        fix: remark.fix,
+        example: remark.example.map(|url| rules.secrets.mask_example(&url)),
     });
     let mut lints: Vec<_> = rules.lints.iter().cloned().chain(found).collect();
     lints.sort_by(|a, b| a.source.cmp(&b.source));

@@ -3,7 +3,7 @@
 use super::{Remark, Trial, remark};
 use crate::pattern::regex::Flavor;
 use crate::rules::{Rule, Syntax, Verdict};
-use crate::url::{authority, is_url};
+use crate::url::{authority, is_url, masked_url};
 
 /// SharePoint finds items by listing their containers from a start address down.
 pub(super) fn cut_off_include(rule: &Rule, syntax: &Syntax, trial: &mut Trial) -> Option<Remark> {
@@ -65,6 +65,7 @@ pub(super) fn excluded_starts<'p>(trial: &mut Trial<'p>) -> Vec<(Option<&'p Rule
     let excluded = rules.options.start.iter().filter_map(|start| {
         let (decision, _) =
             trial.run(start).filter(|(decision, _)| decision.verdict == Verdict::Exclude)?;
+        let start = masked_url(start);
         let message = format!("the start address {start} is excluded ({})", decision.cause.words());
         Some((
             decision.rule.map(|id| rules.book.rule(id)),

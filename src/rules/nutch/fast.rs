@@ -66,7 +66,7 @@ pub(in crate::rules) fn load(file: &RuleFile, builder: &mut Builder) -> Result<(
                     );
                     known.entry((pattern, stops)).or_insert(parsed).clone()
                 }
-                Err(error) if error.is_our_limit() => {
+                Err(error) if error.is_our_limit => {
                     return Err(file.pattern_error(offset, pattern, error));
                 }
                 Err(error) => {

@@ -55,7 +55,7 @@ pub(in crate::rules) fn load(
                 let cause = format!(
                     "Nutch refuses a line that starts with {other:?}: a rule starts with + or -"
                 );
-                return Err(file.error(offset..offset + other.len_utf8(), cause));
+                return Err(file.error_at(offset, cause).showing(line.text, 0..other.len_utf8()));
             }
             Some(other) => {
                 let message = format!(

@@ -49,9 +49,18 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     }
 }
 
+/// An error shows no value, since any line that cannot be read may be meant for a password.
 fn parse<T: DeserializeOwned>(file: &RuleFile) -> Result<T> {
-    toml::from_str(&file.text)
-        .map_err(|error| file.error(error.span().unwrap_or(0..0), error.message().trim_end()))
+    toml::from_str(&file.text).map_err(|error| {
+        let message = error.message().trim_end();
+        let cause = match message.rsplit_once(", expected ") {
+            Some((found, expected)) if found.starts_with("invalid ") => {
+                format!("this value is of the wrong kind: expected {expected}")
+            }
+            _ => message.to_owned(),
+        };
+        file.error_at(error.span().map_or(0, |span| span.start), cause)
+    })
 }
 
 /// The verdicts that a rule can give.
@@ -95,7 +104,7 @@ fn load_plain(file: &RuleFile, builder: &mut Builder) -> Result<()> {
                 Flavor::Pcre,
                 Flags {
                     ignore_case: !match_case,
-                    unicode_case: !text.is_ascii(),
+                    unicode_case: true,
                     ..Flags::default()
                 },
             )?;

@@ -104,8 +104,8 @@ fn host_of(file: &RuleFile, start_url: &Spanned<String>) -> Result<String> {
         .ok()
         .and_then(|url| url.host_str().map(str::to_owned));
     host.ok_or_else(|| {
-        file.error(
-            start_url.span(),
+        file.error_at(
+            start_url.span().start,
             "`start_url` must be a whole URL, such as https://shop.example/",
         )
     })
@@ -140,7 +140,7 @@ fn combined_settings(file: &RuleFile, host: &str, sites: &[&Site], builder: &mut
 
 /// Reads `#pattern#modifiers` as `preg_match` does.
 fn delimited(text: &str) -> std::result::Result<Expr, SyntaxError> {
-    let fail = |span, reason: &str| Err(SyntaxError { span, reason: reason.to_owned() });
+    let fail = |span, reason: &str| Err(SyntaxError { span, reason: reason.to_owned(), is_our_limit: false });
     let open = text.chars().next().unwrap_or_default();
     if !open.is_ascii_punctuation() || open == '\\' {
         return fail(0..open.len_utf8(), "a rule starts and ends with a delimiter, as in #/cart#i");

@@ -1,6 +1,6 @@
 //! PowerShell's exports, in CSV, JSON, CLIXML or plain XML, as lists of properties.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use roxmltree::Node;
@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use super::properties::Property;
 use crate::error::Result;
 use crate::rules::RuleFile;
+use crate::url::names_secret;
 use crate::{table, xml};
 
 /// One exported rule. It keeps only known properties, so secrets go no further than this file.
@@ -17,6 +18,10 @@ pub(super) struct Record {
     pub offset: usize,
     pub extent: Range<usize>,
     pub properties: BTreeMap<Property, String>,
+    /// The known properties that the export names, with a value or without.
+    pub named: BTreeSet<Property>,
+    /// Whether the export has a place for passwords or other sign-in data.
+    pub has_secrets: bool,
 }
 
 impl Record {
@@ -25,11 +30,24 @@ impl Record {
         span: Range<usize>,
         pairs: impl IntoIterator<Item = (&'n str, String)>,
     ) -> Record {
-        let known = pairs
-            .into_iter()
-            .filter_map(|(name, value)| Some((Property::named(name)?, value.trim().to_owned())));
-        let properties = known.filter(|(_, value)| !value.is_empty()).collect();
-        Record { offset: span.start, extent: file.widened(span), properties }
+        let mut record = Record {
+            offset: span.start,
+            extent: file.widened(span),
+            properties: BTreeMap::new(),
+            named: BTreeSet::new(),
+            has_secrets: false,
+        };
+        for (name, value) in pairs {
+            let Some(property) = Property::named(name) else {
+                record.has_secrets |= names_secret(name) || name == "AuthenticationData";
+                continue;
+            };
+            record.named.insert(property);
+            if !value.trim().is_empty() {
+                record.properties.insert(property, value.trim().to_owned());
+            }
+        }
+        record
     }
 }
 
@@ -93,7 +111,8 @@ fn from_csv(file: &RuleFile) -> Result<Vec<Record>> {
                 "this row does not fit the header: a quote is missing or left open",
             ));
         }
-        let pairs = header.names.iter().map(String::as_str).zip(row.iter().map(str::to_owned));
+        let cells = row.iter().chain(std::iter::repeat("")).map(str::to_owned);
+        let pairs = header.names.iter().map(String::as_str).zip(cells);
         records.push(Record::new(file, start..offset(&reader), pairs));
     }
 }

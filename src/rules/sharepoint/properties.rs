@@ -110,9 +110,10 @@ impl Reader<'_> {
     ) -> Result<Option<T>> {
         let Some(text) = self.record.properties.get(&property) else { return Ok(None) };
         let fault = || {
-            self.file
-                .error_at(self.record.offset, format!("{property:?} must be {expected}"))
-                .showing(text, 0..text.len())
+            let cause = format!("{property:?} must be {expected}");
+            let error = self.file.error_at(self.record.offset, cause);
+            // In a row whose cells have slipped, any of them can be the password.
+            if self.record.has_secrets { error } else { error.showing(text, 0..text.len()) }
         };
         parse(text).map(Some).ok_or_else(fault)
     }

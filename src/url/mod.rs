@@ -1,7 +1,12 @@
 //! What counts as a URL, and its parts, without the cost of a full parse.
 
+mod secrets;
+
 use std::borrow::Cow;
 use std::ops::Range;
+
+pub use secrets::masked;
+pub(crate) use secrets::{RuleSecrets, masked_rule, masked_url, names_secret};
 
 /// Characters that no URL holds: ASCII's controls, and the three other line breaks of Unicode.
 pub(crate) const CONTROLS: [(char, char); 4] =
@@ -13,9 +18,10 @@ pub(crate) fn scheme_len(text: &[u8]) -> Option<usize> {
     (text[0].is_ascii_alphabetic() && text[end] == b':').then_some(end)
 }
 
-/// Whether `text` starts with a scheme or a UNC server.
+/// Whether `text` starts with a scheme or a UNC server. In `Length: 77` the blank shows a label.
 pub(crate) fn starts_like_url(text: &[u8]) -> bool {
-    scheme_len(text).is_some() || matches!(text, [b'\\', b'\\', next, ..] if !b"\\ ".contains(next))
+    scheme_len(text).is_some_and(|colon| text.get(colon + 1) != Some(&b' '))
+        || matches!(text, [b'\\', b'\\', next, ..] if !b"\\ ".contains(next))
 }
 
 /// Whether decoded text is a URL. The engine's automata hold the same definition.
@@ -51,48 +57,6 @@ pub(crate) fn authority(url: &[u8]) -> Option<Range<usize>> {
     Some(start..start + memchr::memchr3(b'/', b'?', b'#', rest).unwrap_or(rest.len()))
 }
 
-/// Replaces the password of every URL in `text` with `***`.
-pub(crate) fn masked(text: &str) -> Cow<'_, str> {
-    if !text.contains('@') {
-        return Cow::Borrowed(text);
-    }
-    let mut pieces = text.split("//");
-    let mut out = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        out.push_str("//");
-        let authority = &piece[..piece.find(['/', '?', '#']).unwrap_or(piece.len())];
-        match authority.rfind('@').and_then(|at| Some((authority[..at].find(':')?, at))) {
-            // A regex such as `//[^:]+:[^@]+@` looks for passwords, and holds none.
-            Some((colon, at)) if !piece[..colon].contains('[') && !piece[..at].contains("[^") => {
-                out.extend([&piece[..=colon], "***", &piece[at..]])
-            }
-            _ => out.push_str(piece),
-        }
-    }
-    Cow::Owned(out)
-}
-
-/// The same for a logged URL, whose query can hold a password too.
-pub(crate) fn masked_url(url: &str) -> String {
-    let url = masked(url);
-    let parts = url.split_inclusive(['?', '&', ';', '#', ' ']).map(|part| {
-        let end = &part[part.trim_end_matches(['?', '&', ';', '#', ' ']).len()..];
-        let is_secret = |name: &str| {
-            ["password", "passwd", "pwd"]
-                .iter()
-                .any(|word| name.to_ascii_lowercase().ends_with(word))
-                || name == "pass"
-        };
-        match part.split_once('=') {
-            Some((name, value)) if value != end && is_secret(name) => {
-                Cow::Owned(format!("{name}=***{end}"))
-            }
-            _ => Cow::Borrowed(part),
-        }
-    });
-    parts.collect()
-}
-
 /// The part of a URL that names its server: the authority, the name after `dns:`, or nothing.
 #[inline]
 pub(crate) fn server(url: &[u8]) -> &[u8] {
@@ -111,7 +75,17 @@ pub(crate) fn host(authority: &[u8]) -> &[u8] {
     }
 }
 
+/// Whether a host may hold a secret: `name:word`, which a password with a slash leaves, or a parameter.
+#[inline]
+pub(crate) fn is_odd_host(host: &[u8]) -> bool {
+    !host.starts_with(b"[") && host.iter().any(|byte| matches!(byte, b':' | b'='))
+}
+
 /// The host of an authority as reports name it.
 pub(crate) fn host_name(authority: &[u8]) -> String {
-    String::from_utf8_lossy(host(authority)).to_ascii_lowercase()
+    let name = String::from_utf8_lossy(host(authority)).to_ascii_lowercase();
+    match name.find([':', '=']) {
+        Some(sign) if is_odd_host(name.as_bytes()) => format!("{}***", &name[..=sign]),
+        _ => name,
+    }
 }

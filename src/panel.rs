@@ -50,7 +50,7 @@ impl Panel {
             policies,
             facts,
             hop_path: sets[0].options.hop_path.clone(),
-            needs_one_host: sets.iter().any(|rules| rules.traits.needs_one_host),
+            needs_one_host: sets.iter().any(|rules| rules.traits.robots.iter().any(|file| file.host.is_none())),
             assumes_web_source: sets.iter().any(|rules| rules.traits.assumes_web_source),
         }
     }

@@ -97,16 +97,18 @@ impl Sieve {
     pub fn check(&self) -> Check {
         Check::new(
             &self.rules.book,
-            proof::settle(&self.panel, &self.rules),
+            proof::findings(&self.panel, &self.rules),
             proof::lints(&self.panel, &self.rules),
         )
     }
 
-    /// The rule file without the rules that `check` found can go, proved equivalent, and those rules.
+    /// The rule file without the rules that `check` found can go, and those rules.
+    ///
+    /// It is proved equivalent, under any [`Finding::condition`](crate::Finding::condition) of those rules.
     pub fn prune(&self, check: &Check) -> Result<(Vec<u8>, Vec<RuleId>)> {
         proof::pruned(
             &self.rules,
-            &check.rules.iter().map(|rule| rule.finding.clone()).collect::<Vec<_>>(),
+            &check.rules.iter().map(|rule| &rule.finding).collect::<Vec<_>>(),
         )
     }
 }

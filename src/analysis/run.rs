@@ -94,7 +94,7 @@ impl Run {
             noindex_hosts: rules.traits.counts_noindex,
         };
         let (accounts, tally) = count(panel, logs, scope, options)?;
-        let findings = audit.proofs.then(|| proof::settle(panel, rules));
+        let findings = audit.proofs.then(|| proof::findings(panel, rules));
         Ok(Run::new(&[rules], options, accounts, Job::Audit { scope, findings, tally }))
     }
 

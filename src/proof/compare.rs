@@ -6,127 +6,212 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::settle::{Choice, Choices};
-use super::solver::{Demand, Solution, Solver};
+use super::budget::Effort;
+use super::choices::{Choice, Choices};
+use super::solver::{Demand, Doubt, Solution, Solver, Witness};
 use crate::panel::Panel;
 use crate::rules::{Decision, Rules, Verdict};
 
 const MAX_EXAMPLES: usize = 500;
 
+type Outcome = (Verdict, u32);
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Comparison {
     pub equivalent: Option<bool>,
+    /// Why `equivalent` is open.
+    #[serde(default)]
+    pub unproved: Option<Unproved>,
     /// An old and a new decision with different outcomes, and a URL that gets them.
     pub examples: Vec<([Decision; 2], String)>,
 }
 
+/// Why two rule sets in which no difference was found are not proved equivalent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Unproved {
+    /// A search ran out of budget.
+    Budget,
+    /// The change involves a backreference, lookaround, or systems that spell URLs differently.
+    Irregular,
+    /// The change involves a rule that cannot be evaluated, or a file that is missing.
+    Unknowable,
+    /// Several files of a chain apply settings.
+    RivalSettings,
+    /// An export lacks columns that decide.
+    MissingColumns,
+}
+
+impl Comparison {
+    /// Whether the rules are equivalent if every column that an export lacks has its usual value.
+    pub fn holds_as_read(&self) -> bool {
+        self.equivalent == Some(true) || self.unproved == Some(Unproved::MissingColumns)
+    }
+}
+
+/// One way in which a changed clause could change an outcome: it wins its stage, and so do these.
+struct Case {
+    side: usize,
+    clause: usize,
+    /// Stages, by policy and number, with the clauses that may win them.
+    stages: Vec<(usize, usize, Rc<[usize]>)>,
+}
+
+struct Comparer<'p> {
+    panel: &'p Panel,
+    sets: [&'p Rules; 2],
+    solver: Solver<'p>,
+    choices: Choices,
+}
+
 /// `panel` holds the old and the new rules.
 pub(crate) fn compare(panel: &Panel, sets: [&Rules; 2]) -> Comparison {
-    // Each side's settings by the number that they have on the other, if they occur there.
-    let twin = |side: usize, (verdict, settings): (Verdict, u32)| {
-        let settings = &sets[side].book.settings[settings as usize];
-        (
-            verdict,
-            sets[1 - side]
-                .book
-                .settings
-                .iter()
-                .position(|other| other == settings)
-                .map_or(u32::MAX, |at| at as u32),
-        )
-    };
-    let (mut solver, mut choices) = (Solver::new(panel), Choices::default());
-    let is_chained = panel.policies.iter().any(|policy| policy.stages.len() > 1);
-    let (mut examples, mut is_proved) = (BTreeMap::new(), true);
-
+    let mut comparer = Comparer { panel, sets, solver: Solver::new(panel), choices: Choices::default() };
     // If two winners are both among the clauses that kept their order, they are the same clause.
-    for (side, clause) in changed_clauses(panel, |outcome| twin(0, outcome)) {
-        if examples.len() >= MAX_EXAMPLES {
-            break;
-        }
-        let policy = &panel.policies[side];
-        let outcome = policy.clauses[clause].decision.outcome();
-        // Each case lists stages, by policy and number, with the clauses that may win them.
-        let mut cases: Vec<Vec<(usize, usize, Choice)>> = Vec::new();
-        if is_chained {
-            for strict in 0..2 {
-                for (stage, outcome) in panel.policies[strict].outcomes.iter().copied() {
-                    let (other, stages) = (1 - strict, 0..panel.policies[1 - strict].stages.len());
-                    let lenient =
-                        stages.clone().map(|stage| (other, stage, Choice::Below(outcome.0, false)));
-                    cases
-                        .push(lenient.chain([(strict, stage, Choice::Outcome(outcome))]).collect());
-                    if outcome.1 != 0 {
-                        let own = (0..panel.policies[strict].stages.len())
-                            .map(|stage| (strict, stage, Choice::Below(outcome.0, true)));
-                        let lacking = stages.map(|stage| {
-                            (other, stage, Choice::OtherOutcome(twin(strict, outcome), None))
-                        });
-                        cases.push(
-                            own.chain(lacking)
-                                .chain([(strict, stage, Choice::Outcome(outcome))])
-                                .collect(),
-                        );
-                    }
-                }
+    let changed = changed_clauses(panel, |outcome| comparer.twin(0, outcome));
+    let mut open: Vec<_> = changed.iter().flat_map(|&(side, clause)| comparer.cases(side, clause)).collect();
+    let mut found = BTreeMap::new();
+    let mut unproved = None;
+    for effort in [Effort::Quick, Effort::Thorough] {
+        comparer.solver.effort = effort;
+        for case in std::mem::take(&mut open) {
+            if found.len() == MAX_EXAMPLES {
+                break;
             }
-        } else {
-            let others = panel.policies[1 - side]
-                .outcomes
-                .iter()
-                .copied()
-                .filter(|&(_, other)| other != twin(side, outcome));
-            cases.extend(
-                others.map(|(stage, other)| vec![(1 - side, stage, Choice::Outcome(other))]),
-            );
-        }
-        for case in cases {
-            let own = (side, policy.stage_of(clause), Rc::from([clause]));
-            let stages = case.into_iter().map(|(policy, stage, choice)| {
-                (policy, stage, choices.get(panel, policy, stage, choice))
-            });
-            let stages: Vec<_> = [own].into_iter().chain(stages).collect();
-            if stages.iter().any(|(_, _, allowed)| allowed.is_empty()) {
-                continue;
-            }
-            let demands: Vec<_> = stages
-                .iter()
-                .map(|&(policy, stage, ref allowed)| Demand {
-                    policy,
-                    stage,
-                    allowed,
-                    ignores: &|_| false,
-                })
-                .collect();
-            let conditions = &policy.clauses[clause].conditions;
-            if matches!(solver.solve(conditions, &demands), Solution::Impossible(_)) {
-                continue;
-            }
-            is_proved = false;
-            if let Some(witness) = solver.solve_readably(conditions, &demands).witness()
-                && let [old, new] = panel.decide(&witness.hits)[..]
-                && twin(0, old.outcome()) != new.outcome()
-            {
-                examples.entry([old, new]).or_insert_with(|| sets.iter().fold(witness.url, |url, rules| rules.secrets.mask_example(&url)));
+            match comparer.solve(&case) {
+                Solution::Impossible(_) => {}
+                Solution::Found(witness) => match comparer.difference(&witness) {
+                    Some(decisions) => _ = found.entry(decisions).or_insert((witness, case)),
+                    None => unproved = Some(Unproved::Unknowable),
+                },
+                Solution::Undecided(Doubt::Budget) => open.push(case),
+                Solution::Undecided(Doubt::Irregular) => unproved = Some(Unproved::Irregular),
+                Solution::Undecided(Doubt::Unknowable) => unproved = Some(Unproved::Unknowable),
             }
         }
     }
-    // Where several stages apply settings, which of them counts is more than the cases above cover.
-    let has_rival_settings = panel.policies.iter().any(|policy| {
-        let stages: std::collections::BTreeSet<_> = policy
-            .outcomes
-            .iter()
-            .filter(|(_, outcome)| outcome.1 != 0)
-            .map(|(stage, _)| stage)
-            .collect();
-        stages.len() > 1
-    });
-    let equivalent = if examples.is_empty() {
-        (is_proved && !has_rival_settings).then_some(true)
-    } else {
-        Some(false)
-    };
-    Comparison { equivalent, examples: examples.into_iter().collect() }
+    if found.is_empty() {
+        let unproved = unproved
+            .or((!open.is_empty()).then_some(Unproved::Budget))
+            .or_else(|| comparer.blind_spot(&changed));
+        return Comparison { equivalent: unproved.is_none().then_some(true), unproved, examples: Vec::new() };
+    }
+    let mut examples = BTreeMap::new();
+    for (decisions, (witness, case)) in found {
+        let readable = comparer.example(&case).and_then(|better| Some((comparer.difference(&better)?, better)));
+        let (decisions, Witness { url, .. }) = readable.unwrap_or((decisions, witness));
+        let url = sets.iter().fold(url, |url, rules| rules.secrets.mask_example(&url));
+        examples.entry(decisions).or_insert(url);
+    }
+    Comparison { equivalent: Some(false), unproved: None, examples: examples.into_iter().collect() }
+}
+
+impl Comparer<'_> {
+    /// One side's outcome with the number that its settings have on the other, if they occur there.
+    fn twin(&self, side: usize, (verdict, settings): Outcome) -> Outcome {
+        let settings = &self.sets[side].book.settings[settings as usize];
+        let place = self.sets[1 - side].book.settings.iter().position(|other| other == settings);
+        (verdict, place.map_or(u32::MAX, |at| at as u32))
+    }
+
+    /// The old and the new decision on a URL, if their outcomes differ.
+    fn difference(&self, witness: &Witness) -> Option<[Decision; 2]> {
+        let [old, new] = self.panel.decide(&witness.hits).try_into().ok()?;
+        (self.twin(0, old.outcome()) != new.outcome()).then_some([old, new])
+    }
+
+    fn cases(&mut self, side: usize, clause: usize) -> Vec<Case> {
+        let policies = &self.panel.policies;
+        let demands = if policies.iter().any(|policy| policy.stages.len() > 1) {
+            self.differences_of_chains()
+        } else {
+            let own = self.twin(side, policies[side].clauses[clause].decision.outcome());
+            let others = policies[1 - side].outcomes.iter().filter(|(_, other)| *other != own);
+            others.map(|&(stage, other)| vec![(1 - side, stage, Choice::Outcome(other))]).collect()
+        };
+        let cases = demands.into_iter().map(|demands| {
+            let mut case = self.winning(side, clause);
+            for (policy, stage, choice) in demands {
+                case.stages.push((policy, stage, self.choices.get(self.panel, policy, stage, choice)));
+            }
+            case
+        });
+        cases.filter(|case| case.stages.iter().all(|(.., allowed)| !allowed.is_empty())).collect()
+    }
+
+    /// The case that a clause wins its stage.
+    fn winning(&self, side: usize, clause: usize) -> Case {
+        let stage = self.panel.policies[side].stage_of(clause);
+        Case { side, clause, stages: vec![(side, stage, Rc::from([clause]))] }
+    }
+
+    /// Each way for one side to be stricter than the other, or to apply settings that the other does not.
+    fn differences_of_chains(&self) -> Vec<Vec<(usize, usize, Choice)>> {
+        let every_stage = |side: usize, choice| {
+            (0..self.panel.policies[side].stages.len()).map(move |stage| (side, stage, choice))
+        };
+        let mut ways = Vec::new();
+        for side in 0..2 {
+            for &(stage, outcome) in &self.panel.policies[side].outcomes {
+                let gives = [(side, stage, Choice::Outcome(outcome))];
+                ways.push(every_stage(1 - side, Choice::Below(outcome.0, false)).chain(gives).collect());
+                if outcome.1 != 0 {
+                    let prevails = every_stage(side, Choice::Below(outcome.0, true));
+                    let lacks = every_stage(1 - side, Choice::OtherOutcome(self.twin(side, outcome)));
+                    ways.push(prevails.chain(lacks).chain(gives).collect());
+                }
+            }
+        }
+        ways
+    }
+
+    fn solve(&mut self, case: &Case) -> Solution {
+        let conditions = &self.panel.policies[case.side].clauses[case.clause].conditions;
+        self.solver.solve(conditions, &case.demands())
+    }
+
+    fn example(&mut self, case: &Case) -> Option<Witness> {
+        let conditions = &self.panel.policies[case.side].clauses[case.clause].conditions;
+        self.solver.example(conditions, &case.demands())
+    }
+
+    /// A reason why the rules may differ although no case shows it.
+    fn blind_spot(&mut self, changed: &[(usize, usize)]) -> Option<Unproved> {
+        let [old, new] = self.sets.map(|rules| &rules.traits);
+        if old.unread != new.unread {
+            return Some(Unproved::Unknowable);
+        }
+        // Which of several stages' settings count is more than the cases cover.
+        let is_unchanged = changed.is_empty() && self.sets[0].book.fingerprint == self.sets[1].book.fingerprint;
+        if !is_unchanged && self.panel.policies.iter().any(|policy| policy.has_rival_settings()) {
+            return Some(Unproved::RivalSettings);
+        }
+        // Includes that look alike may differ in a missing column, so no URL may move between them.
+        let [lacked_before, lacked_after] = [old, new].map(|traits| !traits.unstated.outcome.is_empty());
+        let moves_include = |&(side, clause): &(usize, usize)| {
+            let decision = self.panel.policies[side].clauses[clause].decision;
+            let case = self.winning(side, clause);
+            decision.verdict.is_fetched() && !matches!(self.solve(&case), Solution::Impossible(_))
+        };
+        let lacks_matching = [old, new].iter().any(|traits| !traits.unstated.matching.is_empty());
+        let is_open = lacks_matching
+            || lacked_before != lacked_after
+            || (lacked_before && changed.iter().any(moves_include));
+        is_open.then_some(Unproved::MissingColumns)
+    }
+}
+
+impl Case {
+    fn demands(&self) -> Vec<Demand<'_>> {
+        let demands = self.stages.iter().map(|(policy, stage, allowed)| Demand {
+            policy: *policy,
+            stage: *stage,
+            allowed,
+            ignores: &|_| false,
+        });
+        demands.collect()
+    }
 }
 
 /// The clauses, by side, outside a longest run that both policies have in the same order.

@@ -3,8 +3,12 @@
 //! Proofs search the matcher's automata for URLs, and judge each URL found with the matcher and the
 //! dialect's policy. So they know no dialect, and cannot disagree with a scan.
 
+mod budget;
+mod choices;
+mod claims;
 mod compare;
 mod lints;
+mod prover;
 mod prune;
 mod search;
 mod settle;
@@ -12,10 +16,12 @@ mod solver;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use claims::findings;
+pub use compare::Unproved;
 pub(crate) use compare::{Comparison, compare};
 pub(crate) use lints::{LINTS, lints};
 pub(crate) use prune::pruned;
-pub(crate) use settle::{settle, unreachable_rules};
+pub(crate) use settle::unreachable_rules;
 
 use crate::rules::RuleId;
 
@@ -66,7 +72,7 @@ pub struct Finding {
     pub covered_by: Vec<RuleId>,
     /// Whether one of the rules that cover a shadowed rule gives another outcome.
     pub action_differs: bool,
-    /// A URL that a live rule decides.
+    /// A URL that a live or redundant rule decides.
     pub example: Option<String>,
     /// A URL that a shadowed rule matches and loses.
     pub lost_example: Option<String>,
@@ -76,4 +82,29 @@ pub struct Finding {
     pub reason: Option<String>,
     /// What to do about it.
     pub fix: Option<String>,
+    /// What the proof assumes, where the rule file does not say all that decides.
+    #[serde(default)]
+    pub condition: Option<String>,
+    /// Why the rule's line must stay although the rule seems to do nothing.
+    #[serde(default)]
+    pub kept_because: Option<String>,
+}
+
+impl Finding {
+    /// Whether the rule's line can be deleted, together with all others that can.
+    pub fn can_go(&self) -> bool {
+        self.proof.is_some_and(Proof::can_go) && self.kept_because.is_none()
+    }
+
+    /// Withdraws the advice to delete the rule. A dead or shadowed one still never decides.
+    fn keep(&mut self, why: String) {
+        if self.proof == Some(Proof::Redundant) {
+            self.proof = Some(Proof::Live);
+            self.covered_by.clear();
+            self.reason = None;
+        } else {
+            self.fix = Some(format!("mend it, and mind that {why}"));
+        }
+        self.kept_because = Some(why);
+    }
 }

@@ -25,6 +25,8 @@ const READABLE: &[u8] = b"abcdefghijklmnopqrstuvwxyz0123456789-_/.=&?:~LEPRXISM"
 /// The thread of a pattern that has matched.
 const DONE: StateID = StateID::MAX;
 const FAR: u32 = 1 << 24;
+/// Building this much of a DFA state takes about as long as one step of the search.
+const BYTES_A_STEP: usize = 8;
 
 pub(super) enum Found {
     Text(String),
@@ -135,11 +137,15 @@ impl Unwanted {
     }
 
     /// `None` once the cache has been cleared, which voids the states in the search.
-    fn step(&mut self, from: LazyStateID, byte: Option<u8>) -> Option<LazyStateID> {
+    /// A new state is paid for by its size, since one of a long pattern can take very long to build.
+    fn step(&mut self, from: LazyStateID, byte: Option<u8>, budget: &mut u64) -> Option<LazyStateID> {
+        let before = self.cache.memory_usage();
         let to = match byte {
             Some(byte) => self.dfa.next_state(&mut self.cache, from, byte),
             None => self.dfa.next_eoi_state(&mut self.cache, from),
         };
+        let grown = self.cache.memory_usage().saturating_sub(before);
+        *budget = budget.checked_sub((grown / BYTES_A_STEP) as u64)?;
         to.ok().filter(|_| self.cache.clear_count() == 0)
     }
 }
@@ -175,9 +181,9 @@ fn search(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Op
         let (mut may_end, guard) = (true, nodes[index].1);
         for ((pattern, &thread), moves) in wanted.iter().zip(&nodes[index].0).zip(&mut moves) {
             may_end &= pattern.moves(thread, index == 0, moves, &mut seen);
-            *budget = budget.checked_sub(1 + moves.len() as u64 / 4)?;
+            *budget = budget.checked_sub(1 + (moves.len() + seen.len()) as u64 / 4)?;
         }
-        if may_end && advance(unwanted, &guards[guard], None, &mut states)? {
+        if may_end && advance(unwanted, &guards[guard], None, &mut states, budget)? {
             let path = std::iter::successors(Some(index), |&at| Some(parents[at].0))
                 .take_while(|&at| at > 0);
             let mut text: Vec<u8> = path.map(|at| parents[at].1).collect();
@@ -194,7 +200,7 @@ fn search(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Op
         {
             let takes = |step: &&(u8, u8, StateID)| (step.0..=step.1).contains(&byte);
             *budget = budget.checked_sub(1 + unwanted.len() as u64 / 2)?;
-            if !advance(unwanted, &guards[guard], Some(byte), &mut states)? {
+            if !advance(unwanted, &guards[guard], Some(byte), &mut states, budget)? {
                 continue;
             }
             let guard = if states == guards[guard] {
@@ -256,10 +262,11 @@ fn advance(
     from: &[LazyStateID],
     byte: Option<u8>,
     to: &mut Vec<LazyStateID>,
+    budget: &mut u64,
 ) -> Option<bool> {
     to.clear();
     for (pattern, &state) in unwanted.iter_mut().zip(from) {
-        let next = pattern.step(state, byte)?;
+        let next = pattern.step(state, byte, budget)?;
         // A DFA reports a match one byte late.
         if next.is_match() {
             return Some(false);

@@ -1,285 +1,176 @@
 //! Settles each rule: dead, shadowed, redundant or live.
+//!
+//! The budget goes to what matters most. Every rule gets a quick try before any gets a long one,
+//! dead and shadowed rules are found before redundant ones, and examples that read well come last.
 
-use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::solver::{Demand, Doubt, Solution, Solver, Witness};
+use super::budget::Effort;
+use super::prover::{Blockers, Goal, Prover};
+use super::solver::{Doubt, Solution, Witness};
 use super::{Finding, Proof};
 use crate::panel::Panel;
-use crate::pattern::Expr;
-use crate::rules::{Decision, Order, Policy, RuleId, Rules, Verdict};
+use crate::rules::{Order, Policy, RuleId, Rules};
 
-/// A finding for each rule, in the order of their ids.
-pub(crate) fn settle(panel: &Panel, rules: &Rules) -> Vec<Finding> {
-    let mut prover = Prover::new(panel, 0, rules);
-    let mut findings: Vec<_> = rules.book.rules.iter().map(|rule| prover.reach(rule.id)).collect();
-    let mut gone: Vec<_> =
-        findings.iter().map(|finding| finding.proof.is_some_and(Proof::can_go)).collect();
-    // From the last rule tried to the first, each against the rules that are left: so all can go at once.
-    let mut live: Vec<_> = (1..)
-        .zip(&findings)
-        .filter(|(_, f)| f.proof == Some(Proof::Live))
-        .map(|(id, _)| id)
-        .collect();
-    live.sort_by_key(|&id| std::cmp::Reverse(prover.clauses_of(id)[0]));
-    // For a shadowed rule of a single stage, the last clause that it takes to cover it.
-    let covered_from: Vec<_> = findings
-        .iter()
-        .map(|finding| {
-            let ends = finding
-                .covered_by
-                .iter()
-                .filter_map(|&rule| prover.clauses_of(rule).last().copied());
-            ends.max().filter(|_| prover.policy.stages.len() == 1).unwrap_or(usize::MAX)
-        })
-        .collect();
-    for id in live {
-        let index = id as usize - 1;
-        match prover.needlessness(id, &gone, &covered_from) {
-            Ok(Some(finding)) => (findings[index], gone[index]) = (finding, true),
-            Ok(None) => {}
-            Err(doubt) => {
-                findings[index].reason =
-                    Some(format!("whether it is redundant is open: {}", why(doubt)));
-            }
-        }
-    }
-    findings
+/// A finding for each rule, in the order of their ids, under the options that the rules were read with.
+pub(super) fn settle(panel: &Panel, rules: &Rules) -> Vec<Finding> {
+    let findings = vec![Finding::default(); rules.book.rules.len()];
+    let mut settler = Settler { prover: Prover::new(panel, 0, rules), findings };
+    settler.find_unreachable();
+    settler.find_redundant();
+    settler.find_examples();
+    settler.findings
 }
 
 /// For each rule of one of a panel's policies: whether it is proved never to decide, or to decide.
 pub(crate) fn unreachable_rules(panel: &Panel, policy: usize, rules: &Rules) -> Vec<Option<bool>> {
     let mut prover = Prover::new(panel, policy, rules);
-    let answers = rules.book.rules.iter().map(|rule| {
-        match prover.wins_its_stage(rule.id, &|_| false, false) {
-            Solution::Found(_) => Some(false),
-            Solution::Impossible(_) => Some(true),
-            Solution::Undecided(_) => None,
-        }
-    });
-    answers.collect()
-}
-
-/// Which clauses of a stage to allow.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Choice {
-    Outcome((Verdict, u32)),
-    OtherOutcome((Verdict, u32), Option<Verdict>),
-    /// Verdicts below this one, or with `true` up to it.
-    Below(Verdict, bool),
-    /// Decisions that would lose to this one from an earlier stage, or with `true` from a later one.
-    Outranked((Verdict, bool, bool), bool),
-}
-
-/// The clauses of each choice, gathered once.
-#[derive(Default)]
-pub(super) struct Choices(HashMap<(usize, usize, Choice), Rc<[usize]>>);
-
-impl Choices {
-    pub fn get(
-        &mut self,
-        panel: &Panel,
-        policy: usize,
-        stage: usize,
-        choice: Choice,
-    ) -> Rc<[usize]> {
-        let allows = |decision: Decision| match choice {
-            Choice::Outcome(outcome) => decision.outcome() == outcome,
-            Choice::OtherOutcome(outcome, verdict) => {
-                decision.outcome() != outcome && verdict.is_none_or(|v| v == decision.verdict)
-            }
-            Choice::Below(verdict, or_equal) => {
-                decision.verdict < verdict || (or_equal && decision.verdict == verdict)
-            }
-            Choice::Outranked(rank, or_equal) => {
-                Policy::rank(decision) < rank || (or_equal && Policy::rank(decision) == rank)
-            }
-        };
-        let Policy { clauses, stages, .. } = &*panel.policies[policy];
-        let gather = || stages[stage].clone().filter(|&at| allows(clauses[at].decision)).collect();
-        self.0.entry((policy, stage, choice)).or_insert_with(gather).clone()
+    let mut answers = vec![None; rules.book.rules.len()];
+    for (id, _) in duplicates(prover.policy, answers.len()) {
+        answers[id as usize - 1] = Some(true);
     }
-}
-
-/// A stage's number, the clauses that may win it, and those to leave out.
-type Stage<'a> = (usize, &'a [usize], &'a dyn Fn(usize) -> bool);
-
-struct Prover<'p> {
-    solver: Solver<'p>,
-    index: usize,
-    policy: &'p Policy,
-    rules: &'p Rules,
-    by_rule: Vec<Rc<[usize]>>,
-    choices: Choices,
-}
-
-impl<'p> Prover<'p> {
-    fn new(panel: &'p Panel, index: usize, rules: &'p Rules) -> Prover<'p> {
-        let policy = &*panel.policies[index];
-        let by_rule = policy.by_rule(rules.book.rules.len()).into_iter().map(Rc::from).collect();
-        Prover {
-            solver: Solver::new(panel),
-            index,
-            policy,
-            rules,
-            by_rule,
-            choices: Choices::default(),
-        }
-    }
-
-    fn clauses_of(&self, id: RuleId) -> Rc<[usize]> {
-        self.by_rule[id as usize - 1].clone()
-    }
-
-    fn rule_of(&self, clause: usize) -> Option<RuleId> {
-        self.policy.clauses[clause].decision.rule
-    }
-
-    fn choose(&mut self, stage: usize, choice: Choice) -> Rc<[usize]> {
-        self.choices.get(self.solver.panel, self.index, stage, choice)
-    }
-
-    /// Solves for one clause holding, with the winners of some stages among their allowed clauses.
-    fn solve(&mut self, clause: usize, stages: &[Stage], readably: bool) -> Solution {
-        let demands: Vec<_> = stages
-            .iter()
-            .map(|&(stage, allowed, ignores)| Demand {
-                policy: self.index,
-                stage,
-                allowed,
-                ignores,
-            })
-            .collect();
-        let conditions = &self.policy.clauses[clause].conditions;
-        if readably {
-            self.solver.solve_readably(conditions, &demands)
-        } else {
-            self.solver.solve(conditions, &demands)
-        }
-    }
-
-    fn wins_its_stage(
-        &mut self,
-        id: RuleId,
-        ignores: &dyn Fn(usize) -> bool,
-        readably: bool,
-    ) -> Solution {
-        let own = self.clauses_of(id);
-        Solution::any(own.iter().rev().map(|&clause| {
-            self.solve(clause, &[(self.policy.stage_of(clause), &own, ignores)], readably)
-        }))
-    }
-
-    /// Whether the rule wins its stage, and no other stage overrules it.
-    fn decides(&mut self, id: RuleId, ignores: &dyn Fn(usize) -> bool, readably: bool) -> Solution {
-        Solution::any(self.clauses_of(id).iter().rev().map(|&clause| {
-            let (own, rank) =
-                (self.policy.stage_of(clause), Policy::rank(self.policy.clauses[clause].decision));
-            let stages = 0..self.policy.stages.len();
-            let allowed = |stage| {
-                if stage == own {
-                    Rc::from([clause])
-                } else {
-                    self.choose(stage, Choice::Outranked(rank, stage > own))
-                }
+    for effort in [Effort::Quick, Effort::Thorough] {
+        prover.solver.effort = effort;
+        for (id, answer) in (1..).zip(&mut answers).filter(|(_, answer)| answer.is_none()) {
+            *answer = match prover.wins_its_stage(id, &|_| false, Goal::Proof) {
+                Solution::Found(_) => Some(false),
+                Solution::Impossible(_) => Some(true),
+                Solution::Undecided(_) => None,
             };
-            let allowed: Vec<_> = stages.map(allowed).collect();
-            let stages: Vec<_> = allowed
-                .iter()
-                .enumerate()
-                .map(|(stage, allowed)| (stage, &**allowed, ignores))
-                .collect();
-            self.solve(clause, &stages, readably)
-        }))
+        }
+    }
+    answers
+}
+
+/// The rules whose every clause repeats the conditions of another rule's earlier one, each with those rules.
+///
+/// It takes no search, so they are found however the budget was spent.
+fn duplicates(policy: &Policy, count: usize) -> Vec<(RuleId, Vec<RuleId>)> {
+    let mut originals = vec![Some(Vec::new()); count];
+    for stage in &policy.stages {
+        let mut first = HashMap::default();
+        for clause in &policy.clauses[stage.clone()] {
+            let Some(id) = clause.decision.rule else { continue };
+            let original = *first.entry(&clause.conditions).or_insert(id);
+            match &mut originals[id as usize - 1] {
+                known if original == id => *known = None,
+                Some(known) if !known.contains(&original) => known.push(original),
+                _ => {}
+            }
+        }
+    }
+    let repeats = (1..).zip(originals).filter_map(|(id, originals)| Some((id, originals?)));
+    repeats.filter(|(_, originals)| !originals.is_empty()).collect()
+}
+
+struct Settler<'p> {
+    prover: Prover<'p>,
+    findings: Vec<Finding>,
+}
+
+impl Settler<'_> {
+    fn finding(&mut self, id: RuleId) -> &mut Finding {
+        &mut self.findings[id as usize - 1]
     }
 
-    /// Whether the rule is dead, is shadowed within its stage, or is live for now.
-    fn reach(&mut self, id: RuleId) -> Finding {
-        let decided = self.decides(id, &|_| false, true);
-        let is_only_stage = self.policy.stages.len() == 1;
+    fn with_proof(&self, proof: Proof) -> Vec<RuleId> {
+        let ids = (1..).zip(&self.findings).filter(|(_, finding)| finding.proof == Some(proof));
+        ids.map(|(id, _)| id).collect()
+    }
+
+    /// Asks of each rule quickly, and then thoroughly of those whose question ran out of budget.
+    fn in_two_rounds(&mut self, mut ids: Vec<RuleId>, ask: fn(&mut Self, RuleId) -> Option<Doubt>) {
+        self.prover.solver.effort = Effort::Quick;
+        ids.retain(|&id| ask(self, id) == Some(Doubt::Budget));
+        self.prover.solver.effort = Effort::Thorough;
+        self.prover.solver.budget.hold_back_half();
+        for id in ids {
+            ask(self, id);
+        }
+        self.prover.solver.budget.release();
+    }
+
+    fn find_unreachable(&mut self) {
+        let duplicates = duplicates(self.prover.policy, self.findings.len());
+        let mut ids: Vec<_> = (1..=self.findings.len() as RuleId).collect();
+        ids.sort_by_key(|id| duplicates.binary_search_by_key(id, |(id, _)| *id).is_err());
+        self.in_two_rounds(ids, Self::reach);
+        for (id, originals) in duplicates {
+            if self.finding(id).proof == Some(Proof::Undecided) {
+                *self.finding(id) = self.shadowed(id, originals);
+            }
+        }
+    }
+
+    /// Finds whether the rule is dead, is shadowed within its stage, or is live for now.
+    fn reach(&mut self, id: RuleId) -> Option<Doubt> {
+        let prover = &mut self.prover;
         // An include further down a chain is needed although the first file is credited.
-        let solution = match decided {
-            Solution::Impossible(_) if !is_only_stage => self.wins_its_stage(id, &|_| false, true),
+        let solution = match prover.decides(id, &|_| false, Goal::Proof) {
+            Solution::Impossible(_) | Solution::Undecided(_) if prover.policy.stages.len() > 1 => {
+                prover.wins_its_stage(id, &|_| false, Goal::Proof)
+            }
             decided => decided,
         };
+        let mut finding = Finding::default();
+        let mut doubt = None;
         match solution {
-            Solution::Found(Witness { url, hop_path, .. }) => Finding {
-                proof: Some(Proof::Live),
-                example: Some(self.rules.secrets.mask_example(&url)),
-                example_hop_path: hop_path,
-                ..Finding::default()
-            },
-            Solution::Undecided(doubt) => Finding {
-                proof: Some(Proof::Undecided),
-                reason: Some(why(doubt).to_owned()),
-                ..Finding::default()
-            },
-            Solution::Impossible(blockers) => match Solution::any(
-                self.clauses_of(id).iter().map(|&clause| self.solve(clause, &[], false)),
-            ) {
-                Solution::Impossible(_) => Finding {
-                    proof: Some(Proof::Dead),
-                    reason: Some(self.cause_of_death(id).to_owned()),
-                    ..Finding::default()
-                },
-                _ => self.shadowed(id, &blockers),
+            Solution::Found(witness) => {
+                finding.proof = Some(Proof::Live);
+                (finding.example, finding.example_hop_path) = self.shown(witness);
+            }
+            Solution::Undecided(why) => {
+                finding.proof = Some(Proof::Undecided);
+                finding.reason = Some(why.words().to_owned());
+                doubt = Some(why);
+            }
+            Solution::Impossible(blockers) => match prover.matches(id, Goal::Proof) {
+                Solution::Impossible(_) => {
+                    finding.proof = Some(Proof::Dead);
+                    finding.reason = Some(prover.cause_of_death(id).to_owned());
+                }
+                matched => {
+                    let cover = prover.cover(id, &blockers);
+                    finding = self.shadowed(id, cover);
+                    if let Solution::Undecided(why) = matched {
+                        doubt = Some(why);
+                    }
+                }
             },
         }
+        *self.finding(id) = finding;
+        doubt
     }
 
-    fn shadowed(&mut self, id: RuleId, blockers: &BTreeSet<(usize, usize)>) -> Finding {
-        let policy = self.policy;
-        let mut cover = self.other_rules(id, blockers);
-        // The rules that are tried first are dropped last, since they are the ones that take the URLs.
-        cover.sort_by_key(|&rule| self.clauses_of(rule)[0]);
-        for candidate in cover.clone().into_iter().rev() {
-            let fewer: Vec<_> = cover.iter().copied().filter(|&rule| rule != candidate).collect();
-            let ignores = |at: usize| {
-                policy.clauses[at]
-                    .decision
-                    .rule
-                    .is_some_and(|rule| rule != id && !fewer.contains(&rule))
-            };
-            if cover.len() > 1
-                && matches!(self.decides(id, &ignores, false), Solution::Impossible(_))
-            {
-                cover = fewer;
-            }
-        }
-        let (own, outcome) =
-            (self.clauses_of(id), |at: usize| policy.clauses[at].decision.outcome());
+    fn shown(&self, witness: Witness) -> (Option<String>, Option<String>) {
+        (Some(self.prover.rules.secrets.mask_example(&witness.url)), witness.hop_path)
+    }
+
+    /// The last clauses of those rules of `cover` that give another outcome than rule `id`, in order.
+    fn rivals(&self, id: RuleId, cover: &[RuleId]) -> Vec<usize> {
         // A rule's last clause is what it is for; the others are its exceptions.
-        let is_rival = |&at: &usize| own.last().is_some_and(|&mine| outcome(mine) != outcome(at));
-        let mut rivals: Vec<_> = cover
-            .iter()
-            .flat_map(|&rule| self.clauses_of(rule).last().copied())
-            .filter(is_rival)
-            .collect();
+        let last = |rule| self.prover.clauses_of(rule).last().copied();
+        let outcome = |at: usize| self.prover.policy.clauses[at].decision.outcome();
+        let mut rivals: Vec<_> = cover.iter().filter_map(|&rule| last(rule)).collect();
+        rivals.retain(|&rival| last(id).is_some_and(|own| outcome(own) != outcome(rival)));
         rivals.sort_unstable();
-        // The best example is one that a rule with another outcome takes.
-        let taken = rivals.iter().find_map(|&rival| {
-            self.solve(*own.last()?, &[(policy.stage_of(rival), &[rival], &|_| false)], true)
-                .witness()
-        });
-        let lost = taken.or_else(|| {
-            own.iter().rev().find_map(|&clause| self.solve(clause, &[], true).witness())
-        });
-        let action_differs = !rivals.is_empty();
-        let overruled = own.iter().any(|&mine| {
-            rivals.iter().any(|&rival| policy.stage_of(rival) != policy.stage_of(mine))
-        });
-        let first = cover
-            .iter()
-            .min_by_key(|&&rule| self.clauses_of(rule)[0])
-            .map(|&rule| self.rules.book.rule(rule));
-        cover.sort_unstable();
-        let fix = match (first.filter(|_| action_differs), self.rules.traits.order) {
-            (Some(first), Order::FirstWins) if !overruled => {
+        rivals
+    }
+
+    /// The finding for a rule whose URLs those of `cover` take. The first of them is tried first.
+    fn shadowed(&self, id: RuleId, mut cover: Vec<RuleId>) -> Finding {
+        let Prover { policy, rules, .. } = self.prover;
+        let rivals = self.rivals(id, &cover);
+        let own_stage = policy.stage_of(self.prover.clauses_of(id)[0]);
+        let is_overruled = rivals.iter().any(|&rival| policy.stage_of(rival) != own_stage);
+        let first = cover.first().filter(|_| !rivals.is_empty()).map(|&rule| rules.book.rule(rule));
+        let fix = match (first, rules.traits.order) {
+            (Some(first), Order::FirstWins) if !is_overruled => {
                 format!("move it above rule {} ({}), or delete it", first.id, first.source)
             }
-            (Some(first), Order::LastWins) => {
+            (Some(first), Order::LastWins) if !is_overruled => {
                 format!("move it below rule {} ({}), or delete it", first.id, first.source)
             }
             (Some(first), _) => {
@@ -287,146 +178,104 @@ impl<'p> Prover<'p> {
             }
             (None, _) => "delete it".to_owned(),
         };
+        cover.sort_unstable();
         Finding {
             proof: Some(Proof::Shadowed),
             covered_by: cover,
-            action_differs,
-            example_hop_path: lost.as_ref().and_then(|lost| lost.hop_path.clone()),
-            lost_example: lost.map(|lost| self.rules.secrets.mask_example(&lost.url)),
+            action_differs: !rivals.is_empty(),
             fix: Some(fix),
             ..Finding::default()
         }
     }
 
-    fn other_rules(&self, id: RuleId, blockers: &BTreeSet<(usize, usize)>) -> Vec<RuleId> {
-        let rules: BTreeSet<_> = blockers
-            .iter()
-            .filter_map(|&(_, clause)| self.rule_of(clause))
-            .filter(|&rule| rule != id)
-            .collect();
-        rules.into_iter().collect()
+    /// Each rule is tested against all that can go so far, so any of them can go together.
+    fn find_redundant(&mut self) {
+        let mut live = self.with_proof(Proof::Live);
+        // Of two rules that can stand in for each other, the one that is tried first stays.
+        live.sort_by_key(|&id| Reverse(self.prover.clauses_of(id)[0]));
+        self.in_two_rounds(live, Self::need);
     }
 
-    /// The finding for a rule whose deletion changes no outcome, whichever of the `gone` rules go with it.
-    fn needlessness(
-        &mut self,
-        id: RuleId,
-        gone: &[bool],
-        covered_from: &[usize],
-    ) -> Result<Option<Finding>, Doubt> {
-        let (policy, mut blockers) = (self.policy, BTreeSet::new());
-        let is_gone = |at: usize| {
-            policy.clauses[at].decision.rule.is_some_and(|rule| gone[rule as usize - 1])
+    fn need(&mut self, id: RuleId) -> Option<Doubt> {
+        let Settler { prover, findings } = self;
+        let finding = |rule: RuleId| &findings[rule as usize - 1];
+        let is_gone = |rule| finding(rule).proof.is_some_and(Proof::can_go);
+        let (is_only_stage, by_rule) = (prover.policy.stages.len() == 1, prover.by_rule());
+        // A shadowed rule cannot take over from a clause if rules that stay take all its URLs before that.
+        let is_hidden = |rule, clause| {
+            let stays_before = |&cover: &RuleId| {
+                !is_gone(cover) && by_rule[cover as usize - 1].last().is_some_and(|&last| last < clause)
+            };
+            let Finding { proof, covered_by, .. } = finding(rule);
+            is_only_stage && *proof == Some(Proof::Shadowed) && covered_by.iter().all(stays_before)
         };
-        let verdicts = if policy.stages.len() == 1 {
-            &[None][..]
+        match prover.is_needed(id, &is_gone, &is_hidden) {
+            Solution::Found(_) => self.finding(id).reason = None,
+            Solution::Impossible(blockers) => *self.finding(id) = self.needless(id, &blockers),
+            Solution::Undecided(doubt) => {
+                self.finding(id).reason = Some(format!("whether it is redundant is open: {}", doubt.words()));
+                return Some(doubt);
+            }
+        }
+        None
+    }
+
+    /// The finding for a rule that can go although it wins its stage.
+    fn needless(&mut self, id: RuleId, blockers: &Blockers) -> Finding {
+        let prover = &mut self.prover;
+        if prover.policy.stages.len() > 1
+            && let Solution::Impossible(blockers) = prover.decides(id, &|_| false, Goal::Proof)
+        {
+            let cover = prover.cover(id, &blockers);
+            return self.shadowed(id, cover);
+        }
+        let covered_by = prover.other_rules(id, blockers);
+        let reason = if covered_by.is_empty() {
+            "its URLs get the same outcome by default"
+        } else if blockers.iter().any(|&(_, at)| prover.rule_of(at).is_none()) {
+            "its URLs get the same outcome from other rules or by default"
         } else {
-            &[Verdict::Include, Verdict::FollowOnly, Verdict::Exclude].map(Some)
+            "its URLs get the same outcome from other rules"
         };
-        for (&clause, &verdict) in self
-            .clauses_of(id)
-            .iter()
-            .rev()
-            .flat_map(|clause| verdicts.iter().map(move |verdict| (clause, verdict)))
-        {
-            let (own, decision) = (policy.stage_of(clause), policy.clauses[clause].decision);
-            // A rule that can go is no stand-in, but while it stays it can still change an
-            // outcome, unless earlier rules than this one take all of its URLs.
-            let is_no_help = |at: usize| {
-                let other = policy.clauses[at].decision;
-                let is_out_of_reach =
-                    other.rule.is_some_and(|rule| covered_from[rule as usize - 1] < clause);
-                other.rule == Some(id)
-                    || is_out_of_reach
-                    || (is_gone(at) && other.outcome() == decision.outcome())
-            };
-            let strictest = verdict.unwrap_or(decision.verdict).max(decision.verdict);
-            let below = Choice::Below(strictest, self.rules.book.settings.len() > 1);
-            let others: Vec<_> = (0..policy.stages.len())
-                .filter(|&stage| stage != own)
-                .map(|stage| (stage, self.choose(stage, below)))
-                .collect();
-            let (first, instead) =
-                ([clause], self.choose(own, Choice::OtherOutcome(decision.outcome(), verdict)));
-            let mut stages: Vec<Stage> =
-                vec![(own, &first, &is_gone), (own, &instead, &is_no_help)];
-            stages.extend(
-                others.iter().map(|(stage, allowed)| {
-                    (*stage, &**allowed, &is_gone as &dyn Fn(usize) -> bool)
-                }),
-            );
-            let more = match self.solve(clause, &stages, false) {
-                Solution::Impossible(more) => more,
-                Solution::Found(_) => return Ok(None),
-                Solution::Undecided(doubt) => return Err(doubt),
-            };
-            blockers.extend(
-                more.into_iter().filter(|&(_, at)| at > clause || policy.stage_of(at) != own),
-            );
-        }
-        if policy.stages.len() > 1
-            && let Solution::Impossible(blockers) = self.decides(id, &|_| false, false)
-        {
-            return Ok(Some(self.shadowed(id, &blockers)));
-        }
-        let covered_by = self.other_rules(id, &blockers);
-        let reason = match (
-            covered_by.is_empty(),
-            blockers.iter().any(|&(_, at)| self.rule_of(at).is_none()),
-        ) {
-            (true, _) => "its URLs get the same outcome by default",
-            (false, true) => "its URLs get the same outcome from other rules or by default",
-            (false, false) => "its URLs get the same outcome from other rules",
-        };
-        Ok(Some(Finding {
+        Finding {
             proof: Some(Proof::Redundant),
             covered_by,
             reason: Some(reason.to_owned()),
-            ..Finding::default()
-        }))
-    }
-
-    fn cause_of_death(&mut self, id: RuleId) -> &'static str {
-        let Some(&clause) = self.clauses_of(id).last() else {
-            return "the crawler never applies it";
-        };
-        let conditions = &self.policy.clauses[clause].conditions;
-        let is_hopeless = |solver: &mut Solver, condition| {
-            matches!(solver.solve(&[condition], &[]), Solution::Impossible(_))
-        };
-        let Some(condition) =
-            conditions.iter().find(|&&condition| is_hopeless(&mut self.solver, condition))
-        else {
-            return "no URL meets both its pattern and its host or other conditions";
-        };
-        let pattern = &self.solver.panel.matcher.patterns()[condition.pattern as usize];
-        let items = pattern.expr.items();
-        let has_text = |items: &[Expr]| items.iter().any(|item| item.width().0 > 0);
-        if items.iter().position(|item| *item == Expr::End).is_some_and(|at| has_text(&items[at..]))
-        {
-            r"it needs text after `$`, which is the end of the URL; a dollar sign is `\$`"
-        } else if items
-            .iter()
-            .rposition(|item| *item == Expr::Start)
-            .is_some_and(|at| has_text(&items[..at]))
-        {
-            "it needs text before `^`, which is the start of the URL"
-        } else if pattern.expr.has(|part| *part == Expr::never()) {
-            "it needs something that the crawler never shows to this rule, such as a query or a capital letter"
-        } else if pattern.view.is_some() {
-            "no address has this form once the crawler has normalised it"
-        } else {
-            "no URL has this form: a URL starts with a scheme, holds no control character and does not end in a space"
+            ..std::mem::take(self.finding(id))
         }
     }
-}
 
-fn why(doubt: Doubt) -> &'static str {
-    match doubt {
-        Doubt::Budget => "the search ran out of budget",
-        Doubt::Irregular => {
-            "it depends on a backreference, on lookaround, or on systems that spell URLs differently"
+    fn find_examples(&mut self) {
+        self.prover.solver.effort = Effort::Example;
+        for id in self.with_proof(Proof::Shadowed) {
+            // The best example is one that a rule with another outcome takes.
+            let rivals = self.rivals(id, &self.findings[id as usize - 1].covered_by);
+            let prover = &mut self.prover;
+            let goals = [Goal::Example, Goal::Proof];
+            let taken = rivals.iter().find_map(|&rival| {
+                goals.iter().find_map(|&goal| prover.loses_to(id, rival, goal))
+            });
+            let lost = taken.or_else(|| goals.iter().find_map(|&goal| prover.matches(id, goal).witness()));
+            if let Some(lost) = lost {
+                let shown = self.shown(lost);
+                let finding = self.finding(id);
+                (finding.lost_example, finding.example_hop_path) = shown;
+            }
         }
-        Doubt::Unknowable => "it depends on a rule that cannot be evaluated",
+        for id in [self.with_proof(Proof::Live), self.with_proof(Proof::Redundant)].concat() {
+            let prover = &mut self.prover;
+            let mut example = prover.decides(id, &|_| false, Goal::Example).witness();
+            if example.is_none()
+                && prover.policy.stages.len() > 1
+                && matches!(prover.decides(id, &|_| false, Goal::Proof), Solution::Impossible(_))
+            {
+                example = prover.wins_its_stage(id, &|_| false, Goal::Example).witness();
+            }
+            if let Some(example) = example {
+                let shown = self.shown(example);
+                let finding = self.finding(id);
+                (finding.example, finding.example_hop_path) = shown;
+            }
+        }
     }
 }

@@ -9,16 +9,16 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
+use super::budget::{Budget, Effort};
 use super::search::{Found, Unwanted, Wanted, find};
 use crate::panel::{Judge, Panel};
-use crate::pattern::{Bound, Expr, Hit, PatternId, regex, url_syntax};
+use crate::pattern::{Bound, Expr, Hit, PatternId, View, regex, url_syntax};
 use crate::rules::{Condition, Fact};
 
-/// Search steps for one question, and for one try at a readable example.
-const QUESTION_BUDGET: u64 = 30_000_000;
-const SHAPE_BUDGET: u64 = 1_000_000;
-/// Search steps for a whole rule set.
-const TOTAL_BUDGET: u64 = 500_000_000;
+/// What a backtracking match that runs out of its own budget costs here.
+const FAILED_BACKTRACKING_STEPS: usize = 10_000_000;
+/// About this many clauses can be ruled out by their hosts or prefixes in the time of one step.
+const CLAUSES_A_STEP: usize = 4;
 const MAX_CONDITIONS: usize = 300;
 const MAX_AUTOMATA: usize = 2000;
 
@@ -54,11 +54,23 @@ pub(super) enum Solution {
     Undecided(Doubt),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Doubt {
     Budget,
     Irregular,
     Unknowable,
+}
+
+impl Doubt {
+    pub fn words(self) -> &'static str {
+    match self {
+        Doubt::Budget => "the search ran out of budget",
+        Doubt::Irregular => {
+            "it depends on a backreference, on lookaround, or on systems that spell URLs differently"
+        }
+        Doubt::Unknowable => "it depends on a rule that cannot be evaluated",
+    }
+}
 }
 
 impl Solution {
@@ -86,25 +98,21 @@ pub(super) struct Solver<'p> {
     /// All URLs, then each of the shapes.
     universes: Vec<Wanted>,
     hop_paths: Wanted,
-    /// The URLs that a view would rewrite. What they become is searched in their place.
-    rewritten: Option<Unwanted>,
+    /// For each view, the URLs that it would rewrite. What they become is searched in their place.
+    rewritten: Vec<(&'static View, Option<Unwanted>)>,
     wanted: HashMap<(PatternId, Bound), Rc<Wanted>>,
     unwanted: HashMap<PatternId, Unwanted>,
     /// By pattern, the text in lower case that its URLs start with.
     prefixes: Vec<Box<[u8]>>,
-    budget: u64,
-    total_budget: u64,
+    pub budget: Budget,
+    pub effort: Effort,
 }
 
 impl<'p> Solver<'p> {
     pub fn new(panel: &'p Panel) -> Solver<'p> {
-        let views = panel
-            .matcher
-            .views()
-            .iter()
-            .flatten()
-            .map(|view| regex::fragment(view.changes))
-            .collect::<Vec<_>>();
+        let rewritten = panel.matcher.views().iter().flatten().map(|&view| {
+            (view, Some(Unwanted::new(&regex::fragment(view.changes))))
+        });
         let prefix = |expr: &Expr| match expr.items() {
             [Expr::Start, Expr::Text { text, .. }, ..] => {
                 text.to_ascii_lowercase().into_bytes().into()
@@ -120,7 +128,7 @@ impl<'p> Solver<'p> {
                 .map(|expr| Wanted::new(&expr))
                 .collect(),
             hop_paths: Wanted::new(&regex::fragment(HOP_PATH)),
-            rewritten: (!views.is_empty()).then(|| Unwanted::new(&Expr::alt(views))),
+            rewritten: rewritten.collect(),
             wanted: HashMap::default(),
             unwanted: HashMap::default(),
             prefixes: panel
@@ -129,32 +137,18 @@ impl<'p> Solver<'p> {
                 .iter()
                 .map(|pattern| prefix(&pattern.expr))
                 .collect(),
-            budget: 0,
-            total_budget: TOTAL_BUDGET,
+            budget: Budget::new(),
+            effort: Effort::Quick,
         }
-    }
-
-    /// Whether the URLs that no view rewrites stand for all URLs.
-    pub fn is_complete(&self) -> bool {
-        self.panel.matcher.views().len() <= 1
     }
 
     pub fn solve(&mut self, conditions: &[Condition], demands: &[Demand]) -> Solution {
-        match self.solve_within(conditions, demands, 0) {
-            Solution::Impossible(_) if !self.is_complete() => Solution::Undecided(Doubt::Irregular),
-            solution => solution,
-        }
+        self.solve_within(conditions, demands, 0)
     }
 
-    /// The same, with a URL that reads well if there is one.
-    pub fn solve_readably(&mut self, conditions: &[Condition], demands: &[Demand]) -> Solution {
-        let solution = self.solve(conditions, demands);
-        if let Solution::Impossible(_) = solution {
-            return solution;
-        }
-        (1..=SHAPES.len())
-            .find_map(|shape| self.solve_within(conditions, demands, shape).witness())
-            .map_or(solution, Solution::Found)
+    /// A solution whose URL reads well, if one is found with little effort.
+    pub fn example(&mut self, conditions: &[Condition], demands: &[Demand]) -> Option<Witness> {
+        (1..=SHAPES.len()).find_map(|shape| self.solve_within(conditions, demands, shape).witness())
     }
 
     fn solve_within(
@@ -163,15 +157,11 @@ impl<'p> Solver<'p> {
         demands: &[Demand],
         universe: usize,
     ) -> Solution {
-        let granted =
-            if universe == 0 { QUESTION_BUDGET } else { SHAPE_BUDGET }.min(self.total_budget);
-        self.budget = granted;
+        self.budget.start(if universe == 0 { self.effort } else { Effort::Example });
         if self.wanted.len() + self.unwanted.len() > MAX_AUTOMATA {
             (self.wanted, self.unwanted) = Default::default();
         }
-        let solution = self.explore(conditions, demands, universe);
-        self.total_budget -= granted - self.budget;
-        solution
+        self.explore(conditions, demands, universe)
     }
 
     fn explore(
@@ -182,7 +172,7 @@ impl<'p> Solver<'p> {
     ) -> Solution {
         if conditions.iter().any(|&condition| conditions.contains(&!condition)) {
             return Solution::Impossible(BTreeSet::new());
-        } else if conditions.len() > MAX_CONDITIONS || self.budget == 0 {
+        } else if conditions.len() > MAX_CONDITIONS || !self.budget.spend(1) {
             return Solution::Undecided(Doubt::Budget);
         }
         let mut witness = match self.witness(conditions, Bound::Over, universe) {
@@ -263,6 +253,9 @@ impl<'p> Solver<'p> {
             .iter()
             .take_while(|&&at| at < wrong)
             .filter(|&&at| !(demand.ignores)(at));
+        if !self.budget.spend(demand.allowed.partition_point(|&at| at < wrong) / CLAUSES_A_STEP) {
+            return Solution::Undecided(Doubt::Budget);
+        }
         let cases = failures
             .map(std::borrow::Cow::Owned)
             .chain(earlier.map(|&at| clauses[at].conditions[..].into()));
@@ -288,6 +281,7 @@ impl<'p> Solver<'p> {
     fn may_combine(&self, these: &[Condition], those: &[Condition]) -> bool {
         let patterns = self.panel.matcher.patterns();
         let fit = |a: usize, b: usize| match (&patterns[a].expr, &patterns[b].expr) {
+            _ if patterns[a].view != patterns[b].view => true,
             (Expr::Host(a), Expr::Host(b)) => a.may_meet(b),
             _ => self.prefixes[a].iter().zip(&self.prefixes[b]).all(|(a, b)| a == b),
         };
@@ -312,19 +306,29 @@ impl<'p> Solver<'p> {
                 Some(Fact::Unknowable) => {}
             }
         }
-        let mut texts = Vec::new();
-        for (conditions, universe) in [(on_url, Some(universe)), (on_hops, None)] {
-            match self.text(&conditions, bound, universe) {
-                Found::Text(text) => texts.push(text),
-                Found::Nothing => return Solution::Impossible(BTreeSet::new()),
-                Found::OutOfBudget => return Solution::Undecided(Doubt::Budget),
-            }
+        let every_view = self.panel.matcher.views();
+        let url = match self.text(&on_url, bound, Some(universe), every_view) {
+            Found::Text(url) => url,
+            Found::Nothing if every_view.len() > 1 => return self.refute_by_view(&on_url, bound, universe),
+            Found::Nothing => return Solution::Impossible(BTreeSet::new()),
+            Found::OutOfBudget => return Solution::Undecided(Doubt::Budget),
+        };
+        let hop_path = match self.text(&on_hops, bound, None, &[]) {
+            Found::Text(hop_path) => hop_path,
+            Found::Nothing => return Solution::Impossible(BTreeSet::new()),
+            Found::OutOfBudget => return Solution::Undecided(Doubt::Budget),
+        };
+        // On a text that repeats itself, each byte can cost the matcher a state as long as the text.
+        if !self.budget.spend(url.len().saturating_mul(url.len()) / 16) {
+            return Solution::Undecided(Doubt::Budget);
         }
-        let (hop_path, url) = (texts.swap_remove(1), texts.swap_remove(0));
         let hits = self
             .judge
             .hits_of(url.as_bytes(), Some(hop_path.as_bytes()))
             .expect("the search yields only URLs");
+        let has_failed = |hit: &&Hit| !hit.is_certain() && self.fact(hit.pattern()).is_none();
+        let failed = hits.iter().filter(has_failed).count();
+        self.budget.charge(hits.len() + failed * FAILED_BACKTRACKING_STEPS);
         let hop_path = self
             .panel
             .reads_hop_paths()
@@ -332,36 +336,58 @@ impl<'p> Solver<'p> {
         Solution::Found(Witness { url, hop_path, hits })
     }
 
-    /// A URL of the universe with this number, or else a hop path.
+    /// No URL that every view leaves alone meets the conditions, but one that some view rewrites still may.
+    /// That is ruled out if the conditions of one view alone cannot be met.
+    fn refute_by_view(&mut self, conditions: &[(Condition, &Expr)], bound: Bound, universe: usize) -> Solution {
+        let patterns = self.panel.matcher.patterns();
+        for &view in self.panel.matcher.views() {
+            let mut own = conditions.to_vec();
+            own.retain(|(condition, _)| patterns[condition.pattern as usize].view == view);
+            match self.text(&own, bound, Some(universe), &[view]) {
+                Found::Nothing => return Solution::Impossible(BTreeSet::new()),
+                Found::OutOfBudget => return Solution::Undecided(Doubt::Budget),
+                Found::Text(_) => {}
+            }
+        }
+        Solution::Undecided(Doubt::Irregular)
+    }
+
+    /// A URL of the universe with this number that the `views` leave alone, or else a hop path.
     fn text(
         &mut self,
         conditions: &[(Condition, &Expr)],
         bound: Bound,
         universe: Option<usize>,
+        views: &[Option<&View>],
     ) -> Found {
         if conditions.is_empty() && universe.is_none() {
             return Found::Text(String::new());
         }
         let (mut wanted, mut unwanted, mut borrowed) = (Vec::new(), Vec::new(), Vec::new());
         for &(Condition { pattern, wanted: is_wanted }, expr) in conditions {
+            let budget = &mut self.budget;
+            let mut stand_in = |bound| {
+                let stand_in = expr.approximated(bound);
+                budget.charge(stand_in.size());
+                stand_in
+            };
             if is_wanted {
-                let build = || Rc::new(Wanted::new(&expr.approximated(bound)));
+                let build = || Rc::new(Wanted::new(&stand_in(bound)));
                 wanted.push(self.wanted.entry((pattern, bound)).or_insert_with(build).clone());
             } else {
-                unwanted.push(
-                    self.unwanted
-                        .remove(&pattern)
-                        .unwrap_or_else(|| Unwanted::new(&expr.approximated(Bound::Under))),
-                );
+                let build = || Unwanted::new(&stand_in(Bound::Under));
+                unwanted.push(self.unwanted.remove(&pattern).unwrap_or_else(build));
                 borrowed.push(pattern);
             }
         }
-        unwanted.extend(self.rewritten.take_if(|_| universe.is_some()));
+        for (view, changes) in &mut self.rewritten {
+            unwanted.extend(changes.take_if(|_| views.contains(&Some(*view))));
+        }
         let universe = universe.map_or(&self.hop_paths, |index| &self.universes[index]);
         let wanted: Vec<_> = wanted.iter().map(|wanted| &**wanted).chain([universe]).collect();
-        let found = find(&wanted, &mut unwanted, &mut self.budget);
-        if unwanted.len() > borrowed.len() {
-            self.rewritten = unwanted.pop();
+        let found = find(&wanted, &mut unwanted, &mut self.budget.question);
+        for (_, changes) in self.rewritten.iter_mut().rev().filter(|(_, lent)| lent.is_none()) {
+            *changes = unwanted.pop();
         }
         self.unwanted.extend(borrowed.into_iter().zip(unwanted));
         found

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{
-    Cause, Clause, Condition, Decision, Dialect, Fact, Lint, Policy, Rule, RuleBook, RuleFile,
+    Block, Cause, Clause, Condition, Decision, Dialect, Fact, Lint, Policy, Rule, RuleBook, RuleFile,
     RuleId, RuleOptions, Rules, Settings, Source, Syntax, Traits, Verdict, Written,
 };
 use crate::error::Result;
@@ -193,6 +193,18 @@ impl<'o> Builder<'o> {
         self.stages.push(self.stages.last().map_or(0, |stage| stage.end)..self.clauses.len());
     }
 
+    /// Says why a rule gets no clause.
+    pub fn never_applies(&mut self, decision: Decision, reason: &str) {
+        self.traits.never_applied.extend(decision.rule.map(|id| (id, reason.to_owned())));
+    }
+
+    /// Says that deleting all of these rules would change the meaning of the file, and why.
+    pub fn keep_one_of(&mut self, rules: Vec<RuleId>, reason: &'static str) {
+        if !rules.is_empty() {
+            self.traits.blocks.push(Block { rules, reason });
+        }
+    }
+
     pub fn stage_count(&self) -> usize {
         self.stages.len()
     }
@@ -212,7 +224,7 @@ impl<'o> Builder<'o> {
         self.lints.push(Lint { code, rule: None, source, message, fix, example: None });
     }
 
-    pub fn finish(self, file: &RuleFile, dialect: Dialect) -> Rules {
+    pub fn finish(self, file: Arc<RuleFile>, dialect: Dialect) -> Rules {
         let book = RuleBook {
             file: file.name.to_string(),
             dialect,
@@ -231,7 +243,7 @@ impl<'o> Builder<'o> {
             secrets: self.secrets,
             traits: self.traits,
             options: self.options.clone(),
-            path: file.path.clone(),
+            file,
             files: self.files,
         }
     }

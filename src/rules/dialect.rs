@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Builder, RuleFile, Verdict, heritrix, ignore_list, nutch, own, robots, sharepoint};
+use super::{Builder, RuleFile, Verdict, heritrix, ignore_list, nutch, own, recognise, robots, sharepoint};
 use crate::error::Result;
 
 /// A rule file's format and meaning.
@@ -34,6 +34,10 @@ pub enum Dialect {
     Robots,
     /// Heritrix's crawler-beans.cxml
     Heritrix,
+    /// A lone file of Heritrix's SURT prefixes, which are all that is accepted
+    SurtAccept,
+    /// A lone file of Heritrix's SURT prefixes, which are rejected
+    SurtReject,
 }
 
 impl std::fmt::Display for Dialect {
@@ -82,7 +86,7 @@ pub struct RuleOptions {
     /// Heritrix: the hop path to assume where a log has none, such as LL, or - for a seed
     #[arg(long, value_name = "HOPS", allow_hyphen_values = true)]
     pub hop_path: Option<String>,
-    /// robots.txt: the crawler's product token, such as Googlebot [default: only the * group]
+    /// The crawler, such as Googlebot: it picks the group of a robots.txt, and its own requests in a server's log
     #[arg(long, value_name = "NAME")]
     pub agent: Option<String>,
     /// ignore-list: match as Heritrix does, in Java's syntax and over the whole URL
@@ -113,7 +117,7 @@ pub(super) fn load(
     dialect: Option<Dialect>,
     builder: &mut Builder,
 ) -> Result<Dialect> {
-    let dialect = dialect.map_or_else(|| recognise(file, builder.options), Ok)?;
+    let dialect = dialect.map_or_else(|| recognise::dialect(file, builder), Ok)?;
     if file.path.is_dir() && dialect != Dialect::Robots {
         return Err(file.whole_error("only robots files can be given as a folder"));
     }
@@ -132,92 +136,9 @@ pub(super) fn load(
         Dialect::Robots if file.path.is_dir() => robots::load_folder(&file.path, builder),
         Dialect::Robots => robots::load(file, builder),
         Dialect::Heritrix => heritrix::load(file, builder),
+        Dialect::SurtAccept => heritrix::load_surts(file, Verdict::Include, builder),
+        Dialect::SurtReject => heritrix::load_surts(file, Verdict::Exclude, builder),
     }?;
     Ok(dialect)
 }
 
-/// The names that crawlers give their files, the more specific first.
-const NAMES: [(&str, Dialect); 10] = [
-    ("regex-urlfilter", Dialect::Nutch),
-    ("regex-filters", Dialect::Stormcrawler),
-    ("fast-urlfilter", Dialect::NutchFast),
-    ("domaindenylist-urlfilter", Dialect::NutchDomainDeny),
-    ("domainblacklist-urlfilter", Dialect::NutchDomainDeny),
-    ("domain-urlfilter", Dialect::NutchDomain),
-    ("prefix-urlfilter", Dialect::NutchPrefix),
-    ("suffix-urlfilter", Dialect::NutchSuffix),
-    ("robots.txt", Dialect::Robots),
-    (".cxml", Dialect::Heritrix),
-];
-
-fn recognise(file: &RuleFile, options: &RuleOptions) -> Result<Dialect> {
-    let name = file.base_name();
-    let refuse = |cause: &str| Err(file.whole_error(cause));
-    let lines = file
-        .lines()
-        .map(|line| line.text.trim())
-        .filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let lines: Vec<_> = lines.take(200).collect();
-    let (first, most) =
-        (lines.first().copied().unwrap_or_default(), |test: &dyn Fn(&str) -> bool| {
-            2 * lines.iter().filter(|line| test(line)).count() > lines.len()
-        });
-    let is_name = |line: &str| line.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c));
-    let is_address = |line: &str| {
-        crate::url::authority(line.as_bytes()).is_some()
-            && !line.contains(['\\', '(', '[', '|', '*'])
-    };
-    if name.contains("automaton-urlfilter") {
-        refuse(
-            "Nutch's automaton filter matches whole URLs in another syntax, which crawlsieve does not read: restate the rules in a regex-urlfilter.txt",
-        )
-    } else if name.ends_with(".toml") || own::looks_like(first) {
-        Ok(Dialect::Toml)
-    } else if let Some(&(_, dialect)) = NAMES.iter().find(|(known, _)| name.contains(known)) {
-        Ok(dialect)
-    } else if file.path.is_dir()
-        || most(&robots::looks_like)
-        || first.to_lowercase().starts_with("user-agent")
-    {
-        Ok(Dialect::Robots)
-    } else if first.starts_with('<') && file.text.contains("springframework.org/schema/beans")
-        || first.starts_with("<beans")
-    {
-        Ok(Dialect::Heritrix)
-    } else if ignore_list::is_json(file) && file.text.contains("\"patterns\"") {
-        Ok(Dialect::IgnoreList)
-    } else if most(&|line| {
-        ["Host ", "Domain ", "DenyPath"].iter().any(|word| line.starts_with(word))
-    }) {
-        Ok(Dialect::NutchFast)
-    } else if matches!(first, "+I" | "-I" | "+P" | "-P" | "+IP" | "-IP" | "+PI" | "-PI" | "+" | "-")
-        && lines.get(1).is_some_and(|line| line.starts_with('.'))
-    {
-        Ok(Dialect::NutchSuffix)
-    } else if options.java_whole_url && !first.starts_with(['+', '<']) {
-        Ok(Dialect::IgnoreList)
-    } else if first.starts_with(['+', '-', '>']) || most(&|line| line.starts_with(['+', '-'])) {
-        Ok(Dialect::Nutch)
-    } else if !lines.is_empty() && sharepoint::looks_like_export(file) {
-        Ok(Dialect::Sharepoint)
-    } else if lines.is_empty() {
-        refuse("this file holds no rules; if that is meant, name its kind with --dialect")
-    } else if most(&is_name) {
-        refuse(
-            "this could be a list of allowed domains or of denied ones: say which with --dialect nutch-domain or --dialect nutch-domain-deny",
-        )
-    } else if most(&is_address) {
-        refuse(
-            "this could be a list of allowed prefixes or of ignored patterns: say which with --dialect nutch-prefix or --dialect ignore-list (if it is a log, the rules come first)",
-        )
-    } else if !first.starts_with(['{', '<'])
-        && lines.iter().any(|line| line.contains(['\\', '^', '$', '*', '[', '(']))
-        && !most(&|line| line.contains(' '))
-    {
-        Ok(Dialect::IgnoreList)
-    } else {
-        refuse(
-            "cannot tell what kind of rule file this is: name it with --dialect (if it is a log, the rules come first)",
-        )
-    }
-}

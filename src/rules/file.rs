@@ -91,10 +91,20 @@ impl RuleFile {
             .filter(|line| !line.extent.is_empty())
     }
 
+    /// The lines that are neither blank nor comments, trimmed.
+    pub fn entries(&self) -> impl Iterator<Item = &str> {
+        let lines = self.lines().map(|line| line.text.trim());
+        lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
+    }
+
     fn line(&self, index: usize) -> Line<'_> {
         let extent = self.line_starts[index]
             ..self.line_starts.get(index + 1).copied().unwrap_or(self.text.len());
         Line { text: self.text[extent.clone()].trim_end_matches(['\n', '\r']), extent }
+    }
+
+    pub fn line_at(&self, offset: usize) -> Line<'_> {
+        self.line(self.line_index(offset))
     }
 
     fn line_index(&self, offset: usize) -> usize {

@@ -14,6 +14,10 @@ use crate::url::authority;
 
 const PLACEHOLDERS: [&str; 3] = ["{primary_url}", "{primary_netloc}", "{any_start_netloc}"];
 
+pub(super) fn has_placeholder(text: &str) -> bool {
+    PLACEHOLDERS.iter().any(|name| text.contains(name))
+}
+
 pub(super) fn is_json(file: &RuleFile) -> bool {
     file.text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
 }
@@ -61,7 +65,7 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     options.start.iter().for_each(|start| builder.secrets.learn(start));
     for (text, extent) in patterns(file)? {
         let (offset, is_open) =
-            (extent.start, !is_java && PLACEHOLDERS.iter().any(|name| text.contains(name)));
+            (extent.start, !is_java && has_placeholder(&text));
         let filled = |values: [&str; 3]| {
             PLACEHOLDERS
                 .iter()

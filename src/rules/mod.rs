@@ -9,6 +9,8 @@ mod ignore_list;
 mod nutch;
 mod own;
 mod policy;
+mod readings;
+mod recognise;
 mod robots;
 mod sharepoint;
 mod words;
@@ -24,6 +26,8 @@ pub(crate) use cut::without;
 pub use dialect::{ComplexExclusion, ContentSource, Dialect, RuleOptions};
 pub(crate) use file::RuleFile;
 pub(crate) use policy::{Clause, Condition, Policy};
+pub use readings::Audience;
+pub(crate) use readings::{changed_readings, on_one_site};
 pub use words::{Auth, Cause, Decision, Settings, Verdict};
 
 use crate::error::Result;
@@ -48,8 +52,9 @@ pub struct Rules {
     pub(crate) secrets: RuleSecrets,
     pub(crate) traits: Traits,
     pub(crate) options: RuleOptions,
-    /// The file or folder that was named, and every file that was read.
-    pub(crate) path: PathBuf,
+    /// The file or folder that was named.
+    pub(crate) file: Arc<RuleFile>,
+    /// Every file that was read.
     files: Vec<PathBuf>,
 }
 
@@ -86,7 +91,7 @@ pub struct Rule {
 }
 
 /// A line of a file. It is written as `file:line`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Source {
     /// The file as the user named it.
@@ -169,16 +174,35 @@ pub(crate) struct Traits {
     pub assumes_web_source: bool,
     /// Audits total the `follow-only` URLs of each host.
     pub counts_noindex: bool,
-    /// The rules are of one host, and nobody has said which.
-    pub needs_one_host: bool,
-    /// The options under which other crawlers or content sources read the same file, and which pruning must respect.
-    pub other_readings: Vec<RuleOptions>,
-    /// Runs of rules, by their offsets, of which one must stay or the next run would join them.
-    pub blocks: Vec<Vec<usize>>,
+    /// The robots files among the rules.
+    pub robots: Vec<robots::Summary>,
+    pub blocks: Vec<Block>,
+    /// Why the rules without a clause have none, where the loader knows.
+    pub never_applied: foldhash::HashMap<RuleId, String>,
+    /// What an export does not say about its rules.
+    pub unstated: Unstated,
+    /// What the rules rest on but could not be read, such as a missing import.
+    pub unread: Vec<String>,
     pub order: Order,
     pub notation: Notation,
     /// Each `Crawl-delay` in seconds, by host; by the empty name if it holds for every host.
     pub crawl_delays: std::collections::BTreeMap<String, f64>,
+}
+
+/// Rules of which one must stay, since the file means something else with none of them.
+#[derive(Clone)]
+pub(crate) struct Block {
+    pub rules: Vec<RuleId>,
+    pub reason: &'static str,
+}
+
+/// The columns that an export lacks, and whose values are therefore assumed.
+#[derive(Clone, Default)]
+pub(crate) struct Unstated {
+    /// Those that decide which URLs a rule matches.
+    pub matching: Vec<&'static str>,
+    /// Those that tell one include's outcome from another's.
+    pub outcome: Vec<&'static str>,
 }
 
 /// How an exclusion is written, for the rules that a plan suggests.
@@ -209,17 +233,17 @@ pub(crate) enum Order {
 impl Rules {
     /// Reads a rule file, or a folder of robots files. Its dialect is recognised unless `options` names one.
     pub fn load(path: impl AsRef<Path>, options: &RuleOptions) -> Result<Rules> {
-        Rules::read(&RuleFile::open_any(path.as_ref())?, options)
+        Rules::read(RuleFile::open_any(path.as_ref())?.into(), options)
     }
 
     /// Reads rules from text, as if from a file called `name`.
     pub fn parse(name: &str, text: &str, options: &RuleOptions) -> Result<Rules> {
-        Rules::read(&RuleFile::new(Path::new(name), text.as_bytes()), options)
+        Rules::read(RuleFile::new(Path::new(name), text.as_bytes()).into(), options)
     }
 
-    pub(crate) fn read(file: &RuleFile, options: &RuleOptions) -> Result<Rules> {
+    pub(crate) fn read(file: Arc<RuleFile>, options: &RuleOptions) -> Result<Rules> {
         let mut builder = Builder::new(options);
-        let dialect = dialect::load(file, options.dialect, &mut builder)?;
+        let dialect = dialect::load(&file, options.dialect, &mut builder)?;
         Ok(builder.finish(file, dialect))
     }
 

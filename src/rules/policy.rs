@@ -152,6 +152,18 @@ impl Policy {
         (decision.verdict, decision.settings != 0, decision.rule.is_some())
     }
 
+    /// Whether several stages apply settings, so that ranks choose among them.
+    pub fn has_rival_settings(&self) -> bool {
+        let mut stages = self.outcomes.iter().filter(|(_, outcome)| outcome.1 != 0).map(|(stage, _)| stage);
+        self.stages.len() > 1 && stages.next().is_some_and(|first| stages.any(|other| other != first))
+    }
+
+    /// Whether the outcome is the same whichever of two decisions wins a stage.
+    pub fn can_stand_in(&self, one: Decision, other: Decision) -> bool {
+        let is_ranked = one.settings != 0 && self.stages.len() > 1;
+        one.outcome() == other.outcome() && (!is_ranked || Policy::rank(one) == Policy::rank(other))
+    }
+
     /// The rules that surely match, in the order that they are tried.
     pub fn matching(&self, holding: &[(usize, bool)]) -> Vec<RuleId> {
         let sure = holding.iter().filter(|(_, sure)| *sure);

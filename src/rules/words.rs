@@ -74,6 +74,8 @@ pub enum Cause {
     Query,
     /// The crawler cannot parse the URL.
     Unparsable,
+    /// No robots file is of the URL's host.
+    OtherHost,
 }
 
 impl Cause {
@@ -86,6 +88,7 @@ impl Cause {
             Cause::Aspx => "ASPX page",
             Cause::Query => "URL with a query",
             Cause::Unparsable => "the crawler cannot parse it",
+            Cause::OtherHost => "other host, which no robots file is of",
         }
     }
 }

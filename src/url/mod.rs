@@ -1,10 +1,12 @@
 //! What counts as a URL, and its parts, without the cost of a full parse.
 
+mod agent;
 mod secrets;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub(crate) use agent::crawler_name;
 pub use secrets::masked;
 pub(crate) use secrets::{RuleSecrets, masked_rule, masked_url, names_secret};
 
@@ -87,5 +89,13 @@ pub(crate) fn host_name(authority: &[u8]) -> String {
     match name.find([':', '=']) {
         Some(sign) if is_odd_host(name.as_bytes()) => format!("{}***", &name[..=sign]),
         _ => name,
+    }
+}
+
+/// A host as it is looked up: in Punycode if it has letters beyond ASCII and that is possible.
+pub(crate) fn ascii_host(host: &str) -> Cow<'_, str> {
+    match (!host.is_ascii()).then(|| ::url::Host::parse(host)) {
+        Some(Ok(ascii)) => ascii.to_string().into(),
+        _ => host.into(),
     }
 }

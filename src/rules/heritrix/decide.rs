@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::settings::{Had, Lack, filled, prefixes, setting, text_of};
+use super::identity;
+use super::placeholders::filled;
+use super::settings::{Had, Lack, Trouble, prefixes, setting, text_of};
 use super::spring::{Bean, Beans, MAX_DEPTH, Place, Value};
 use super::surt::{self, Reach};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::pattern::Expr;
 use crate::pattern::regex::{Flags, Flavor, fragment};
 use crate::rules::{Builder, Condition, RuleFile, Syntax, Verdict};
@@ -33,6 +35,8 @@ pub(super) struct Opinion {
     pub syntax: Syntax,
     pub extent: Option<Range<usize>>,
     pub cases: Vec<(Vec<Condition>, Verdict)>,
+    /// It is one regex of a negated list, which has an opinion on every URL once it is empty.
+    pub is_negated_item: bool,
 }
 
 impl Opinion {
@@ -47,27 +51,18 @@ impl PartialEq for Opinion {
     }
 }
 
-enum Trouble {
-    Lack(Lack),
-    Fault(Error),
-}
-
-impl From<Lack> for Trouble {
-    fn from(lack: Lack) -> Trouble {
-        Trouble::Lack(lack)
-    }
-}
-
 pub(super) struct Reader<'a, 'o> {
     beans: &'a Beans,
     builder: &'a mut Builder<'o>,
     opinions: Vec<Opinion>,
     visited: usize,
+    /// How often each rule that cannot be evaluated has come up, by its identity.
+    unknowns: foldhash::HashMap<String, usize>,
 }
 
 impl Reader<'_, '_> {
     pub fn opinions(beans: &Beans, builder: &mut Builder) -> Result<Vec<Opinion>> {
-        let mut reader = Reader { beans, builder, opinions: Vec::new(), visited: 0 };
+        let mut reader = Reader { beans, builder, opinions: Vec::new(), visited: 0, unknowns: Default::default() };
         reader.rule(&beans.named["scope"], 0)?;
         Ok(reader.opinions)
     }
@@ -95,11 +90,14 @@ impl Reader<'_, '_> {
             syntax: Syntax::Other,
             extent: None,
             cases,
+            is_negated_item: false,
         });
         &mut self.opinions[at]
     }
 
     /// Adds a rule that may or may not apply to any URL; with `Unknown`, in either direction.
+    ///
+    /// `identity` stands for all else that the rule depends on.
     fn add_unknown(
         &mut self,
         place: &Place,
@@ -107,6 +105,7 @@ impl Reader<'_, '_> {
         name: &str,
         action: Verdict,
         Lack(why): Lack,
+        identity: &str,
     ) {
         self.builder.note(format!(
             "{}: {name} cannot be evaluated, as {why}; URLs that it could turn are unknown",
@@ -115,13 +114,21 @@ impl Reader<'_, '_> {
         let verdicts = [Verdict::Include, Verdict::Exclude]
             .into_iter()
             .filter(|&verdict| action == verdict || action == Verdict::Unknown);
-        let count = self.opinions.iter().filter(|known| known.text.starts_with(name)).count();
+        // Even two equal rules may differ, as each can keep state.
+        let identity = format!("{name} {why} {identity}");
+        let count = *self.unknowns.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
         let cases = verdicts
             .map(|verdict| {
-                (vec![self.builder.unknowable(&format!("{name} {count} {verdict}"))], verdict)
+                (vec![self.builder.unknowable(&format!("{identity} {count} {verdict}"))], verdict)
             })
             .collect();
         self.add(place, offset, format!("{name} ({why})"), action, Vec::new()).cases = cases;
+    }
+
+    /// The same for a whole bean.
+    fn add_unknown_bean(&mut self, bean: &Bean, action: Verdict, lack: Lack) {
+        let identity = identity::of(bean, self.beans, self.builder).to_string();
+        self.add_unknown(&bean.place, bean.place.span.start, bean.short_class(), action, lack, &identity);
     }
 
     fn rule(&mut self, value: &Value, depth: usize) -> Result<()> {
@@ -135,6 +142,7 @@ impl Reader<'_, '_> {
                     name,
                     Verdict::Unknown,
                     Lack("the bean is missing".to_owned()),
+                    "",
                 );
                 return Ok(());
             }
@@ -145,6 +153,7 @@ impl Reader<'_, '_> {
                     text,
                     Verdict::Unknown,
                     Lack("it is no bean".to_owned()),
+                    "",
                 );
                 return Ok(());
             }
@@ -157,7 +166,11 @@ impl Reader<'_, '_> {
                 .error_at(bean.place.span.start, "this sequence holds itself, or nests too deep"));
         }
         let (name, is_stock) = (bean.short_class(), bean.class.starts_with("org.archive."));
-        let action = match (self.setting(bean, "decision", String::new()).as_deref(), name) {
+        let decision = match self.setting(bean, "decision", String::new()) {
+            Err(Trouble::Fault(error)) => return Err(error),
+            decision => decision,
+        };
+        let action = match (decision.as_deref(), name) {
             (_, "AcceptDecideRule" | "PrerequisiteAcceptDecideRule" | "SeedAcceptDecideRule")
                 if is_stock =>
             {
@@ -185,9 +198,10 @@ impl Reader<'_, '_> {
         };
         let read = match self.setting(bean, "enabled", true) {
             Ok(false) => Ok(()),
-            Err(lack) => Err(lack.into()),
+            Err(trouble) => Err(trouble),
             Ok(true) if name.ends_with("DecideRuleSequence") => {
                 if !is_stock {
+                    self.builder.traits.unread.push(bean.class.clone());
                     self.builder.note(format!(
                         "the custom class {name} is read as a plain DecideRuleSequence"
                     ));
@@ -206,14 +220,14 @@ impl Reader<'_, '_> {
         match read {
             Err(Trouble::Fault(error)) => Err(error),
             Err(Trouble::Lack(lack)) => {
-                self.add_unknown(&bean.place, bean.place.span.start, name, action, lack);
+                self.add_unknown_bean(bean, action, lack);
                 Ok(())
             }
             Ok(()) => Ok(()),
         }
     }
 
-    fn stock_rule(&mut self, bean: &Bean, action: Verdict) -> std::result::Result<(), Trouble> {
+    fn stock_rule(&mut self, bean: &Bean, action: Verdict) -> Had<()> {
         let name = bean.short_class();
         let (negated, kind) = name.strip_prefix("Not").map_or((false, name), |kind| (true, kind));
         let mut detail = String::new();
@@ -309,7 +323,7 @@ impl Reader<'_, '_> {
         bean: &Bean,
         action: Verdict,
         negated: bool,
-    ) -> std::result::Result<(), Trouble> {
+    ) -> Had<()> {
         let is_list = bean.properties.contains_key("regexList") || bean.class.contains("List");
         let is_or = self.setting(bean, "listLogicalOr", true)?;
         let (values, mut conditions) =
@@ -320,9 +334,9 @@ impl Reader<'_, '_> {
             let Value::Text(text, place, offset) = self.beans.resolved(value) else {
                 return Err(Lack("a regex or its list is missing".to_owned()).into());
             };
-            let text = match filled(text, self.beans, self.builder) {
-                Err(lack) if singly => {
-                    self.add_unknown(place, *offset, bean.short_class(), action, lack);
+            let text = match filled(text, place, self.beans, self.builder) {
+                Err(Trouble::Lack(lack)) if singly => {
+                    self.add_unknown(place, *offset, bean.short_class(), action, lack, text);
                     continue;
                 }
                 text => text?,
@@ -347,6 +361,7 @@ impl Reader<'_, '_> {
                     action,
                     std::mem::take(&mut conditions),
                 );
+                opinion.is_negated_item = is_list && negated;
                 (opinion.syntax, opinion.extent) = (
                     Syntax::Regex(Flavor::Java, search.into()),
                     is_item.then(|| place.file.widened(place.span.clone())),
@@ -372,7 +387,7 @@ impl Reader<'_, '_> {
         action: Verdict,
         negated: bool,
         reach: Reach,
-    ) -> std::result::Result<(), Trouble> {
+    ) -> Had<()> {
         let (entries, mut lacks) = prefixes(bean, action, self.beans, self.builder)?;
         lacks.extend(
             self.setting(bean, "alsoCheckVia", false)?
@@ -408,9 +423,9 @@ impl Reader<'_, '_> {
                 none_of,
             );
         }
-        lacks.into_iter().for_each(|lack| {
-            self.add_unknown(&bean.place, bean.place.span.start, bean.short_class(), action, lack)
-        });
+        for lack in lacks {
+            self.add_unknown_bean(bean, action, lack);
+        }
         Ok(())
     }
 }

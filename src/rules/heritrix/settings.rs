@@ -3,14 +3,29 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::spring::{Bean, Beans, Value, properties};
+use super::placeholders::filled;
+use super::spring::{Bean, Beans, Value};
 use super::surt::implied;
+use crate::error::Error;
 use crate::rules::{Builder, RuleFile, Verdict};
 
 /// Why a rule cannot be evaluated.
 pub(super) struct Lack(pub String);
 
-pub(super) type Had<T> = Result<T, Lack>;
+pub(super) enum Trouble {
+    /// The rule is unknown, and the job is still read.
+    Lack(Lack),
+    /// The job is refused.
+    Fault(Error),
+}
+
+impl From<Lack> for Trouble {
+    fn from(lack: Lack) -> Trouble {
+        Trouble::Lack(lack)
+    }
+}
+
+pub(super) type Had<T> = Result<T, Trouble>;
 
 /// A SURT prefix, and the line that gives it.
 pub(super) struct Entry {
@@ -22,50 +37,11 @@ pub(super) struct Entry {
     pub offset: usize,
 }
 
-/// Text with its `${name:default}` and `#{environment ?: default}` placeholders filled.
-pub(super) fn filled(text: &str, beans: &Beans, builder: &mut Builder) -> Had<String> {
-    let mut starts =
-        ["${", "#{", "%{"].iter().filter_map(|mark| text.find(mark)).collect::<Vec<_>>();
-    // In a regex, `%{2}` is a count.
-    starts.retain(|&at| {
-        text[at + 2..].trim_start().starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-    });
-    let Some((at, len)) = starts.into_iter().min().and_then(|at| Some((at, text[at..].find('}')?)))
-    else {
-        return Ok(text.to_owned());
-    };
-    let (whole, inner) = (&text[at..=at + len], &text[at + 2..at + len]);
-    let value = match &whole[..1] {
-        "#" => inner.split_once("?:").map(|(_, default)| {
-            builder
-                .note("settings that come from environment variables are taken at their defaults");
-            default.trim().trim_matches('\'').to_owned()
-        }),
-        "$" => {
-            let (name, default) = inner
-                .split_once(':')
-                .map_or((inner, None), |(name, default)| (name, Some(default.to_owned())));
-            let mut defined = beans
-                .of_class("PlaceholderConfigurer")
-                .flat_map(properties)
-                .filter(|(key, _)| key == name);
-            defined
-                .find_map(
-                    |(_, value)| if let Value::Text(text, ..) = value { Some(text) } else { None },
-                )
-                .or(default)
-        }
-        _ => None,
-    };
-    let value = value.ok_or_else(|| Lack(format!("the placeholder {whole} is not filled in")))?;
-    Ok([&text[..at], &value, &filled(&text[at + len + 1..], beans, builder)?].concat())
-}
-
 pub(super) fn text_of(value: &Value, beans: &Beans, builder: &mut Builder) -> Had<String> {
     match beans.resolved(value) {
-        Value::Text(text, ..) => filled(text, beans, builder),
-        Value::Ref(name, _) => Err(Lack(format!("the bean {name} is missing"))),
-        _ => Err(Lack("a setting that should be text is not".to_owned())),
+        Value::Text(text, place, _) => filled(text, place, beans, builder),
+        Value::Ref(name, _) => Err(Lack(format!("the bean {name} is missing")).into()),
+        _ => Err(Lack("a setting that should be text is not".to_owned()).into()),
     }
 }
 
@@ -78,15 +54,18 @@ pub(super) fn setting<T: std::str::FromStr>(
 ) -> Had<T> {
     let Some(value) = bean.properties.get(name) else { return Ok(default) };
     let text = text_of(value, beans, builder)?;
-    text.trim().to_lowercase().parse().map_err(|_| Lack(format!("its {name} cannot be read")))
+    text.trim().to_lowercase().parse().map_err(|_| Lack(format!("its {name} cannot be read")).into())
 }
+
+/// A line's text, its file and its offset there.
+pub(super) type Word = (String, Rc<RuleFile>, usize);
 
 /// The lines of a `ConfigString`, a `ConfigFile` or a path, each with its file and its offset there.
 fn lines(
     source: &Value,
     beans: &Beans,
     builder: &mut Builder,
-) -> Had<Vec<(String, Rc<RuleFile>, usize)>> {
+) -> Had<Vec<Word>> {
     let (value, is_inline) = match beans.bean(source) {
         Some(bean) => match (beans.property(bean, "value"), beans.property(bean, "path")) {
             (Some(value), _) => (value, true),
@@ -107,6 +86,11 @@ fn lines(
         let text = file.text.clone();
         (Rc::new(file), text, 0)
     };
+    Ok(first_words(&text, &file, start, builder))
+}
+
+/// The entries of a text that starts at `start` in a file, each with the file and its offset there.
+pub(super) fn first_words(text: &str, file: &Rc<RuleFile>, start: usize, builder: &mut Builder) -> Vec<Word> {
     // The parser has changed line ends and entities, so count lines, not bytes.
     let offsets = file
         .lines()
@@ -128,7 +112,7 @@ fn lines(
         }
         Some((entry.to_owned(), file.clone(), offset))
     });
-    Ok(entries.collect())
+    entries.collect()
 }
 
 /// A rule's prefixes from the seeds and from its own source, and what is missing of them.
@@ -151,33 +135,42 @@ pub(super) fn prefixes(
         .into_iter()
         .chain(own.into_iter().flatten().map(|own| (own, false)))
     {
-        for (text, file, offset) in
-            lines(source, beans, builder).unwrap_or_else(|lack| (lacks.push(lack), Vec::new()).1)
-        {
-            // Among the seeds, `+` lines feed accepting rules and `-` lines rejecting ones.
-            let sign = if is_seeds && action == Verdict::Exclude { '-' } else { '+' };
-            let prefix = match text.strip_prefix(sign) {
-                Some(literal) if literal.contains('(') => Some(literal.to_lowercase()),
-                Some(address) => implied(address, false),
-                None if text.starts_with(['+', '-']) || (is_seeds && !uses_seeds) => continue,
-                None => implied(&text, is_seeds),
-            };
-            match prefix {
-                Some(prefix) => entries.push(Entry {
-                    prefix,
-                    is_directive: is_seeds && text.starts_with(sign),
-                    text,
-                    file,
-                    offset,
-                }),
-                None => builder.skipped(
-                    "ignored-line",
-                    file.source(offset),
-                    "this is no address",
-                    "write a URL, or a SURT prefix behind `+`",
-                ),
+        match lines(source, beans, builder) {
+            Ok(words) => {
+                let seeds = is_seeds.then_some(Seeds { action, are_prefixes: uses_seeds });
+                entries.extend(words.into_iter().filter_map(|word| entry(word, seeds, builder)));
             }
+            Err(Trouble::Lack(lack)) => lacks.push(lack),
+            Err(fault) => return Err(fault),
         }
     }
     Ok((entries, lacks))
+}
+
+/// How a rule uses the lines of the seeds.
+#[derive(Clone, Copy)]
+pub(super) struct Seeds {
+    action: Verdict,
+    are_prefixes: bool,
+}
+
+/// The prefix that a line gives a rule, if any.
+pub(super) fn entry((text, file, offset): Word, seeds: Option<Seeds>, builder: &mut Builder) -> Option<Entry> {
+    // Among the seeds, `+` lines feed accepting rules and `-` lines rejecting ones.
+    let sign = if seeds.is_some_and(|seeds| seeds.action == Verdict::Exclude) { '-' } else { '+' };
+    let prefix = match text.strip_prefix(sign) {
+        Some(literal) if literal.contains('(') => Some(literal.to_lowercase()),
+        Some(address) => implied(address, false),
+        None if text.starts_with(['+', '-']) && seeds.is_some() => return None,
+        None if text.starts_with('-') => None,
+        None if seeds.is_some_and(|seeds| !seeds.are_prefixes) => return None,
+        None => implied(&text, seeds.is_some()),
+    };
+    let Some(prefix) = prefix else {
+        let fix = "write a URL, or a SURT prefix behind `+`";
+        builder.skipped("ignored-line", file.source(offset), "this is no address", fix);
+        return None;
+    };
+    let is_directive = seeds.is_some() && text.starts_with(sign);
+    Some(Entry { prefix, is_directive, text, file, offset })
 }

@@ -1,5 +1,6 @@
 //! The beans of a Spring file, with its imports and property overrides applied.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
@@ -7,6 +8,8 @@ use std::rc::Rc;
 
 use roxmltree::Node;
 
+use super::placeholders::filled;
+use super::settings::Trouble;
 use crate::error::Result;
 use crate::rules::{Builder, RuleFile};
 use crate::xml;
@@ -47,6 +50,10 @@ pub(super) struct Bean {
 #[derive(Clone, Default)]
 pub(super) struct Beans {
     pub named: indexmap::IndexMap<String, Value>,
+    /// The values of `${name}`.
+    pub placeholders: BTreeMap<String, String>,
+    /// How much text placeholders have added so far.
+    pub added_bytes: Cell<usize>,
 }
 
 impl Bean {
@@ -59,6 +66,12 @@ impl Beans {
     pub fn load(file: &RuleFile, builder: &mut Builder) -> Result<Beans> {
         let mut beans = Beans::default();
         beans.read(Rc::new(file.clone()), 0, builder)?;
+        let defined: Vec<_> = beans.of_class("PlaceholderConfigurer").flat_map(properties).collect();
+        for (name, value) in defined {
+            if let Value::Text(text, ..) = value {
+                beans.placeholders.entry(name).or_insert(text);
+            }
+        }
         let overrides =
             beans.of_class("PropertyOverrideConfigurer").flat_map(properties).collect::<Vec<_>>();
         overrides.into_iter().for_each(|(path, value)| beans.set(&path, value));
@@ -73,6 +86,13 @@ impl Beans {
             else {
                 self.value(node, &file);
                 continue;
+            };
+            // Spring fills an import's placeholders from the environment alone, so only defaults count.
+            let place = Place { file: file.clone(), span: node.range() };
+            let resource = match filled(resource, &place, &Beans::default(), builder) {
+                Ok(filled) => filled,
+                Err(Trouble::Lack(_)) => resource.to_owned(),
+                Err(Trouble::Fault(error)) => return Err(error),
             };
             let path = file
                 .path
@@ -89,6 +109,7 @@ impl Beans {
                 builder.reads(&imported);
                 self.read(Rc::new(imported), depth + 1, builder)?;
             } else {
+                builder.traits.unread.push(path.display().to_string());
                 builder.note(format!(
                     "{}: the import {resource} is missing, so any beans and sheets in it are too",
                     file.source(node.range().start)
@@ -130,7 +151,11 @@ impl Beans {
                         ("property", Some(name)) => {
                             _ = bean.properties.insert(name.to_owned(), self.held(property, file))
                         }
-                        ("constructor-arg", _) if bean.class.starts_with("java.util.") => {
+                        ("constructor-arg", _) if !bean.class.starts_with("java.util.") => {
+                            let name = format!("constructor-arg {}", bean.properties.len());
+                            bean.properties.insert(name, self.held(property, file));
+                        }
+                        ("constructor-arg", _) => {
                             _ = bean
                                 .properties
                                 .insert("sourceList".to_owned(), self.held(property, file))
@@ -278,7 +303,7 @@ impl Beans {
 }
 
 /// The `properties` of a configurer: a map, or lines of `name=value`.
-pub(super) fn properties(bean: &Bean) -> Vec<(String, Value)> {
+fn properties(bean: &Bean) -> Vec<(String, Value)> {
     match bean.properties.get("properties") {
         Some(Value::Map(entries)) => entries.clone(),
         Some(Value::Text(text, place, start)) => {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::{HAS_AUTHORITY, note_encoding, opaque_path, path, reject_unparsable};
+use super::{HAS_AUTHORITY, domains, note_encoding, opaque_path, path, reject_unparsable};
 use crate::error::Result;
 use crate::pattern::regex::{self, Flags, Flavor};
 use crate::pattern::{Expr, Host};
@@ -17,6 +17,7 @@ pub(in crate::rules) fn load(file: &RuleFile, builder: &mut Builder) -> Result<(
     reject_unparsable(builder);
     // The block's turn, which is hosts first and then ever shorter domains, and its host.
     let mut block: Option<(Reverse<usize>, Option<Condition>)> = None;
+    let mut flaw = None;
     let (mut clauses, mut known) = (Vec::new(), HashMap::<_, (Condition, Syntax)>::default());
     for line in file.lines() {
         let (offset, text) =
@@ -30,6 +31,7 @@ pub(in crate::rules) fn load(file: &RuleFile, builder: &mut Builder) -> Result<(
             let host = (name != "." || !subdomains).then(|| {
                 builder.matches(&Expr::Host(Host { name: name.into(), subdomains, fold: false }))
             });
+            flaw = host.and(domains::flaw(name));
             block = Some((
                 Reverse(if subdomains { host.map_or(0, |_| name.len()) } else { usize::MAX }),
                 host,
@@ -86,6 +88,10 @@ pub(in crate::rules) fn load(file: &RuleFile, builder: &mut Builder) -> Result<(
             file,
             Draft { offset, text, action: Verdict::Exclude, syntax, extent: Some(line.extent) },
         )?;
+        if let Some(flaw) = flaw {
+            builder.never_applies(decision, &format!("no URL is on the host of its block: {flaw}"));
+            continue;
+        }
         clauses.extend(without_authority.map(|conditions| (turn, conditions.map(Some), decision)));
         clauses.push((turn, [host, Some(matches)], decision));
     }

@@ -1,18 +1,11 @@
 //! Nutch's plain lists: of domains, of prefixes and of suffixes.
 
-use super::{
-    HAS_AUTHORITY, JAVA_SCHEMES, is_registered_domain, note_encoding, opaque_path, path,
-    public_suffix, reject_unparsable,
-};
+use super::{HAS_AUTHORITY, domains, note_encoding, opaque_path, path, reject_unparsable, unparsable};
 use crate::error::Result;
-use crate::pattern::{Expr, Host};
+use crate::pattern::Expr;
 use crate::rules::builder::Draft;
 use crate::rules::file::Line;
 use crate::rules::{Builder, Decision, Order, RuleFile, Syntax, Verdict};
-
-/// Second-level names of over three letters that registries use as public suffixes.
-const REGISTRY_WORDS: &str = "asso barreau blog city coop conf edunet firm gouv govt info mobi museum muni name nome \
-    perso police presse priv school shop store tokyo osaka kyoto tourism";
 
 /// The lines that are neither blank nor comments, trimmed.
 fn entries<'f>(file: &'f RuleFile, builder: &mut Builder) -> Vec<Line<'f>> {
@@ -51,45 +44,34 @@ pub(in crate::rules) fn load_domains(
     if action == Verdict::Exclude || !entries.is_empty() {
         reject_unparsable(builder);
     }
+    let mut ids = Vec::new();
     for line in entries {
         let name = line.text.to_lowercase();
-        let is_suffix = public_suffix(&format!("a.b.{name}")) == Some(&name);
-        let longer = if is_suffix { longer_suffixes(&name) } else { Vec::new() };
-        if let Some(first) = longer.first() {
-            builder.note(format!(
-                "{}: to Nutch, {name} does not cover longer public suffixes such as {first}",
-                file.source(line.extent.start)
-            ));
-        }
+        let source = file.source(line.extent.start);
         let decision = rule(file, line, action, builder)?;
-        if !is_suffix && !is_registered_domain(&name) {
-            let is_host = builder.matches(&Host::exactly(&name));
-            builder.clause([is_host], decision);
+        ids.extend(decision.rule);
+        let ways = if let Some(ways) = domains::suffix(&name, builder) {
+            if let Some(longer) = domains::longer_suffixes(&name).first() {
+                builder.note(format!(
+                    "{source}: to Nutch, {name} does not cover longer public suffixes such as {longer}"
+                ));
+            }
+            ways
+        } else if let Some(flaw) = domains::flaw(&name) {
+            builder.never_applies(decision, flaw);
             continue;
-        }
-        // Nutch drops a final dot before it looks for the domain or the suffix.
-        for dot in [".", ""] {
-            let mut is_below = |name: &str| builder.matches(&Host::or_below(&[name, dot].concat()));
-            let mut conditions = vec![is_below(&name)];
-            conditions.extend(longer.iter().map(|suffix| !is_below(suffix)));
+        } else {
+            domains::host_or_domain(&name, builder)
+        };
+        for conditions in ways {
             builder.clause(conditions, decision);
         }
     }
+    if action == Verdict::Include {
+        builder.keep_one_of(ids, "an empty list would allow every URL");
+    }
     builder.end_stage(default);
     Ok(())
-}
-
-/// The list can only be asked, not read, so this asks for every short label and the common long ones.
-fn longer_suffixes(suffix: &str) -> Vec<String> {
-    let letters = || 'a'..='z';
-    let pairs = || letters().flat_map(|a| letters().map(move |b| format!("{a}{b}")));
-    let labels = pairs()
-        .chain(pairs().flat_map(|pair| letters().map(move |c| format!("{pair}{c}"))))
-        .chain(REGISTRY_WORDS.split_whitespace().map(String::from));
-    labels
-        .map(|label| format!("{label}.{suffix}"))
-        .filter(|longer| public_suffix(&format!("a.{longer}")) == Some(longer))
-        .collect()
 }
 
 pub(in crate::rules) fn load_prefixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
@@ -128,13 +110,16 @@ pub(in crate::rules) fn load_suffixes(file: &RuleFile, builder: &mut Builder) ->
         let (in_url, decision) = (builder.matches(&search), rule(file, line, action, builder)?);
         if has('P') {
             // The whole URL counts where Java cannot parse it.
-            let (parses, has_authority) =
-                (builder.finds(JAVA_SCHEMES), builder.finds(HAS_AUTHORITY));
+            let faults = unparsable(builder);
+            let has_authority = builder.finds(HAS_AUTHORITY);
             let [in_opaque, in_path] = [opaque_path("?#"), path("?#")]
                 .map(|region| builder.matches(&region.search(&search)));
-            builder.clause([in_url, !parses], decision);
-            builder.clause([in_opaque, parses, !has_authority], decision);
-            builder.clause([in_path, parses], decision);
+            for fault in faults {
+                builder.clause([in_url, fault], decision);
+            }
+            let parses = faults.map(|fault| !fault);
+            builder.clause([in_opaque, !has_authority].into_iter().chain(parses), decision);
+            builder.clause([in_path].into_iter().chain(parses), decision);
         } else {
             builder.clause([in_url], decision);
         }

@@ -1,20 +1,32 @@
 //! The URL filters of Nutch, and StormCrawler's copy of its regex filter.
 
+mod domains;
 pub(super) mod fast;
 pub(super) mod lists;
 pub(super) mod regex;
 
-use super::{Builder, Cause, Decision, RuleFile, Verdict};
-use crate::pattern::{Expr, Host, Region, regex::fragment};
+use super::{Builder, Cause, Condition, Decision, RuleFile, Verdict};
+use crate::pattern::{Region, regex::fragment};
 
-/// The schemes that `java.net.URL` knows. It refuses any other.
-const JAVA_SCHEMES: &str = "(?i)^(?:https?|ftp|file|jar|mailto):";
 const HAS_AUTHORITY: &str = "^[^:]*://";
-const BAD_PORT: &str = r"^[^:]*://(?:[^/?#]*@)?[^/?#@:\[]*:[0-9]*[^0-9/?#@][^/?#@]*(?:[/?#]|$)";
+
+/// The conditions under each of which `java.net.URL` refuses a URL.
+fn unparsable(builder: &mut Builder) -> [Condition; 3] {
+    const SCHEMES: &str = "(?i)^(?:https?:|ftp:|file:|mailto:.|jar:.*!/)";
+    const TO_HOST: &str = r"^[^:]*://(?:[^/?#@]*@)?";
+    const TO_END: &str = "[^/?#@]*(?:[/?#]|$)";
+    let bad_port =
+        format!(r"{TO_HOST}(?:[^/?#@:\[][^/?#@:]*|\[[^/?#@\]]*\])?:(?:[0-9]*[^0-9/?#@]|0*[1-9][0-9]{{10}}){TO_END}");
+    // In brackets it wants an IPv6 address, which has only these characters and two colons or more.
+    let bad_address = format!(
+        r"{TO_HOST}\[(?:[^/?#@\]]*(?:[/?#]|$)|(?:[^/?#@\]%]*[^0-9a-fA-F:.%/?#@\]]|[^/?#@:]*:?[^/?#@:]*\]|[^/?#@\]]*\][^:/?#@]){TO_END})"
+    );
+    [!builder.finds(SCHEMES), builder.finds(&bad_port), builder.finds(&bad_address)]
+}
 
 /// The filters that look at a host drop what `java.net.URL` refuses.
 fn reject_unparsable(builder: &mut Builder) {
-    for condition in [!builder.finds(JAVA_SCHEMES), builder.finds(BAD_PORT)] {
+    for condition in unparsable(builder) {
         builder.clause([condition], Decision::built_in(Verdict::Exclude, Cause::Unparsable));
     }
 }
@@ -41,22 +53,3 @@ fn note_encoding(file: &RuleFile, effect: &str, builder: &mut Builder) {
     }
 }
 
-/// By the ICANN part of the public suffix list, which is all that Nutch consults.
-fn public_suffix(host: &str) -> Option<&str> {
-    let mut suffix = psl::suffix(host.as_bytes())?;
-    let name = |suffix: psl::Suffix| &host[host.len() - suffix.as_bytes().len()..];
-    while suffix.typ() == Some(psl::Type::Private) {
-        suffix = psl::suffix(name(suffix).split_once('.')?.1.as_bytes())?;
-    }
-    suffix.is_known().then(|| name(suffix))
-}
-
-fn is_registered_domain(name: &str) -> bool {
-    let below = format!("a.{name}");
-    name.split_once('.').is_some_and(|(_, parent)| public_suffix(&below) == Some(parent))
-}
-
-/// The URLs whose host or registered domain is `name`.
-fn host_or_domain(name: &str) -> Expr {
-    if is_registered_domain(name) { Host::or_below(name) } else { Host::exactly(name) }
-}

@@ -1,11 +1,10 @@
 //! `regex-urlfilter.txt`: Java regexes behind `+` and `-`, where the first match wins.
 
-use super::{host_or_domain, note_encoding};
+use super::{domains, note_encoding, unparsable};
 use crate::error::Result;
-use crate::pattern::Expr;
 use crate::pattern::regex::{Flags, Flavor};
 use crate::rules::builder::Draft;
-use crate::rules::{Builder, Dialect, Notation, RuleFile, Syntax, Verdict};
+use crate::rules::{Builder, Condition, Dialect, Notation, RuleFile, Syntax, Verdict};
 
 pub(in crate::rules) fn load(
     file: &RuleFile,
@@ -20,24 +19,20 @@ pub(in crate::rules) fn load(
         builder,
     );
     builder.traits.notation = Notation::SignedRegex;
-    let mut scope = None;
+    // The ways in which a URL can be in the present scope, or else why none is.
+    let everywhere = || Ok(vec![Vec::new()]);
+    let mut scope = everywhere();
     for line in file.lines() {
         let offset = line.extent.start;
         let action = match line.text.chars().next() {
             Some('+') => Verdict::Include,
             Some('-') => Verdict::Exclude,
             Some('>') if is_nutch => {
-                // Nutch puts the URL's host in lower case, but not the name.
-                let name = line.text[1..].trim();
-                scope = Some(builder.matches(&if name.contains(char::is_uppercase) {
-                    Expr::never()
-                } else {
-                    host_or_domain(name)
-                }));
+                scope = ways_into_scope(line.text[1..].trim(), builder);
                 continue;
             }
             Some('<') if is_nutch => {
-                scope = None;
+                scope = everywhere();
                 continue;
             }
             Some(' ') if line.text.trim_start().starts_with(['+', '-']) => {
@@ -76,8 +71,27 @@ pub(in crate::rules) fn load(
         let syntax = Syntax::Regex(Flavor::Java, search.into());
         let decision = builder
             .rule(file, Draft { offset, text, action, syntax, extent: Some(line.extent) })?;
-        builder.clause(scope.into_iter().chain([matches]), decision);
+        match &scope {
+            Ok(ways) => {
+                for conditions in ways {
+                    builder.clause(conditions.iter().copied().chain([matches]), decision);
+                }
+            }
+            Err(reason) => builder.never_applies(decision, reason),
+        }
     }
     builder.end_stage(Verdict::Exclude);
     Ok(())
+}
+
+/// The conditions under which the rules after `>name` are tried, or why they never are.
+fn ways_into_scope(name: &str, builder: &mut Builder) -> std::result::Result<Vec<Vec<Condition>>, String> {
+    let capital = "Nutch puts the URL's host in lower case, but not this name";
+    if let Some(flaw) = domains::flaw(name).or(name.contains(char::is_uppercase).then_some(capital)) {
+        return Err(format!("no URL is on the host that the `>` line above it names: {flaw}"));
+    }
+    let parses = unparsable(builder).map(|fault| !fault);
+    let mut ways = domains::host_or_domain(name, builder);
+    ways.iter_mut().for_each(|conditions| conditions.extend(parses));
+    Ok(ways)
 }

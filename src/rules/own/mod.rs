@@ -145,7 +145,7 @@ fn load_sharepoint(file: &RuleFile, builder: &mut Builder) -> Result<()> {
             offset: pattern.span().start,
             extent: entry::extent(file, table),
             path: pattern.get_ref().clone(),
-            is_regex,
+            is_regex: Some(is_regex),
             match_case: entry.match_case(false),
             action: entry.action(),
             complex_urls: entry.complex_urls(),

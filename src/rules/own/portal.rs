@@ -74,11 +74,11 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
                     extent,
                 },
             )?;
-            policy.add(matches, decision, rule.complex_urls(), rule.settings(file)?, builder);
+            policy.add(&[matches], decision, rule.complex_urls(), rule.settings(file)?, builder);
         }
     }
     for (matches, decision, site) in restrictions {
-        policy.add(matches, decision, site.complex_urls(), site.settings(file)?, builder);
+        policy.add(&[matches], decision, site.complex_urls(), site.settings(file)?, builder);
     }
     policy.end_stage(builder);
     if crawl_aspx == Some(false) {

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::properties::Property;
 use crate::error::Result;
-use crate::rules::RuleFile;
+use crate::rules::{RuleFile, recognise};
 use crate::url::names_secret;
 use crate::{table, xml};
 
@@ -54,12 +54,11 @@ impl Record {
 pub(in crate::rules) fn looks_like_export(file: &RuleFile) -> bool {
     let head: String = file.text.chars().take(1 << 16).collect::<String>().to_lowercase();
     let has = |word| head.contains(word);
-    file.base_name().ends_with(".csv")
-        || ["crawlrule", "clusionrule", "classid2e4f51ef", "schemas.microsoft.com/powershell"]
-            .into_iter()
-            .any(has)
-        || (has("\"path\"") && has("\"type\""))
-        || header(file).is_some()
+    match head.trim_start().chars().next() {
+        Some('<') => ["crawlrule", "clusionrule"].into_iter().any(has),
+        Some('[' | '{') => has("\"path\"") && has("\"type\""),
+        _ => header(file).is_some(),
+    }
 }
 
 pub(super) fn records(file: &RuleFile) -> Result<Vec<Record>> {
@@ -81,11 +80,8 @@ fn header(file: &RuleFile) -> Option<table::Header> {
 
 fn from_csv(file: &RuleFile) -> Result<Vec<Record>> {
     let Some(header) = header(file) else {
-        return Err(file.error_at(0, if file.text.contains("ClassId2e4f51ef") {
-            "this is the output of Format-Table, which holds no rules: pipe the rules straight into Export-Csv"
-        } else {
-            "no header names the columns Path and Type: export the rules with Export-Csv, ConvertTo-Json or Export-Clixml"
-        }));
+        let cause = "no header names the columns Path and Type: export the rules with Export-Csv, ConvertTo-Json or Export-Clixml";
+        return Err(recognise::foreign_error(file).unwrap_or_else(|| file.error_at(0, cause)));
     };
     let (body, mut row, mut records) =
         (&file.text[header.end..], csv::StringRecord::new(), Vec::new());

@@ -15,7 +15,7 @@ pub(super) use properties::auth_kind;
 use super::builder::Draft;
 use super::{
     Builder, Cause, ComplexExclusion, Condition, ContentSource, Decision, Notation, RuleFile,
-    RuleOptions, Settings, Syntax, Verdict,
+    Settings, Syntax, Verdict,
 };
 use crate::error::Result;
 use crate::pattern::regex::Flavor;
@@ -25,7 +25,8 @@ pub(super) struct CrawlRule {
     pub offset: usize,
     pub extent: Range<usize>,
     pub path: String,
-    pub is_regex: bool,
+    /// `None` if the export does not say, and the path could be either.
+    pub is_regex: Option<bool>,
     pub match_case: bool,
     pub action: Verdict,
     /// "Crawl complex URLs" on an include, "Exclude complex URLs" on an exclusion.
@@ -59,14 +60,14 @@ pub(super) fn add(
         if text.is_empty() {
             return Err(file.error_at(rule.offset, "this rule has no path"));
         }
-        let names_query = text.contains(if rule.is_regex { "[?]" } else { "?" });
+        let names_query = text.contains(if rule.is_regex == Some(true) { "[?]" } else { "?" });
         if names_query && rule.action == Verdict::Exclude && builder.traits.assumes_web_source {
             builder.note(
                 "these rules are read for a web source, where a `?` keeps a URL out by itself; \
                  for SharePoint sites pass --content-source sharepoint",
             );
         }
-        let (search, syntax) = if rule.is_regex {
+        let (search, syntax) = if rule.is_regex == Some(true) {
             let search = path::regex(text, rule.match_case)
                 .map_err(|error| file.pattern_error(rule.offset, text, error))?;
             (search.clone(), Syntax::Regex(Flavor::SharePoint, search.into()))
@@ -82,7 +83,18 @@ pub(super) fn add(
             extent: Some(rule.extent),
         };
         let decision = builder.rule(file, draft)?;
-        policy.add(matches, decision, rule.complex_urls, rule.settings, builder);
+        let mut conditions = vec![matches];
+        if let (None, Ok(regex)) = (rule.is_regex, path::regex(text, rule.match_case)) {
+            builder.note(format!(
+                "{}: the export does not say whether this rule is a regex, so URLs that it could match are unknown",
+                file.source(rule.offset)
+            ));
+            let is_regex = builder.unknowable(&format!("{text} is a regex"));
+            let as_regex = [builder.matches(&regex), is_regex];
+            policy.add(&as_regex, decision, rule.complex_urls, rule.settings.clone(), builder);
+            conditions.push(!is_regex);
+        }
+        policy.add(&conditions, decision, rule.complex_urls, rule.settings, builder);
     }
     policy.end_stage(builder);
     Ok(())
@@ -100,14 +112,7 @@ impl ComplexUrls {
         let source = builder.options.content_source.or(reading.content_source);
         let exclusion = builder.options.complex_exclusion.or(reading.complex_exclusion);
         builder.traits.notation = Notation::Wildcard;
-        if source.is_none() && !builder.traits.assumes_web_source {
-            builder.traits.assumes_web_source = true;
-            let content_source = Some(ContentSource::Sharepoint);
-            builder
-                .traits
-                .other_readings
-                .push(RuleOptions { content_source, ..builder.options.clone() });
-        }
+        builder.traits.assumes_web_source |= source.is_none();
         ComplexUrls {
             has_query: builder.finds(r"\?"),
             is_web: source != Some(ContentSource::Sharepoint),
@@ -118,7 +123,7 @@ impl ComplexUrls {
     /// Adds the clauses of one rule.
     pub fn add(
         &self,
-        matches: Condition,
+        matches: &[Condition],
         decision: Decision,
         ticked: bool,
         settings: Settings,
@@ -127,15 +132,15 @@ impl ComplexUrls {
         if decision.verdict == Verdict::Exclude {
             let narrowed = ticked && self.exclusion == ComplexExclusion::QueryOnly;
             return builder
-                .clause([matches].into_iter().chain(narrowed.then_some(self.has_query)), decision);
+                .clause(matches.iter().copied().chain(narrowed.then_some(self.has_query)), decision);
         }
         if !ticked && (self.is_web || settings.crawl_as_http) {
             let refusal =
                 Decision { verdict: Verdict::Exclude, cause: Cause::ComplexUrl, ..decision };
-            builder.clause([matches, self.has_query], refusal);
+            builder.clause(matches.iter().copied().chain([self.has_query]), refusal);
         }
         let settings = builder.settings(settings);
-        builder.clause([matches], Decision { settings, ..decision });
+        builder.clause(matches.iter().copied(), Decision { settings, ..decision });
     }
 
     pub fn end_stage(self, builder: &mut Builder) {

@@ -65,9 +65,14 @@ pub(super) fn crawl_rules(
 ) -> Result<Vec<CrawlRule>> {
     let has_priorities =
         records.iter().any(|record| record.properties.contains_key(&Property::Priority));
+    let is_named = |property| records.iter().any(|record| record.named.contains(&property));
+    if !records.is_empty() {
+        note_unstated(file, is_named, builder);
+    }
+    let states_regexes = is_named(Property::IsAdvancedRegularExpression);
     let mut rules = Vec::new();
     for record in &records {
-        let reader = Reader { file, record };
+        let reader = Reader { file, record, states_regexes };
         if !reader.flag(Property::Enabled, true)? {
             builder.skipped(
                 "disabled-rule",
@@ -92,7 +97,49 @@ pub(super) fn crawl_rules(
     Ok(rules.into_iter().map(|(_, rule)| rule).collect())
 }
 
+/// Records which of the columns that decide are missing, so that nothing is proved from their defaults.
+fn note_unstated(file: &RuleFile, is_named: impl Fn(Property) -> bool, builder: &mut Builder) {
+    let lacking = |columns: &[(Property, &'static str)]| {
+        let lacking = columns.iter().filter(|(property, _)| !is_named(*property));
+        lacking.map(|(_, name)| *name).collect::<Vec<_>>()
+    };
+    let matching = lacking(&[
+        (Property::IsAdvancedRegularExpression, "IsAdvancedRegularExpression"),
+        (Property::CaseSensitiveUrl, "CaseSensitiveURL"),
+    ]);
+    let mut outcome = lacking(&[
+        (Property::SuppressIndexing, "SuppressIndexing"),
+        (Property::FollowComplexUrls, "FollowComplexUrls"),
+        (Property::CrawlAsHttp, "CrawlAsHttp"),
+    ]);
+    if !is_named(Property::AuthenticationType) && !is_named(Property::AccountName) {
+        outcome.push("AccountName");
+    }
+    if !matching.is_empty() || !outcome.is_empty() {
+        builder.note(format!(
+            "{} lacks the columns {}, so every rule is taken to have the usual value there: export all columns to be sure",
+            file.name,
+            [&matching[..], &outcome[..]].concat().join(", ")
+        ));
+    }
+    builder.traits.unstated.matching.extend(matching);
+    builder.traits.unstated.outcome.extend(outcome);
+}
+
+/// Whether a path has operators that a wildcard would hardly have as text.
+fn may_be_regex(path: &str) -> bool {
+    let path = path.split_once("://[").map_or(path, |(_, after_address)| after_address);
+    let has_count = path.match_indices('{').any(|(at, _)| {
+        let count = path[at + 1..].split('}').next().unwrap_or_default();
+        count.len() < 8 && count.starts_with(|c: char| c.is_ascii_digit())
+    });
+    // In `*.*` the dot is meant as one.
+    let has_any_run = path.replace("*.*", "").contains(".*") && !path.starts_with("*:");
+    has_count || has_any_run || ["[", "|", ".+", ")?", ")*", ")+"].iter().any(|op| path.contains(op))
+}
+
 struct Reader<'r> {
+    states_regexes: bool,
     file: &'r RuleFile,
     record: &'r Record,
 }
@@ -170,11 +217,13 @@ impl Reader<'_> {
                 .filter(|id| whole_number(id).is_none_or(|id| id > 0)),
             ..Settings::default()
         };
+        let path = self.required(Property::Path, "a path", |path| Some(path.to_owned()))?;
+        let is_regex = self.flag(Property::IsAdvancedRegularExpression, false)?;
         Ok(CrawlRule {
             offset: self.record.offset,
             extent: self.record.extent.clone(),
-            path: self.required(Property::Path, "a path", |path| Some(path.to_owned()))?,
-            is_regex: self.flag(Property::IsAdvancedRegularExpression, false)?,
+            is_regex: (self.states_regexes || !may_be_regex(&path)).then_some(is_regex),
+            path,
             match_case: self.flag(Property::CaseSensitiveUrl, false)?,
             action,
             complex_urls: self.flag(Property::FollowComplexUrls, true)?,

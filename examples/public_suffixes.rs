@@ -20,8 +20,12 @@ fn main() -> std::io::Result<()> {
             below.entry(parent).or_default().push(label);
         }
     }
-    println!("# A name, then each label that makes a public suffix of it. See examples/public_suffixes.rs.");
-    println!("# From the ICANN part of the Public Suffix List (https://publicsuffix.org, MPL-2.0).");
+    println!(
+        "# A name, then each label that makes a public suffix of it. See examples/public_suffixes.rs."
+    );
+    println!(
+        "# From the ICANN part of the Public Suffix List (https://publicsuffix.org, MPL-2.0)."
+    );
     for (parent, labels) in below {
         println!("{parent} {}", labels.join(" "));
     }

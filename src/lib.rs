@@ -36,22 +36,28 @@ mod vector;
 mod xml;
 
 pub use analysis::{
-    Audit, AuditOptions, AuditedRule, AuthCount, Bounds, CauseCount, Check, CheckedRule, Deadline,
-    Diff, DiffOptions, Explanation, Forbidden, GateFailure, Hint, HostCount, HostLoad, HostLoss,
-    Input, Limit, Move, MoveKind, Outcome, Plan, PlanOptions, Politeness, Run, Saving, Shape,
-    Taker, TrafficKind, Verdicts,
+    AudienceDiff, Audit, AuditOptions, AuditedRule, AuthCount, Bounds, CauseCount, Check,
+    CheckedRule, Deadline, Diff, DiffOptions, Explanation, Forbidden, GateFailure, Hint, HostCount,
+    HostLoad, HostLoss, Input, Limit, Move, MoveKind, Outcome, Plan, PlanOptions, Politeness, Run,
+    Saving, Shape, Taker, TrafficKind, Verdicts,
 };
 pub use engine::Tuning;
 pub use error::{Error, Fault, Result};
 pub use escape::printable;
-pub use input::{DateOrder, LogFormat, LogOptions, StatusRange, Time};
+pub use input::{
+    DateOrder, Flaw, LogFormat, LogOptions, NoLog, Omission, PassedOver, StatusRange, Time,
+    files_of,
+};
 pub use output::OutputFile;
-pub use proof::{Finding, Proof};
+pub use proof::{Finding, Proof, Unproved};
 pub use report::{Format, Report};
 pub use rules::{
-    Auth, Cause, ComplexExclusion, ContentSource, Decision, Dialect, Lint, Rule, RuleBook, RuleId,
-    RuleOptions, Rules, Settings, Source, Verdict,
+    Audience, Auth, Cause, ComplexExclusion, ContentSource, Decision, Dialect, Lint, Rule,
+    RuleBook, RuleId, RuleOptions, Rules, Settings, Source, Verdict,
 };
-pub use scan::{Accounts, Classifier, Logs, Malformed, Progress, RowFormat, Sample, ScanOptions};
+pub use scan::{
+    Accounts, Classifier, Logs, Malformed, Progress, Requests, RowFormat, Sample, ScanOptions,
+    Unread,
+};
 pub use sieve::{Change, Sieve};
 pub use url::masked;

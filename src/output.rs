@@ -70,7 +70,11 @@ impl OutputFile {
 
 /// A new file that grants no more than the `old` one that it replaces, nor than its `source`.
 #[cfg(unix)]
-fn create_draft(path: &Path, old: Option<&Metadata>, source: Option<&Metadata>) -> io::Result<File> {
+fn create_draft(
+    path: &Path,
+    old: Option<&Metadata>,
+    source: Option<&Metadata>,
+) -> io::Result<File> {
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 
     let Some(model) = source.or(old) else { return File::create_new(path) };

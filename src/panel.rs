@@ -1,5 +1,7 @@
 //! Joins the two halves: the engine says which patterns match, and each policy says what that means.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -9,8 +11,9 @@ use indexmap::IndexSet;
 use crate::engine::{Lines, Matcher, Searcher, SetId, Tuning};
 use crate::pattern::{Answer, Hit, Pattern, PatternId};
 use crate::rules::{Decision, Fact, Policy, Rules};
+use crate::url;
 
-/// One rule set, or an old and a new one, compiled into one matcher.
+/// One rule set, or pairs of an old and a new one, compiled into one matcher.
 pub(crate) struct Panel {
     pub matcher: Matcher,
     pub policies: Vec<Arc<Policy>>,
@@ -19,7 +22,15 @@ pub(crate) struct Panel {
     hop_path: Option<String>,
     /// See [`crate::rules::Traits`].
     pub assumes_web_source: bool,
+    /// A robots file is of one host, and nobody has said which.
     pub needs_one_host: bool,
+    /// The hosts that the other robots files are of.
+    pub robots_hosts: BTreeSet<String>,
+    pub has_robots_folder: bool,
+    /// The crawler that the rules were read for.
+    pub agent: Option<String>,
+    /// Every file that the rules were read from.
+    pub files: Vec<PathBuf>,
 }
 
 impl Panel {
@@ -45,12 +56,17 @@ impl Panel {
                 (patterns.into_iter().cloned().collect(), policies, facts)
             }
         };
+        let robots = || sets.iter().flat_map(|rules| &rules.traits.robots);
         Panel {
             matcher: Matcher::new(patterns, tuning),
             policies,
             facts,
-            hop_path: sets[0].options.hop_path.clone(),
-            needs_one_host: sets.iter().any(|rules| rules.traits.robots.iter().any(|file| file.host.is_none())),
+            hop_path: sets.first().and_then(|rules| rules.options.hop_path.clone()),
+            agent: sets.first().and_then(|rules| rules.options.agent.clone()),
+            robots_hosts: robots().filter_map(|file| file.host.clone()).collect(),
+            has_robots_folder: sets.iter().any(|rules| rules.traits.has_robots_folder),
+            files: sets.iter().flat_map(|rules| rules.files()).cloned().collect(),
+            needs_one_host: robots().any(|file| file.host.is_none()),
             assumes_web_source: sets.iter().any(|rules| rules.traits.assumes_web_source),
         }
     }
@@ -72,6 +88,11 @@ impl Panel {
             (answer != Answer::No).then(|| Hit::new(*pattern, answer == Answer::Yes))
         });
         hits.collect()
+    }
+
+    /// Whether a URL is on the host of some robots file.
+    pub fn is_on_robots_host(&self, url: &[u8]) -> bool {
+        self.robots_hosts.contains(&*url::ascii_host(&url::host_name(url::server(url))))
     }
 
     /// Each policy's decision.

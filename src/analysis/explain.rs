@@ -154,7 +154,10 @@ fn near_misses(rules: &Rules, url: &str, seen_as: &str) -> Vec<(String, String, 
         for folder in [&page[..at], &page[..=at]] {
             variants.push((
                 folder.to_owned(),
-                format!("matches {} itself, but nothing below it: it lacks `/*`", masked_url(folder)),
+                format!(
+                    "matches {} itself, but nothing below it: it lacks `/*`",
+                    masked_url(folder)
+                ),
                 true,
             ));
         }

@@ -4,6 +4,7 @@ mod audit;
 mod check;
 mod diff;
 mod explain;
+mod migrate;
 mod plan;
 mod run;
 mod saved;
@@ -14,7 +15,7 @@ pub use audit::{
     Audit, AuditOptions, AuditedRule, AuthCount, CauseCount, Forbidden, Taker, TrafficKind,
 };
 pub use check::{Check, CheckedRule};
-pub use diff::{Diff, DiffOptions, GateFailure, HostLoss, Move, MoveKind};
+pub use diff::{AudienceDiff, Diff, DiffOptions, GateFailure, HostLoss, Move, MoveKind};
 pub(crate) use explain::explain;
 pub use explain::{Explanation, Hint};
 pub use plan::{Bounds, Deadline, HostLoad, Limit, Plan, PlanOptions, Politeness, Saving, Shape};
@@ -39,12 +40,20 @@ pub struct Input {
     pub records: u64,
     /// The sum of the logged sizes, if there are any.
     pub bytes: Option<u64>,
+    /// Whether some logs could not be read.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub incomplete: bool,
 }
 
 impl Input {
     fn new<'t>(accounts: &Accounts, traffic: impl Iterator<Item = &'t Traffic>) -> Input {
         let bytes = traffic.filter_map(Traffic::known_bytes).reduce(u64::saturating_add);
-        Input { accounts: accounts.clone(), records: accounts.records(), bytes }
+        Input::with_bytes(accounts, bytes)
+    }
+
+    fn with_bytes(accounts: &Accounts, bytes: Option<u64>) -> Input {
+        let incomplete = !accounts.unread.is_empty();
+        Input { accounts: accounts.clone(), records: accounts.records(), bytes, incomplete }
     }
 }
 

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::diff::DiffFacts;
+use super::diff::{AudienceRun, DiffFacts};
 use super::plan::PlanFacts;
-use super::{Audit, AuditOptions, Diff, DiffOptions, Plan, PlanOptions};
+use super::{Audit, AuditOptions, Diff, DiffOptions, Input, Plan, PlanOptions};
+use crate::engine::Tuning;
 use crate::error::{Error, Result};
 use crate::input::LogOptions;
 use crate::panel::Panel;
 use crate::proof::{self, Finding};
-use crate::rules::{RuleBook, Rules};
+use crate::rules::{RuleBook, Rules, changed_readings, on_one_site};
 use crate::scan::{self, Accounts, Census, Counter, Logs, ScanOptions, Scope, SharedCensus, Tally};
 
 /// What an audit, a diff or a plan found, before it is made into a report.
@@ -21,7 +22,7 @@ pub struct Run {
     /// One, or for a diff the old and the new.
     pub(super) books: Vec<Arc<RuleBook>>,
     /// The options that choose or change records.
-    filters: LogOptions,
+    pub(super) filters: LogOptions,
     pub(super) accounts: Accounts,
     /// The hash and the name of each log.
     inputs: Vec<(String, String)>,
@@ -31,9 +32,22 @@ pub struct Run {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Job {
-    Audit { scope: Scope, findings: Option<Vec<Finding>>, tally: Tally },
-    Diff { scope: Scope, facts: DiffFacts, tally: Tally },
-    Plan { facts: PlanFacts, census: Census },
+    Audit {
+        scope: Scope,
+        findings: Option<Vec<Finding>>,
+        tally: Tally,
+    },
+    Diff {
+        scope: Scope,
+        facts: DiffFacts,
+        tally: Tally,
+        #[serde(default)]
+        others: Vec<AudienceRun>,
+    },
+    Plan {
+        facts: PlanFacts,
+        census: Census,
+    },
 }
 
 /// The result of a run.
@@ -63,7 +77,8 @@ fn count(
 
 impl Run {
     fn new(sets: &[&Rules], options: &ScanOptions, mut accounts: Accounts, job: Job) -> Run {
-        let base = options.logs.base.as_deref().map(|base| crate::url::masked_url(base).into_owned());
+        let base =
+            options.logs.base.as_deref().map(|base| crate::url::masked_url(base).into_owned());
         let filters = LogOptions {
             input: None,
             url_column: None,
@@ -105,12 +120,48 @@ impl Run {
         diff: &DiffOptions,
         options: &ScanOptions,
     ) -> Result<Run> {
-        let (scope, facts) = (
-            Scope { samples: diff.samples, hosts: true, noindex_hosts: false },
-            DiffFacts::new(panel, sets, diff)?,
-        );
-        let (accounts, tally) = count(panel, logs, scope, options)?;
-        Ok(Run::new(&sets, options, accounts, Job::Diff { scope, facts, tally }))
+        let compiled = |sets: &[&Rules]| Panel::new(sets, Tuning::default());
+        let [old, new] = on_one_site(sets)?;
+        if old.is_some() || new.is_some() {
+            let sets = [old.as_ref().unwrap_or(sets[0]), new.as_ref().unwrap_or(sets[1])];
+            return Run::diff(&compiled(&sets), sets, logs, diff, options);
+        }
+        let scope = Scope { samples: diff.samples, hosts: true, noindex_hosts: false };
+        let facts = DiffFacts::new(panel, sets, None, diff)?;
+        let mut readings = Vec::new();
+        for audience in changed_readings(sets) {
+            let (old, new) = (sets[0].read_by(&audience)?, sets[1].read_by(&audience)?);
+            let facts =
+                DiffFacts::new(&compiled(&[&old, &new]), [&old, &new], Some(&audience), diff)?;
+            readings.push((audience, [old, new], facts));
+        }
+        if readings.is_empty() {
+            let (accounts, tally) = count(panel, logs, scope, options)?;
+            return Ok(Run::new(
+                &sets,
+                options,
+                accounts,
+                Job::Diff { scope, facts, tally, others: Vec::new() },
+            ));
+        }
+
+        // One pass over the logs serves every audience.
+        let all: Vec<_> =
+            sets.into_iter().chain(readings.iter().flat_map(|(_, pair, _)| pair)).collect();
+        let (accounts, tally) = count(&compiled(&all), logs, scope, options)?;
+        let others = (1..).zip(readings).map(|(pair, (audience, sets, facts))| AudienceRun {
+            audience,
+            books: sets.map(|rules| rules.book),
+            facts,
+            tally: tally.of_pair(pair, scope.samples),
+        });
+        let job = Job::Diff {
+            scope,
+            facts,
+            tally: tally.of_pair(0, scope.samples),
+            others: others.collect(),
+        };
+        Ok(Run::new(&sets, options, accounts, job))
     }
 
     pub(crate) fn plan(
@@ -146,7 +197,7 @@ impl Run {
             return refuse("that were made with different rules or rule options");
         } else if self.filters != other.filters {
             return refuse(
-                "that were made with different --base, --status, --since, --until or --fetched",
+                "that were made with different --base, --status, --since, --until, --fetched or --visitor",
             );
         }
         let known: foldhash::HashMap<_, _> =
@@ -169,11 +220,24 @@ impl Run {
                 tally.merge(more, scope.samples);
             }
             (
-                Job::Diff { scope, facts, tally },
-                Job::Diff { scope: same, facts: theirs, tally: more },
-            ) if *scope == same && facts.has_gates_of(&theirs) => {
+                Job::Diff { scope, facts, tally, others },
+                Job::Diff { scope: same, facts: theirs, tally: more, others: their_others },
+            ) if *scope == same
+                && facts.has_gates_of(&theirs)
+                && others
+                    .iter()
+                    .map(|run| &run.audience)
+                    .eq(their_others.iter().map(|run| &run.audience)) =>
+            {
                 facts.take_proofs(theirs);
                 tally.merge(more, scope.samples);
+                for (own, theirs) in others.iter_mut().zip(their_others) {
+                    own.facts.take_proofs(theirs.facts);
+                    own.tally.merge(theirs.tally, scope.samples);
+                    if takes_names {
+                        own.books = theirs.books;
+                    }
+                }
             }
             (Job::Plan { facts, census }, Job::Plan { facts: same, census: more })
                 if *facts == same =>
@@ -204,6 +268,13 @@ impl Run {
         (lacks_proofs, self.books.iter().map(|book| &book.file).collect())
     }
 
+    /// It is an error if the rules are robots files and no URL is on any of their hosts.
+    ///
+    /// A scan checks this itself, unless it is [a part](ScanOptions::is_part) of a job.
+    pub fn check_hosts(&self) -> Result<()> {
+        self.accounts.check_hosts()
+    }
+
     /// The result, ready to be reported.
     pub fn outcome(&self) -> Outcome {
         match &self.job {
@@ -211,8 +282,9 @@ impl Run {
                 Audit::new(&self.books[0], findings.as_deref(), &self.accounts, tally, *scope)
                     .into(),
             ),
-            Job::Diff { facts, tally, .. } => Outcome::Diff(
-                Diff::new([&self.books[0], &self.books[1]], facts, &self.accounts, tally).into(),
+            Job::Diff { facts, tally, others, .. } => Outcome::Diff(
+                Diff::new([&self.books[0], &self.books[1]], facts, &self.accounts, tally, others)
+                    .into(),
             ),
             Job::Plan { facts, census } => {
                 Outcome::Plan(Plan::new(&self.books[0], facts, &self.accounts, census).into())
@@ -222,6 +294,15 @@ impl Run {
 }
 
 impl Outcome {
+    /// What was read.
+    pub fn input(&self) -> &Input {
+        match self {
+            Outcome::Audit(audit) => &audit.input,
+            Outcome::Diff(diff) => &diff.input,
+            Outcome::Plan(plan) => &plan.input,
+        }
+    }
+
     /// Whether a gate of a diff failed.
     pub fn failed(&self) -> bool {
         matches!(self, Outcome::Diff(diff) if !diff.failures.is_empty())

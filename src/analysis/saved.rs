@@ -3,15 +3,18 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Run;
+use super::diff::DiffFacts;
 use super::run::Job;
 use crate::error::{Error, Result};
 use crate::output::OutputFile;
 use crate::rules::{Decision, RuleBook, RuleId};
+use crate::scan::Tally;
 
 const MAGIC: &str = "crawlsieve saved run ";
-const VERSION: &str = "1";
+const VERSION: &str = "2";
 /// The most JSON that a saved run may expand to.
 const MAX_BYTES: u64 = 4 << 30;
 
@@ -47,23 +50,29 @@ impl Run {
         let (mut source, mut first_line) = (BufReader::new(source), Vec::new());
         source.by_ref().take(64).read_until(b'\n', &mut first_line).map_err(Error::io(name))?;
         let refuse = |cause: String| Error::invalid(name, None, cause);
-        match first_line
+        let version = first_line
             .strip_prefix(MAGIC.as_bytes())
-            .map(|version| String::from_utf8_lossy(version.trim_ascii()))
-        {
+            .map(|version| String::from_utf8_lossy(version.trim_ascii()));
+        let is_first_version = match version.as_deref() {
             None => return Err(refuse("this is no saved run: make one with --save".to_owned())),
-            Some(version) if version != VERSION => {
+            Some("1") => true,
+            Some(VERSION) => false,
+            Some(version) => {
                 return Err(refuse(format!(
                     "this saved run has version {version}: upgrade crawlsieve to read it"
                 )));
             }
-            Some(_) => {}
-        }
+        };
         let json = BufReader::new(
             zstd::Decoder::with_buffer(source).map_err(Error::io(name))?.take(MAX_BYTES),
         );
         match serde_json::from_reader::<_, Run>(json) {
-            Ok(run) if run.is_sound() => Ok(run),
+            Ok(mut run) if run.is_sound() => {
+                if is_first_version {
+                    run.migrate_from_first_version();
+                }
+                Ok(run)
+            }
             Ok(_) => Err(refuse(
                 "this saved run is damaged: it refers to rules that it lacks".to_owned(),
             )),
@@ -74,11 +83,16 @@ impl Run {
     /// Whether every reference holds, so that no report can go out of bounds.
     fn is_sound(&self) -> bool {
         let has = |book: &RuleBook, id: RuleId| (1..=book.rules.len()).contains(&(id as usize));
-        let fit = |decisions: &[Decision]| {
-            let fits = |(d, book): (&Decision, &std::sync::Arc<RuleBook>)| {
+        let fit_books = |decisions: &[Decision], books: &[Arc<RuleBook>]| {
+            let fits = |(d, book): (&Decision, &Arc<RuleBook>)| {
                 d.rule.is_none_or(|id| has(book, id)) && (d.settings as usize) < book.settings.len()
             };
-            decisions.len() == self.books.len() && decisions.iter().zip(&self.books).all(fits)
+            decisions.len() == books.len() && decisions.iter().zip(books).all(fits)
+        };
+        let fit = |decisions: &[Decision]| fit_books(decisions, &self.books);
+        let is_sound_diff = |books: &[Arc<RuleBook>], facts: &DiffFacts, tally: &Tally| {
+            tally.groups.keys().all(|decisions| fit_books(decisions, books))
+                && facts.is_sound([&books[0], &books[1]], |decisions| fit_books(decisions, books))
         };
         let is_numbered =
             self.books.iter().all(|book| (1..).zip(&book.rules).all(|(id, rule)| rule.id == id));
@@ -95,8 +109,11 @@ impl Run {
                     tally.groups.keys().all(|decisions| fit(decisions))
                         && covers.chain(losses).all(|id| has(book, id))
                 }
-                (Job::Diff { facts, tally, .. }, [old, new]) => {
-                    tally.groups.keys().all(|d| fit(d)) && facts.is_sound([old, new], fit)
+                (Job::Diff { facts, tally, others, .. }, [_, _]) => {
+                    is_sound_diff(&self.books, facts, tally)
+                        && others
+                            .iter()
+                            .all(|run| is_sound_diff(&run.books, &run.facts, &run.tally))
                 }
                 (Job::Plan { census, .. }, [_]) => {
                     census.is_sound() && census.decisions.iter().all(|&decision| fit(&[decision]))

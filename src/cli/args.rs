@@ -100,6 +100,9 @@ pub struct Scan {
     /// How many threads to use [default: one a core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
+    /// Leave damaged logs out and list them; the report is marked incomplete, and the exit status is 2
+    #[arg(long)]
+    pub keep_going: bool,
     #[command(flatten)]
     pub options: LogOptions,
 }

@@ -18,10 +18,49 @@ pub enum Status {
     Done = 0,
     /// A dead or shadowed rule, or a failed gate.
     Failed = 1,
+    /// Some logs could not be read.
+    Incomplete = 2,
 }
 
 fn status(failed: bool) -> Result<Status> {
     Ok(if failed { Status::Failed } else { Status::Done })
+}
+
+/// Lists the logs that could not be read, which outweigh a failed gate.
+fn status_of_scan(accounts: &Accounts, failed: bool) -> Result<Status> {
+    if accounts.unread.is_empty() {
+        return status(failed);
+    }
+    accounts.unread.iter().for_each(|log| say("error", &log.error));
+    say(
+        "error",
+        format!(
+            "the result is incomplete: {} of the logs could not be read",
+            accounts.unread.len()
+        ),
+    );
+    Ok(Status::Incomplete)
+}
+
+/// Runs a scan. If one of several logs is damaged, the error says how to read the others.
+fn scanning<T>(scan: &args::Scan, run: impl FnOnce() -> Result<T>) -> Result<T> {
+    run().map_err(|error| {
+        let file = match &error {
+            Error::Io { file, .. } => file,
+            Error::Invalid(fault) => &fault.file,
+            _ => return error,
+        };
+        let logs: Vec<_> = scan.logs.iter().flat_map(|path| crawlsieve::files_of(path)).collect();
+        if scan.keep_going
+            || logs.len() < 2
+            || !logs.iter().any(|log| log.display().to_string() == *file)
+        {
+            return error;
+        }
+        Error::Usage(format!(
+            "{error}\nTo leave out and list every log that cannot be read, add --keep-going"
+        ))
+    })
 }
 
 pub fn run(command: Command) -> Result<Status> {
@@ -83,6 +122,8 @@ impl args::Scan {
             logs: self.options.clone(),
             threads: self.threads.unwrap_or(0).into(),
             identify,
+            keep_going: self.keep_going,
+            map_files: true,
             ..ScanOptions::default()
         }
     }
@@ -107,17 +148,24 @@ impl args::RunOutput {
         let run = std::mem::ManuallyDrop::new(run()?);
         saved.map_or(Ok(()), |saved| saved.write(|out| run.write(out)))?;
         let outcome = std::mem::ManuallyDrop::new(run.outcome());
+        let accounts = &outcome.input().accounts;
         if self.report.format == crawlsieve::Format::Csv {
-            let (notes, input) = match &*outcome {
-                Outcome::Audit(audit) => (&audit.notes, &audit.input),
-                Outcome::Diff(diff) => (&diff.notes, &diff.input),
-                Outcome::Plan(plan) => (&plan.notes, &plan.input),
+            let notes = match &*outcome {
+                Outcome::Audit(audit) => &audit.notes,
+                Outcome::Diff(diff) => &diff.notes,
+                Outcome::Plan(plan) => &plan.notes,
             };
             notes.iter().for_each(|note| say("note", note));
-            warn_of(&input.accounts);
+            warn_of(accounts);
+            if let Outcome::Diff(diff) = &*outcome {
+                for failure in &diff.failures {
+                    let url = failure.url.as_deref().unwrap_or_default();
+                    say("failed", format!("{}: {} {url}", failure.gate, failure.message));
+                }
+            }
         }
         report.report(&*outcome, self.report.format)?;
-        status(outcome.failed())
+        status_of_scan(accounts, outcome.failed())
     }
 
     fn scan(
@@ -127,7 +175,9 @@ impl args::RunOutput {
         run: impl FnOnce(&ScanOptions) -> Result<Run>,
     ) -> Result<Status> {
         let options = scan.options(self.save.is_some());
-        self.finish(inputs, || progress::showing(&options.progress, false, || run(&options)))
+        self.finish(inputs, || {
+            scanning(scan, || progress::showing(&options.progress, false, || run(&options)))
+        })
     }
 }
 
@@ -208,7 +258,7 @@ fn classify(args: args::Classify) -> Result<Status> {
         (if args.lines { RowFormat::Lines } else { args.format }, args.scan.options(false));
     sieve.book().notes.iter().for_each(|note| say("note", note));
     let on_terminal = destination.is_terminal();
-    let accounts = progress::showing(&options.progress, on_terminal, || {
+    let write = || {
         destination.write(|out| match on_terminal {
             true => sieve.classify(
                 &logs,
@@ -219,13 +269,21 @@ fn classify(args: args::Classify) -> Result<Status> {
             ),
             false => sieve.classify(&logs, format, &args.only, &options, out),
         })
-    })?;
+    };
+    let accounts =
+        scanning(&args.scan, || progress::showing(&options.progress, on_terminal, write))?;
     warn_of(&accounts);
-    status(false)
+    status_of_scan(&accounts, false)
 }
 
 /// For output that has no place for what could not be read.
 fn warn_of(accounts: &Accounts) {
+    for file in &accounts.passed_over {
+        say("passed over", format!("{}: {}", file.file, file.reason));
+    }
+    if accounts.requests.unattributed > 0 {
+        say("note", "these are every visitor's requests, and --visitor picks the crawler's");
+    }
     if accounts.unreadable_fields > 0 {
         say(
             "warning",
@@ -242,7 +300,7 @@ fn warn_of(accounts: &Accounts) {
             ),
         );
         accounts.malformed_records.iter().for_each(|record| {
-            say("malformed", format!("{}: {}", record.source, crawlsieve::printable(&record.text)))
+            say("malformed", format!("{}: {}", record.source, record.cause.words()))
         });
     }
 }
@@ -264,8 +322,11 @@ fn check(args: args::Check) -> Result<Status> {
     let sieve = load(&args.rules, &args.reading, args.base.as_ref())?;
     let mut inputs = sieve.rules().files().to_vec();
     check_apart("--prune", args.prune.as_deref(), args.output.output.as_deref())?;
-    let pruned =
-        args.prune.as_deref().map(|path| Destination::open(Some(path), &inputs)).transpose()?;
+    let pruned = args
+        .prune
+        .as_deref()
+        .map(|path| Destination::for_copy(path, &args.rules, &inputs))
+        .transpose()?;
     inputs.extend(args.prune.clone());
     let report = Destination::for_report::<Check>(
         args.output.format,
@@ -277,15 +338,18 @@ fn check(args: args::Check) -> Result<Status> {
     if let Some((destination, path)) = pruned.zip(args.prune) {
         let (bytes, removed) = sieve.prune(&check)?;
         destination.write(|out| out.write_all(&bytes).map_err(Error::Output))?;
-        let could = check
-            .rules
-            .iter()
-            .filter(|rule| rule.finding.proof.is_some_and(crawlsieve::Proof::can_go))
-            .count();
+        let could = check.rules.iter().filter(|rule| rule.finding.can_go()).count();
+        let condition =
+            removed.iter().find_map(|&id| check.rules[id as usize - 1].finding.condition.as_ref());
+        let claim = match condition {
+            _ if removed.is_empty() => "so it is the same as the original".to_owned(),
+            Some(condition) => format!("and is equivalent only {condition}"),
+            None => "and is proved equivalent".to_owned(),
+        };
         say(
             "pruned",
             format!(
-                "{} leaves out {} of {} rules, and is proved equivalent",
+                "{} leaves out {} of {} rules, {claim}",
                 path.display(),
                 removed.len(),
                 check.rules.len()
@@ -304,7 +368,7 @@ fn check(args: args::Check) -> Result<Status> {
             say(
                 "note",
                 format!(
-                    "{} more could go, but stand in other files or serve other rules, agents or content sources too",
+                    "{} more could go, but stand in other files or cannot be cut out by themselves",
                     could - removed.len()
                 ),
             );

@@ -15,8 +15,23 @@ pub struct Destination(Option<OutputFile>);
 impl Destination {
     /// `taken` are the files and folders that the command reads, or also writes.
     pub fn open(path: Option<&Path>, taken: &[PathBuf]) -> Result<Destination> {
+        Destination::start(path, taken, |path| OutputFile::create(path))
+    }
+
+    /// The same for a copy of `source`, which must be no more readable than that.
+    pub fn for_copy(path: &Path, source: &Path, taken: &[PathBuf]) -> Result<Destination> {
+        Destination::start(Some(path), taken, |path| OutputFile::create_copy(path, source))
+    }
+
+    fn start(
+        path: Option<&Path>,
+        taken: &[PathBuf],
+        create: impl Fn(&Path) -> Result<OutputFile>,
+    ) -> Result<Destination> {
         let Some(path) = path.filter(|path| !is_stdout(path)) else {
-            if let Some(other) = taken.iter().find(|other| other.is_file() && is_stdout(other)) {
+            if let Some(other) =
+                Handle::stdout().ok().and_then(|stdout| same_file_among(&stdout, taken))
+            {
                 let cause = "standard output goes to an input or another output";
                 return Err(Error::Usage(format!(
                     "{cause}, {}: choose another path",
@@ -34,17 +49,16 @@ impl Destination {
                 .ok()
                 .or_else(|| Some(folder.canonicalize().ok()?.join(path.file_name()?)))
         };
-        let (target, handle) =
-            (real(path), path.is_file().then(|| Handle::from_path(path).ok()).flatten());
-        let clashes = |other: &&PathBuf| match other.as_os_str() == "-" {
-            true => handle.is_some() && Handle::stdin().ok() == handle,
-            false if path.exists() && !path.is_file() => false,
-            false => target
+        let target = real(path).filter(|_| path.is_file() || !path.exists());
+        let holds_target = |other: &&PathBuf| {
+            target
                 .as_ref()
                 .zip(real(other))
-                .is_some_and(|(target, other)| target.starts_with(other)),
+                .is_some_and(|(target, other)| target.starts_with(other))
         };
-        if let Some(other) = taken.iter().find(clashes) {
+        let by_link =
+            || same_file_among(&path.is_file().then(|| Handle::from_path(path))?.ok()?, taken);
+        if let Some(other) = taken.iter().find(holds_target).cloned().or_else(by_link) {
             let place = if other.is_dir() {
                 format!("lies in {}, which is", other.display())
             } else {
@@ -55,7 +69,7 @@ impl Destination {
                 path.display()
             )));
         }
-        let file = OutputFile::create(path)?;
+        let file = create(path)?;
         file.draft().into_iter().for_each(signals::remove_on_signal);
         Ok(Destination(Some(file)))
     }
@@ -110,6 +124,20 @@ impl Destination {
             written => written,
         }
     }
+}
+
+/// The input that is the same file as `output` under any name, also in a folder or as standard input.
+fn same_file_among(output: &Handle, taken: &[PathBuf]) -> Option<PathBuf> {
+    let size = output.as_file().metadata().ok().filter(|about| about.is_file())?.len();
+    let is_same = |path: &PathBuf| {
+        if path.as_os_str() == "-" {
+            return Handle::stdin().is_ok_and(|stdin| stdin == *output);
+        }
+        // Opening a named pipe would wait for its writer.
+        path.metadata().is_ok_and(|about| about.is_file() && about.len() == size)
+            && Handle::from_path(path).is_ok_and(|file| file == *output)
+    };
+    taken.iter().flat_map(|path| crawlsieve::files_of(path)).find(is_same)
 }
 
 /// `-`, or a name such as `/dev/stdout` for the file that standard output already goes to.

@@ -1,13 +1,13 @@
 //! A file or pipe, compressed or not, as blocks of UTF-8 that end where a record ends.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read};
-use std::path::Path;
+use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::MAX_RECORD;
-use super::mapped::Window;
+use super::codec::{self, Codec, Stream};
+use super::mapped::{self, Window};
+use super::{LogFile, MAX_RECORD, Reading};
 
 /// How much of a log its format is recognised from.
 const HEAD_BYTES: usize = 1 << 16;
@@ -16,8 +16,6 @@ const LEAST_MAPPED: u64 = 1 << 18;
 /// A decompressed block of this size is still in the cache when it is matched.
 const MOST_STREAMED: usize = 1 << 20;
 const BOM: &[u8] = b"\xef\xbb\xbf";
-
-type Stream = Box<dyn Read + Send>;
 
 pub(crate) enum Block {
     Mapped(Window),
@@ -42,48 +40,42 @@ pub(super) struct Blocks {
 }
 
 enum Source {
-    /// `end` is the size at opening: what a growing log gains later is left alone.
-    Mapped {
-        file: File,
-        offset: u64,
-        end: u64,
-        consumed: Arc<AtomicU64>,
-    },
+    Mapped { file: File, offset: u64, end: u64, consumed: Arc<AtomicU64> },
     Stream(Stream),
 }
 
 impl Blocks {
-    pub fn open(path: &Path, consumed: Arc<AtomicU64>) -> io::Result<Blocks> {
-        if path == Path::new("-") {
+    pub fn open(log: &LogFile, reading: &Reading) -> io::Result<Blocks> {
+        let consumed = reading.consumed.clone();
+        if log.is_stdin() {
             return Blocks::stream(Box::new(Counted(io::stdin(), consumed)));
         }
-        let file = File::open(path)?;
-        let end = file.metadata().map(|about| if about.is_file() { about.len() } else { 0 })?;
-        if end < LEAST_MAPPED {
+        let file = File::open(&log.path)?;
+        let Some(end) = log.size else { return Blocks::stream(Box::new(Counted(file, consumed))) };
+        let mut file = AsListed(file.take(end));
+        if end < LEAST_MAPPED || !reading.may_map {
             return Blocks::stream(Box::new(Counted(file, consumed)));
         }
         let mut head = Vec::with_capacity(HEAD_BYTES);
-        (&file).take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+        file.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
         let is_utf16 = head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff");
         if is_utf16 || Codec::of(&head).is_some() || has_bare_returns(&head) {
-            let rest = file.take(end - head.len() as u64);
-            return Blocks::stream(Box::new(Counted(Cursor::new(head).chain(rest), consumed)));
+            return Blocks::stream(Box::new(Counted(Cursor::new(head).chain(file), consumed)));
         }
         let offset = if head.starts_with(BOM) { BOM.len() } else { 0 };
         Ok(Blocks {
             buffer: head.split_off(offset),
-            source: Source::Mapped { file, offset: offset as u64, end, consumed },
+            source: Source::Mapped {
+                file: file.0.into_inner(),
+                offset: offset as u64,
+                end,
+                consumed,
+            },
         })
     }
 
-    fn stream(mut raw: Stream) -> io::Result<Blocks> {
-        let mut magic = Vec::new();
-        raw.by_ref().take(10).read_to_end(&mut magic)?;
-        let codec = Codec::of(&magic);
-        let mut stream: Stream = Box::new(Cursor::new(magic).chain(raw));
-        if let Some(codec) = codec {
-            stream = Box::new(Decoded(codec.decoder(stream)?, codec));
-        }
+    fn stream(raw: Stream) -> io::Result<Blocks> {
+        let mut stream = codec::unpacked(raw)?;
         let mut decoding = encoding_rs_io::DecodeReaderBytesBuilder::new();
         stream = Box::new(decoding.utf8_passthru(true).strip_bom(true).build(stream));
         let mut buffer = Vec::with_capacity(HEAD_BYTES);
@@ -157,49 +149,15 @@ impl Blocks {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Codec {
-    Gzip,
-    Zstd,
-    Bzip2,
-    Xz,
-}
+/// A file up to the size that it had when it was listed: what a growing log gains later is left alone.
+struct AsListed(io::Take<File>);
 
-impl Codec {
-    fn of(head: &[u8]) -> Option<Codec> {
-        match head {
-            [0x1f, 0x8b, ..] => Some(Codec::Gzip),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Codec::Zstd),
-            [b'B', b'Z', b'h', b'1'..=b'9', 0x31 | 0x17, ..] => Some(Codec::Bzip2),
-            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Codec::Xz),
-            _ => None,
-        }
-    }
-
-    /// Each decoder goes on through every member of the file.
-    fn decoder(self, raw: Stream) -> io::Result<Stream> {
-        let raw = BufReader::with_capacity(1 << 17, raw);
-        Ok(match self {
-            Codec::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(raw)),
-            Codec::Zstd => Box::new(zstd::Decoder::with_buffer(raw)?),
-            Codec::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(raw)),
-            Codec::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(raw)),
-        })
-    }
-}
-
-/// Says of a decoder's error what it means.
-struct Decoded(Stream, Codec);
-
-impl Read for Decoded {
+impl Read for AsListed {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|error| {
-            let codec = format!("{:?}", self.1).to_lowercase();
-            io::Error::new(
-                error.kind(),
-                format!("the {codec} archive is truncated or corrupt ({error})"),
-            )
-        })
+        match self.0.read(buffer)? {
+            0 if self.0.limit() > 0 && !buffer.is_empty() => Err(mapped::shrunk()),
+            count => Ok(count),
+        }
     }
 }
 

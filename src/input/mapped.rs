@@ -13,18 +13,21 @@ pub(crate) struct Window {
     pub len: usize,
 }
 
+pub(super) fn shrunk() -> io::Error {
+    io::Error::other("the file became shorter while it was read: was it rotated?")
+}
+
 impl Window {
     /// `len` bytes from `offset`, which must not be none.
     pub fn new(file: &File, offset: u64, len: usize) -> io::Result<Window> {
         if file.metadata()?.len() < offset + len as u64 {
-            return Err(io::Error::other(
-                "the file became shorter while it was read: was it rotated?",
-            ));
+            return Err(shrunk());
         }
         let skip = (offset % MmapOptions::allocation_granularity() as u64) as usize;
         let options = MmapOptions::new(skip + len).map_err(io::Error::other)?;
         // SAFETY: the map is only read, and only as bytes that may hold anything. If another process
-        // cuts the file short meanwhile, a read raises SIGBUS, which the command line reports.
+        // cuts the file short meanwhile, a read raises SIGBUS, so files are mapped only for a
+        // program that has said that it handles the signal.
         let options = unsafe { options.with_file(file, offset - skip as u64) };
         let map = options.with_flags(MmapFlags::SHARED).map().map_err(io::Error::other)?;
         Ok(Window { map, skip, len })

@@ -10,15 +10,15 @@ const SLAB: usize = 1 << 14;
 
 /// One line, and where the wanted bytes stand in it.
 #[derive(Clone, Copy)]
-pub(super) struct Marked<'a> {
+pub(super) struct Marked<'a, 'm> {
     /// The whole block, which every position refers to.
     pub text: &'a [u8],
     pub start: usize,
     /// Never empty: the line's newline is the last mark.
-    pub marks: &'a [u32],
+    pub marks: &'m [u32],
 }
 
-impl<'a> Marked<'a> {
+impl<'a> Marked<'a, '_> {
     /// Where the line ends, before any carriage return.
     pub fn end(&self) -> usize {
         let newline = self.marks[self.marks.len() - 1] as usize;
@@ -43,10 +43,10 @@ impl<'a> Marked<'a> {
 ///
 /// Of a run of spaces only the last is marked, so that padding makes no empty fields.
 #[inline(always)]
-pub(super) fn each_line<E>(
-    text: &[u8],
+pub(super) fn each_line<'t, E>(
+    text: &'t [u8],
     wanted: [u8; 2],
-    mut visit: impl FnMut(Marked) -> Result<(), E>,
+    mut visit: impl FnMut(Marked<'t, '_>) -> Result<(), E>,
 ) -> Result<(), E> {
     let (level, mut index, mut start) = (Level::new(), Index::default(), 0);
     while start < text.len() {

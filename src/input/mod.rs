@@ -1,65 +1,40 @@
 //! Paths to batches of records. Each log format is a file in `formats`.
 
 mod blocks;
+mod codec;
+mod copies;
+mod files;
+mod foreign;
 mod formats;
 mod mapped;
 mod marks;
 mod options;
 mod record;
 mod time;
+mod visitors;
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use xxhash_rust::xxh3::Xxh3;
 
 use blocks::{Block, Blocks};
-pub(crate) use formats::Layout;
+pub(crate) use copies::leave_out_copies;
+pub(crate) use files::{Listing, LogFile};
+pub use files::{Omission, PassedOver, files_of};
+pub use foreign::NoLog;
 use formats::{Format, Opened, Unreadable};
+pub(crate) use formats::{Layout, ask_for_host};
 pub use options::{LogFormat, LogOptions, StatusRange};
+pub use record::Flaw;
 pub(crate) use record::{Batch, Packer, Row, Wanted};
 pub use time::{DateOrder, Time};
+pub(crate) use visitors::{Crawler, Requester};
 
 use crate::error::{Error, Result};
 
 /// The longest record, and so the longest URL. A sitemap counts as one record.
 pub(crate) const MAX_RECORD: usize = 64 << 20;
-
-/// The files that `paths` name: a folder stands for all below it but hidden ones, and `-` for standard input.
-pub(crate) fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    if paths.iter().filter(|&path| path == Path::new("-")).count() > 1 {
-        return Err(Error::Usage("standard input can be read only once: name `-` once".to_owned()));
-    }
-    let mut files = Vec::new();
-    for path in paths {
-        if path == Path::new("-") || !path.metadata().map_err(Error::io(path))?.is_dir() {
-            files.push(path.clone());
-            continue;
-        }
-        let before = files.len();
-        // Hadoop and Spark leave markers such as `_SUCCESS` beside their output.
-        let is_hidden =
-            |name: &str| name.starts_with('.') || ["_SUCCESS", "_temporary"].contains(&name);
-        let walk = walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| {
-            entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy())
-        }) {
-            let entry = entry.map_err(|error| {
-                Error::io(error.path().unwrap_or(path).to_owned())(error.into())
-            })?;
-            files.extend(entry.file_type().is_file().then(|| entry.into_path()));
-        }
-        if files.len() == before {
-            return Err(Error::invalid(&name(path), None, "this folder holds no files"));
-        }
-    }
-    Ok(files)
-}
-
-pub(crate) fn name(path: &Path) -> String {
-    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
-}
 
 /// How to cut logs up.
 #[derive(Clone)]
@@ -68,6 +43,8 @@ pub(crate) struct Reading<'a> {
     pub chunk_bytes: usize,
     /// Whether to hash each log, by which saved runs tell their inputs apart.
     pub digest: bool,
+    /// Whether large files may be mapped into memory.
+    pub may_map: bool,
     /// Counts the bytes taken from files, before any decompression.
     pub consumed: Arc<AtomicU64>,
 }
@@ -97,17 +74,30 @@ pub(crate) enum Chunk {
 }
 
 impl Log {
-    pub fn open(path: &Path, reading: &Reading) -> Result<Log> {
-        let (name, options) = (name(path), reading.options);
+    /// The log, or what the file is instead if it lies in a folder and is plainly none.
+    pub fn open(file: &LogFile, reading: &Reading) -> Result<std::result::Result<Log, NoLog>> {
+        let (name, options) = (file.name(), reading.options);
         let fault = |Unreadable { line, cause }| Error::invalid(&name, line, cause);
-        let blocks = Blocks::open(path, reading.consumed.clone()).map_err(Error::io(&name))?;
+        let blocks = Blocks::open(file, reading).map_err(Error::io(&name))?;
         let head = blocks.head();
-        let mut digest = reading.digest.then(Box::<Xxh3>::default);
-        let (layout, source) = if head.starts_with(b"PAR1")
-            || options.input == Some(LogFormat::Parquet)
+        if file.is_found
+            && let Some(other) = foreign::plainly_no_log(&file.path, head)
         {
+            return Ok(Err(other));
+        }
+        let mut digest = reading.digest.then(Box::<Xxh3>::default);
+        let is_parquet = head.starts_with(b"PAR1");
+        if file.is_found
+            && !is_parquet
+            && !formats::is_known(head)
+            && foreign::holds_no_urls(&file.path, head)
+        {
+            return Ok(Err(NoLog::NoUrls));
+        }
+        let (layout, source) = if is_parquet || options.input == Some(LogFormat::Parquet) {
             let (layout, groups) =
-                formats::RowGroups::open(path, reading, digest.as_deref_mut()).map_err(fault)?;
+                formats::RowGroups::open(&file.path, reading, digest.as_deref_mut())
+                    .map_err(fault)?;
             (layout, Source::Parquet(groups))
         } else {
             let Opened { format, layout, header } = formats::open(head, options).map_err(fault)?;
@@ -116,7 +106,7 @@ impl Log {
         if let Some(cause) = options.unanswerable(&layout) {
             return Err(Error::invalid(&name, None, cause));
         }
-        Ok(Log { name, layout, source, chunk_bytes: reading.chunk_bytes, digest })
+        Ok(Ok(Log { name, layout, source, chunk_bytes: reading.chunk_bytes, digest }))
     }
 
     pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {

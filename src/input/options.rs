@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{DateOrder, Layout, Row, Time};
+use super::{DateOrder, Layout, Requester, Row, Time};
 use crate::error::{Error, Result};
 use crate::url::scheme_len;
 
@@ -30,7 +30,8 @@ pub enum LogFormat {
     /// A table with any separator
     #[value(alias = "tsv")]
     Csv,
-    /// The W3C log of IIS
+    /// The W3C log of IIS, CloudFront and others
+    #[value(alias = "w3c")]
     Iis,
     /// The access log of Apache or nginx
     #[value(alias = "nginx")]
@@ -106,6 +107,9 @@ pub struct LogOptions {
     /// Keep only requests that reached a server
     #[arg(long)]
     pub fetched: bool,
+    /// In a server's log, keep only the crawler's requests: part of its user agent, or its user name
+    #[arg(long, value_name = "TEXT")]
+    pub visitor: Option<String>,
     /// Whether 03/04/2026 has the day or the month first [default: as the log's other dates show]
     #[arg(long, value_name = "ORDER")]
     pub date_order: Option<DateOrder>,
@@ -123,6 +127,9 @@ impl LogOptions {
                     "--base needs a scheme and a host, as in https://www.example.org".to_owned(),
                 ))
             }
+            _ if self.visitor.as_ref().is_some_and(|text| text.trim().is_empty()) => {
+                Err(Error::Usage("--visitor needs some text to look for".to_owned()))
+            }
             _ if self.since.zip(self.until).is_some_and(|(since, until)| since >= until) => Err(
                 Error::Usage("--since must be before --until, which is itself left out".to_owned()),
             ),
@@ -135,7 +142,7 @@ impl LogOptions {
     }
 
     pub(crate) fn filters(&self) -> bool {
-        !self.status.is_empty() || self.filters_by_time() || self.fetched
+        !self.status.is_empty() || self.filters_by_time() || self.fetched || self.visitor.is_some()
     }
 
     /// Why the filters cannot be applied to a log with this layout.
@@ -148,6 +155,8 @@ impl LogOptions {
             ("status", "--fetched")
         } else if !layout.has_time && self.filters_by_time() {
             ("time", "--since and --until")
+        } else if !layout.has_visitors && self.visitor.is_some() {
+            ("user agent or user name", "--visitor")
         } else {
             return None;
         };
@@ -164,6 +173,7 @@ impl LogOptions {
         (self.status.is_empty() || self.status.iter().any(has_status))
             && self.since.is_none_or(|since| row.time.is_some_and(|time| time >= since))
             && self.until.is_none_or(|until| row.time.is_some_and(|time| time < until))
-            && (!self.fetched || row.fetched == Some(true))
+            && (!self.fetched || (row.fetched == Some(true) && row.requester != Requester::Other))
+            && (self.visitor.is_none() || row.requester == Requester::Crawler)
     }
 }

@@ -5,9 +5,11 @@
 
 use std::ops::Range;
 
-use super::{LogOptions, Time};
+use serde::{Deserialize, Serialize};
+
+use super::{Crawler, DateOrder, LogOptions, Requester, Time};
 use crate::engine::BATCH_BYTES;
-use crate::url::{authority, scheme_len, starts_like_url};
+use crate::url::{authority, is_on_server, scheme_len, starts_like_url};
 
 /// What a log says about one URL.
 #[derive(Clone, Debug, Default)]
@@ -23,8 +25,72 @@ pub(crate) struct Row {
     pub duration: Option<u32>,
     /// Whether a request reached a server.
     pub fetched: Option<bool>,
+    pub requester: Requester,
+    /// Why the record has no URL, if its format could tell.
+    pub flaw: Option<Flaw>,
     /// Where Heritrix's hop path stands in the batch's `log`.
     pub hop_path: Option<Range<u32>>,
+}
+
+/// Why a record is malformed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Flaw {
+    /// Its fields are not those of the log's format, or it is cut short.
+    Layout,
+    /// Its URL is missing or empty.
+    NoUrl,
+    /// It has a path where a whole URL is needed.
+    NoHost,
+    /// Its address does not start with a scheme.
+    NoScheme,
+    /// Its URL holds a control character or a line break.
+    Control,
+    /// It holds a NUL byte.
+    Binary,
+    /// It starts with `#`.
+    Comment,
+    /// It is some other text.
+    #[default]
+    NotUrl,
+}
+
+impl Flaw {
+    /// What is wrong with a text that is no URL.
+    pub(crate) fn of(text: &[u8]) -> Flaw {
+        let host = text.split(|&byte| byte == b'/').next().unwrap_or_default();
+        match text {
+            [] => Flaw::NoUrl,
+            _ if text.contains(&0) => Flaw::Binary,
+            _ if starts_like_url(text) => Flaw::Control,
+            [b'#', ..] => Flaw::Comment,
+            [b'/', b'/', ..] => Flaw::NoScheme,
+            [b'/', ..] => Flaw::NoHost,
+            _ if is_bare_address(host) => Flaw::NoScheme,
+            _ => Flaw::NotUrl,
+        }
+    }
+
+    /// The cause in a few words.
+    pub fn words(self) -> &'static str {
+        match self {
+            Flaw::Layout => "its fields do not fit the log's format",
+            Flaw::NoUrl => "it has no URL",
+            Flaw::NoHost => "it has a path but no host",
+            Flaw::NoScheme => "its address has no scheme",
+            Flaw::Control => "its URL holds a control character",
+            Flaw::Binary => "it is binary, or UTF-16 without a byte-order mark",
+            Flaw::Comment => "it is a comment",
+            Flaw::NotUrl => "it is no URL",
+        }
+    }
+}
+
+/// Whether a text starts with what could be a host's name.
+fn is_bare_address(text: &[u8]) -> bool {
+    let host = text.split(|byte| b"/?#".contains(byte)).next().unwrap_or_default();
+    host.contains(&b'.') && !host.contains(&b' ')
 }
 
 /// The fields that a job reads. The others are not parsed.
@@ -52,6 +118,7 @@ pub(crate) struct Packer<'a> {
     pub options: &'a LogOptions,
     pub wanted: Wanted,
     filters: bool,
+    crawler: Option<&'a Crawler>,
     sink: &'a mut Sink<'a>,
     urls: Vec<u8>,
     rows: Vec<Row>,
@@ -60,22 +127,31 @@ pub(crate) struct Packer<'a> {
     pub filtered: u64,
     /// Sizes, statuses and times that are there but could not be read.
     pub unreadable: u64,
+    /// Those of them that are dates with the day or the month first.
+    pub ambiguous_dates: u64,
 }
 
 impl<'a> Packer<'a> {
-    pub fn new(options: &'a LogOptions, mut wanted: Wanted, sink: &'a mut Sink<'a>) -> Packer<'a> {
+    pub fn new(
+        options: &'a LogOptions,
+        crawler: Option<&'a Crawler>,
+        mut wanted: Wanted,
+        sink: &'a mut Sink<'a>,
+    ) -> Packer<'a> {
         let filters = options.filters();
         wanted.fields |= filters;
         Packer {
             options,
             wanted,
             filters,
+            crawler,
             sink,
             urls: Vec::new(),
             rows: Vec::new(),
             lines: 0,
             filtered: 0,
             unreadable: 0,
+            ambiguous_dates: 0,
         }
     }
 
@@ -94,16 +170,36 @@ impl<'a> Packer<'a> {
         Row { line: self.lines, raw: raw.start as u32..raw.end as u32, ..Row::default() }
     }
 
+    /// Who made a request that a server logged. Each field is `None` if the log lacks it.
+    #[inline]
+    pub fn requester<'f>(&self, fields: impl FnOnce() -> [Option<&'f [u8]>; 2]) -> Requester {
+        self.crawler.map_or(Requester::Anyone, |crawler| {
+            let [user_agent, user] = fields();
+            crawler.requester(user_agent, user)
+        })
+    }
+
     /// Adds a record whose URL may be a path or lack its scheme, to be completed from `--base`.
     #[inline(always)]
-    pub fn push(&mut self, log: &[u8], url: &[u8], row: Row) {
+    pub fn push(&mut self, log: &[u8], url: &[u8], mut row: Row) {
+        if !url.starts_with(b"http") && starts_like_url(url) && !is_on_server(url) {
+            row.fetched = row.fetched.map(|_| false);
+        }
         match &self.options.base {
             Some(base) if !url.is_empty() && !starts_like_url(url) => {
                 let base = base.as_bytes();
                 let start = match url {
                     [b'/', b'/', ..] => &base[..=scheme_len(base).unwrap_or(0)],
-                    _ if base.ends_with(b"://") == url.starts_with(b"/") => {
-                        return self.malformed(log, row);
+                    // A comment or a heading must not become a host.
+                    _ if base.ends_with(b"://") == url.starts_with(b"/")
+                        || url.starts_with(b"#")
+                        || (base.ends_with(b"://")
+                            && url
+                                .split(|&byte| byte == b'/')
+                                .next()
+                                .is_some_and(|host| host.contains(&b' '))) =>
+                    {
+                        return self.malformed(log, row, Flaw::of(url));
                     }
                     _ => &base[..authority(base).map_or(0, |authority| authority.end)],
                 };
@@ -127,7 +223,7 @@ impl<'a> Packer<'a> {
     /// Adds a record whose URL came out of a decoder, and so may hold anything.
     pub fn push_decoded(&mut self, log: &[u8], url: &[u8], row: Row) {
         match url.trim_ascii() {
-            url if memchr::memchr(b'\n', url).is_some() => self.malformed(log, row),
+            url if memchr::memchr(b'\n', url).is_some() => self.malformed(log, row, Flaw::Control),
             url => self.push(log, url, row),
         }
     }
@@ -135,18 +231,44 @@ impl<'a> Packer<'a> {
     /// Counts a time that cannot be read. It is an error if a filter needs it.
     #[cold]
     pub fn unreadable_time(&mut self, time: &[u8]) -> Result<(), String> {
+        let orders =
+            [DateOrder::Dmy, DateOrder::Mdy].map(|order| Time::parse(time, Some(order)).is_some());
         self.unreadable += 1;
-        if self.options.filters_by_time() {
-            let time = String::from_utf8_lossy(time);
-            return Err(format!(
-                "cannot read the time {time:?}; if it could be day or month first, say which with --date-order"
-            ));
+        self.ambiguous_dates += u64::from(orders == [true, true]);
+        if !self.options.filters_by_time() {
+            return Ok(());
         }
-        Ok(())
+        let advice = match (orders, self.options.date_order) {
+            ([true, true], _) => {
+                "the day or the month could be first: say which with --date-order dmy or --date-order mdy"
+            }
+            ([true, false], Some(_)) => "it has the day first, which --date-order dmy reads",
+            ([false, true], Some(_)) => "it has the month first, which --date-order mdy reads",
+            ([false, false], _) => "write times as 2026-03-04T09:12:00Z",
+            (_, None) => "the dates above it have the day and the month the other way round",
+        };
+        // A field that has slipped could be anything, a password too.
+        let text = String::from_utf8_lossy(time);
+        let is_like_time = text.len() < 40
+            && text.chars().filter(char::is_ascii_digit).count() >= 4
+            && text.contains(['/', '-', '.', ':']);
+        let shown = if is_like_time { format!(" \"{text}\"") } else { String::new() };
+        Err(format!("cannot read the time{shown}: {advice}"))
     }
 
-    pub fn malformed(&mut self, log: &[u8], row: Row) {
-        self.end_row(log, row);
+    /// Counts a status that cannot be read. It is an error if a filter needs it.
+    #[cold]
+    pub fn unreadable_status(&mut self) -> Result<(), String> {
+        self.unreadable += 1;
+        if self.options.status.is_empty() && !self.options.fetched {
+            return Ok(());
+        }
+        Err("the status is no number, so the filter cannot tell whether to keep this record"
+            .to_owned())
+    }
+
+    pub fn malformed(&mut self, log: &[u8], row: Row, flaw: Flaw) {
+        self.end_row(log, Row { flaw: Some(flaw), ..row });
     }
 
     #[inline(always)]

@@ -51,4 +51,3 @@ impl Choices {
         self.0.entry((policy, stage, choice)).or_insert_with(gather).clone()
     }
 }
-

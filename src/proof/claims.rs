@@ -45,15 +45,13 @@ fn keep_for(audience: &Audience, rules: &Rules, findings: &mut [Finding]) {
     let theirs: Option<HashMap<_, _>> = read.as_ref().ok().map(|(findings, other)| {
         findings.iter().enumerate().map(|(index, finding)| (place(other, index), finding)).collect()
     });
-    for (index, finding) in findings.iter_mut().enumerate().filter(|(_, finding)| finding.can_go()) {
+    for (index, finding) in findings.iter_mut().enumerate().filter(|(_, finding)| finding.can_go())
+    {
         let is_needed = theirs.as_ref().is_none_or(|theirs| {
             theirs.get(&place(rules, index)).is_some_and(|theirs| !theirs.can_go())
         });
         if is_needed {
-            finding.keep(match audience {
-                Audience::Agents(names) => format!("the group of {} may need it", names.join(", ")),
-                Audience::ContentSource(_) => "a SharePoint content source may need it".to_owned(),
-            });
+            finding.keep(format!("{audience} may need it"));
         }
     }
 }
@@ -61,9 +59,12 @@ fn keep_for(audience: &Audience, rules: &Rules, findings: &mut [Finding]) {
 fn state_conditions(rules: &Rules, findings: &mut [Finding]) {
     let unstated = &rules.traits.unstated;
     for (rule, finding) in rules.book.rules.iter().zip(findings) {
-        if finding.proof == Some(Proof::Redundant) && rule.action.is_fetched() && !unstated.outcome.is_empty() {
+        if finding.proof == Some(Proof::Redundant)
+            && rule.action.is_fetched()
+            && !unstated.outcome.is_empty()
+        {
             finding.keep(format!(
-                "it is redundant only if it agrees with the other rules in {}, which the export lacks",
+                "it may differ from the other rules in {}, which the export lacks",
                 unstated.outcome.join(", ")
             ));
         } else if finding.proof.is_some_and(Proof::can_go) && !unstated.matching.is_empty() {

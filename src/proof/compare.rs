@@ -67,10 +67,12 @@ struct Comparer<'p> {
 
 /// `panel` holds the old and the new rules.
 pub(crate) fn compare(panel: &Panel, sets: [&Rules; 2]) -> Comparison {
-    let mut comparer = Comparer { panel, sets, solver: Solver::new(panel), choices: Choices::default() };
+    let mut comparer =
+        Comparer { panel, sets, solver: Solver::new(panel), choices: Choices::default() };
     // If two winners are both among the clauses that kept their order, they are the same clause.
     let changed = changed_clauses(panel, |outcome| comparer.twin(0, outcome));
-    let mut open: Vec<_> = changed.iter().flat_map(|&(side, clause)| comparer.cases(side, clause)).collect();
+    let mut open: Vec<_> =
+        changed.iter().flat_map(|&(side, clause)| comparer.cases(side, clause)).collect();
     let mut found = BTreeMap::new();
     let mut unproved = None;
     for effort in [Effort::Quick, Effort::Thorough] {
@@ -79,7 +81,11 @@ pub(crate) fn compare(panel: &Panel, sets: [&Rules; 2]) -> Comparison {
             if found.len() == MAX_EXAMPLES {
                 break;
             }
-            match comparer.solve(&case) {
+            let mut solution = comparer.solve(&case);
+            if let Solution::Undecided(Doubt::Irregular | Doubt::Unknowable) = solution {
+                solution = comparer.example(&case).map_or(solution, Solution::Found);
+            }
+            match solution {
                 Solution::Impossible(_) => {}
                 Solution::Found(witness) => match comparer.difference(&witness) {
                     Some(decisions) => _ = found.entry(decisions).or_insert((witness, case)),
@@ -95,11 +101,17 @@ pub(crate) fn compare(panel: &Panel, sets: [&Rules; 2]) -> Comparison {
         let unproved = unproved
             .or((!open.is_empty()).then_some(Unproved::Budget))
             .or_else(|| comparer.blind_spot(&changed));
-        return Comparison { equivalent: unproved.is_none().then_some(true), unproved, examples: Vec::new() };
+        return Comparison {
+            equivalent: unproved.is_none().then_some(true),
+            unproved,
+            examples: Vec::new(),
+        };
     }
     let mut examples = BTreeMap::new();
     for (decisions, (witness, case)) in found {
-        let readable = comparer.example(&case).and_then(|better| Some((comparer.difference(&better)?, better)));
+        let readable = comparer
+            .example(&case)
+            .and_then(|better| Some((comparer.difference(&better)?, better)));
         let (decisions, Witness { url, .. }) = readable.unwrap_or((decisions, witness));
         let url = sets.iter().fold(url, |url, rules| rules.secrets.mask_example(&url));
         examples.entry(decisions).or_insert(url);
@@ -133,7 +145,11 @@ impl Comparer<'_> {
         let cases = demands.into_iter().map(|demands| {
             let mut case = self.winning(side, clause);
             for (policy, stage, choice) in demands {
-                case.stages.push((policy, stage, self.choices.get(self.panel, policy, stage, choice)));
+                case.stages.push((
+                    policy,
+                    stage,
+                    self.choices.get(self.panel, policy, stage, choice),
+                ));
             }
             case
         });
@@ -155,10 +171,13 @@ impl Comparer<'_> {
         for side in 0..2 {
             for &(stage, outcome) in &self.panel.policies[side].outcomes {
                 let gives = [(side, stage, Choice::Outcome(outcome))];
-                ways.push(every_stage(1 - side, Choice::Below(outcome.0, false)).chain(gives).collect());
+                ways.push(
+                    every_stage(1 - side, Choice::Below(outcome.0, false)).chain(gives).collect(),
+                );
                 if outcome.1 != 0 {
                     let prevails = every_stage(side, Choice::Below(outcome.0, true));
-                    let lacks = every_stage(1 - side, Choice::OtherOutcome(self.twin(side, outcome)));
+                    let lacks =
+                        every_stage(1 - side, Choice::OtherOutcome(self.twin(side, outcome)));
                     ways.push(prevails.chain(lacks).chain(gives).collect());
                 }
             }
@@ -183,12 +202,14 @@ impl Comparer<'_> {
             return Some(Unproved::Unknowable);
         }
         // Which of several stages' settings count is more than the cases cover.
-        let is_unchanged = changed.is_empty() && self.sets[0].book.fingerprint == self.sets[1].book.fingerprint;
+        let is_unchanged =
+            changed.is_empty() && self.sets[0].book.fingerprint == self.sets[1].book.fingerprint;
         if !is_unchanged && self.panel.policies.iter().any(|policy| policy.has_rival_settings()) {
             return Some(Unproved::RivalSettings);
         }
         // Includes that look alike may differ in a missing column, so no URL may move between them.
-        let [lacked_before, lacked_after] = [old, new].map(|traits| !traits.unstated.outcome.is_empty());
+        let [lacked_before, lacked_after] =
+            [old, new].map(|traits| !traits.unstated.outcome.is_empty());
         let moves_include = |&(side, clause): &(usize, usize)| {
             let decision = self.panel.policies[side].clauses[clause].decision;
             let case = self.winning(side, clause);

@@ -146,9 +146,14 @@ impl<'p> Prover<'p> {
         for candidate in cover.clone().into_iter().rev() {
             let fewer: Vec<_> = cover.iter().copied().filter(|&rule| rule != candidate).collect();
             let ignores = |at: usize| {
-                policy.clauses[at].decision.rule.is_some_and(|rule| rule != id && !fewer.contains(&rule))
+                policy.clauses[at]
+                    .decision
+                    .rule
+                    .is_some_and(|rule| rule != id && !fewer.contains(&rule))
             };
-            if cover.len() > 1 && matches!(self.decides(id, &ignores, Goal::Proof), Solution::Impossible(_)) {
+            if cover.len() > 1
+                && matches!(self.decides(id, &ignores, Goal::Proof), Solution::Impossible(_))
+            {
                 cover = fewer;
             }
         }
@@ -172,8 +177,13 @@ impl<'p> Prover<'p> {
             &[Verdict::Include, Verdict::FollowOnly, Verdict::Exclude].map(Some)
         };
         let clauses = self.clauses_of(id);
-        let cases = clauses.iter().rev().flat_map(|&clause| verdicts.iter().map(move |&verdict| (clause, verdict)));
-        Solution::any(cases.map(|(clause, verdict)| self.is_missed(id, clause, verdict, is_gone, is_hidden)))
+        let cases = clauses
+            .iter()
+            .rev()
+            .flat_map(|&clause| verdicts.iter().map(move |&verdict| (clause, verdict)));
+        Solution::any(
+            cases.map(|(clause, verdict)| self.is_missed(id, clause, verdict, is_gone, is_hidden)),
+        )
     }
 
     /// The same for one clause of the rule, whose place a decision with this verdict takes.
@@ -200,7 +210,8 @@ impl<'p> Prover<'p> {
         let like = Decision { rule: decision.rule.map(|_| 0), ..decision };
         let successors = self.choose(own, Choice::Unlike(like, verdict));
         let winner = [clause];
-        let mut stages: Vec<Stage> = vec![(own, &winner, &may_be_gone), (own, &successors, &is_passed_over)];
+        let mut stages: Vec<Stage> =
+            vec![(own, &winner, &may_be_gone), (own, &successors, &is_passed_over)];
 
         // And no other stage is so strict that it hides the difference.
         let strictest = verdict.unwrap_or(decision.verdict).max(decision.verdict);
@@ -262,4 +273,3 @@ impl<'p> Prover<'p> {
         }
     }
 }
-

@@ -55,6 +55,8 @@ fn verify(before: &Rules, shorter: &Arc<RuleFile>) -> Result<()> {
     if compare(&Panel::new(&sets, Tuning::default()), sets).holds_as_read() {
         Ok(())
     } else {
-        Err(before.file.whole_error("cannot prove the pruned rules equivalent, so nothing was written"))
+        Err(before
+            .file
+            .whole_error("cannot prove the pruned rules equivalent, so nothing was written"))
     }
 }

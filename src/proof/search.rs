@@ -138,7 +138,12 @@ impl Unwanted {
 
     /// `None` once the cache has been cleared, which voids the states in the search.
     /// A new state is paid for by its size, since one of a long pattern can take very long to build.
-    fn step(&mut self, from: LazyStateID, byte: Option<u8>, budget: &mut u64) -> Option<LazyStateID> {
+    fn step(
+        &mut self,
+        from: LazyStateID,
+        byte: Option<u8>,
+        budget: &mut u64,
+    ) -> Option<LazyStateID> {
         let before = self.cache.memory_usage();
         let to = match byte {
             Some(byte) => self.dfa.next_state(&mut self.cache, from, byte),

@@ -114,6 +114,14 @@ impl Settler<'_> {
             }
             decided => decided,
         };
+        // Where a stand-in's first URL fails the true pattern, a likelier one may pass.
+        let solution = match solution {
+            Solution::Undecided(Doubt::Irregular) => {
+                let example = prover.decides(id, &|_| false, Goal::Example).witness();
+                example.map_or(solution, Solution::Found)
+            }
+            solution => solution,
+        };
         let mut finding = Finding::default();
         let mut doubt = None;
         match solution {
@@ -204,7 +212,8 @@ impl Settler<'_> {
         // A shadowed rule cannot take over from a clause if rules that stay take all its URLs before that.
         let is_hidden = |rule, clause| {
             let stays_before = |&cover: &RuleId| {
-                !is_gone(cover) && by_rule[cover as usize - 1].last().is_some_and(|&last| last < clause)
+                !is_gone(cover)
+                    && by_rule[cover as usize - 1].last().is_some_and(|&last| last < clause)
             };
             let Finding { proof, covered_by, .. } = finding(rule);
             is_only_stage && *proof == Some(Proof::Shadowed) && covered_by.iter().all(stays_before)
@@ -213,7 +222,8 @@ impl Settler<'_> {
             Solution::Found(_) => self.finding(id).reason = None,
             Solution::Impossible(blockers) => *self.finding(id) = self.needless(id, &blockers),
             Solution::Undecided(doubt) => {
-                self.finding(id).reason = Some(format!("whether it is redundant is open: {}", doubt.words()));
+                self.finding(id).reason =
+                    Some(format!("whether it is redundant is open: {}", doubt.words()));
                 return Some(doubt);
             }
         }
@@ -252,10 +262,11 @@ impl Settler<'_> {
             let rivals = self.rivals(id, &self.findings[id as usize - 1].covered_by);
             let prover = &mut self.prover;
             let goals = [Goal::Example, Goal::Proof];
-            let taken = rivals.iter().find_map(|&rival| {
-                goals.iter().find_map(|&goal| prover.loses_to(id, rival, goal))
-            });
-            let lost = taken.or_else(|| goals.iter().find_map(|&goal| prover.matches(id, goal).witness()));
+            let taken = rivals
+                .iter()
+                .find_map(|&rival| goals.iter().find_map(|&goal| prover.loses_to(id, rival, goal)));
+            let lost =
+                taken.or_else(|| goals.iter().find_map(|&goal| prover.matches(id, goal).witness()));
             if let Some(lost) = lost {
                 let shown = self.shown(lost);
                 let finding = self.finding(id);

@@ -63,14 +63,14 @@ pub(super) enum Doubt {
 
 impl Doubt {
     pub fn words(self) -> &'static str {
-    match self {
-        Doubt::Budget => "the search ran out of budget",
-        Doubt::Irregular => {
-            "it depends on a backreference, on lookaround, or on systems that spell URLs differently"
+        match self {
+            Doubt::Budget => "the search ran out of budget",
+            Doubt::Irregular => {
+                "it depends on a backreference, on lookaround, or on systems that spell URLs differently"
+            }
+            Doubt::Unknowable => "it depends on a rule that cannot be evaluated",
         }
-        Doubt::Unknowable => "it depends on a rule that cannot be evaluated",
     }
-}
 }
 
 impl Solution {
@@ -110,9 +110,12 @@ pub(super) struct Solver<'p> {
 
 impl<'p> Solver<'p> {
     pub fn new(panel: &'p Panel) -> Solver<'p> {
-        let rewritten = panel.matcher.views().iter().flatten().map(|&view| {
-            (view, Some(Unwanted::new(&regex::fragment(view.changes))))
-        });
+        let rewritten = panel
+            .matcher
+            .views()
+            .iter()
+            .flatten()
+            .map(|&view| (view, Some(Unwanted::new(&regex::fragment(view.changes)))));
         let prefix = |expr: &Expr| match expr.items() {
             [Expr::Start, Expr::Text { text, .. }, ..] => {
                 text.to_ascii_lowercase().into_bytes().into()
@@ -309,7 +312,9 @@ impl<'p> Solver<'p> {
         let every_view = self.panel.matcher.views();
         let url = match self.text(&on_url, bound, Some(universe), every_view) {
             Found::Text(url) => url,
-            Found::Nothing if every_view.len() > 1 => return self.refute_by_view(&on_url, bound, universe),
+            Found::Nothing if every_view.len() > 1 => {
+                return self.refute_by_view(&on_url, bound, universe);
+            }
             Found::Nothing => return Solution::Impossible(BTreeSet::new()),
             Found::OutOfBudget => return Solution::Undecided(Doubt::Budget),
         };
@@ -338,7 +343,12 @@ impl<'p> Solver<'p> {
 
     /// No URL that every view leaves alone meets the conditions, but one that some view rewrites still may.
     /// That is ruled out if the conditions of one view alone cannot be met.
-    fn refute_by_view(&mut self, conditions: &[(Condition, &Expr)], bound: Bound, universe: usize) -> Solution {
+    fn refute_by_view(
+        &mut self,
+        conditions: &[(Condition, &Expr)],
+        bound: Bound,
+        universe: usize,
+    ) -> Solution {
         let patterns = self.panel.matcher.patterns();
         for &view in self.panel.matcher.views() {
             let mut own = conditions.to_vec();

@@ -15,11 +15,24 @@ pub(super) fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
             &audit.rules,
             out,
         ),
-        Outcome::Diff(diff) => table(
-            "kind old_rule new_rule old_verdict new_verdict old_pattern new_pattern urls bytes host_count example samples",
-            diff.changes.iter().chain(&diff.reassigned),
-            out,
-        ),
+        Outcome::Diff(diff) => {
+            let others =
+                diff.other_audiences.iter().map(|other| (other.audience.to_string(), &other.diff));
+            let rows = [(String::new(), &**diff)].into_iter().chain(others).flat_map(
+                |(audience, diff)| {
+                    diff.changes.iter().chain(&diff.reassigned).map(move |found| {
+                        let mut row = serde_json::json!(found);
+                        row["audience"] = audience.clone().into();
+                        row
+                    })
+                },
+            );
+            table(
+                "kind old_rule new_rule old_verdict new_verdict old_pattern new_pattern urls bytes host_count example samples audience",
+                rows,
+                out,
+            )
+        }
         Outcome::Plan(plan) => {
             let total = serde_json::json!({ "kind": "total", "name": plan.limit, "urls": plan.urls, "bytes": plan.bytes, "seconds": plan.seconds });
             let hosts = plan.slowest_hosts.iter().map(|host| labelled("host", &host.host, host));

@@ -35,7 +35,7 @@ pub(super) fn headline(rule: &Rule, finding: &Finding) -> String {
     let (id, cover, reason) =
         (rule.id, rules(&finding.covered_by), finding.reason.as_deref().unwrap_or_default());
     let together = if finding.covered_by.len() > 1 { " together" } else { "" };
-    match finding.proof {
+    let claim = match finding.proof {
         Some(Proof::Shadowed) if finding.covered_by.is_empty() => {
             format!("rule {id} is shadowed by the crawler's own defaults")
         }
@@ -52,8 +52,26 @@ pub(super) fn headline(rule: &Rule, finding: &Finding) -> String {
         }
         Some(Proof::Redundant) => format!("rule {id} is redundant: {reason} ({cover})"),
         Some(Proof::Undecided) => format!("rule {id} is undecided: {reason}"),
-        Some(Proof::Live) | None => format!("rule {id} is live"),
+        Some(Proof::Live) | None => match &finding.kept_because {
+            Some(why) => format!("rule {id} seems to change nothing, but {why}"),
+            None => format!("rule {id} is live"),
+        },
+    };
+    match &finding.condition {
+        Some(condition) => format!("{claim}, {condition}"),
+        None => claim,
     }
+}
+
+/// What a summary must add if some rules are not settled.
+pub(super) fn undecided_warning<'f>(findings: impl Iterator<Item = &'f Finding>) -> Option<String> {
+    let undecided = findings.filter(|finding| finding.proof == Some(Proof::Undecided)).count();
+    (undecided > 0).then(|| {
+        let rules = counted(undecided as u64, "rule");
+        format!(
+            "The proofs are incomplete: {rules} could not be settled, and may be dead or shadowed."
+        )
+    })
 }
 
 /// "1 shadowed, 4 live"; `None` without proofs.
@@ -84,7 +102,14 @@ pub(super) fn diagnostics(check: &Check) -> Vec<Diagnostic<'_>> {
     let mut found: Vec<_> = check
         .rules
         .iter()
-        .filter_map(|rule| Some((rule, rule.finding.proof.filter(|&proof| proof != Proof::Live)?)))
+        .filter_map(|rule| {
+            Some((
+                rule,
+                rule.finding
+                    .proof
+                    .filter(|&proof| proof != Proof::Live || rule.finding.kept_because.is_some())?,
+            ))
+        })
         .collect();
     found.sort_by_key(|(rule, proof)| (!rule.finding.action_differs, *proof));
     let findings = found.into_iter().map(|(CheckedRule { rule, finding }, proof)| Diagnostic {
@@ -95,7 +120,7 @@ pub(super) fn diagnostics(check: &Check) -> Vec<Diagnostic<'_>> {
         } else {
             Severity::Note
         },
-        code: proof.name(),
+        code: if proof == Proof::Live { "kept" } else { proof.name() },
         message: headline(rule, finding),
         source: &rule.source,
         rule: Some(rule),
@@ -163,5 +188,7 @@ pub(super) fn write(check: &Check, colour: bool, out: &mut dyn Write) -> io::Res
         .unwrap_or_default();
     let (rules, lints) =
         (counted(check.rules.len() as u64, "rule"), counted(check.lints.len() as u64, "lint"));
-    wrapped("", &format!("{} ({}), {rules}{proofs}; {lints}.", check.file, check.dialect), out)
+    let summary = format!("{} ({}), {rules}{proofs}; {lints}.", check.file, check.dialect);
+    let warning = undecided_warning(check.rules.iter().map(|rule| &rule.finding));
+    [summary].into_iter().chain(warning).try_for_each(|line| wrapped("", &line, out))
 }

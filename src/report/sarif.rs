@@ -7,7 +7,8 @@ use crate::analysis::Check;
 use crate::proof::LINTS;
 use crate::rules::Source;
 
-const PROOFS: [(&str, &str); 4] = [
+const PROOFS: [(&str, &str); 5] = [
+    ("kept", "A rule seems to change nothing, but cannot be deleted"),
     ("shadowed", "A rule matches URLs, but never decides one"),
     ("dead", "A rule matches no URL"),
     ("redundant", "Every outcome is the same without a rule"),

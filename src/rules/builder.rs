@@ -9,8 +9,8 @@ use indexmap::IndexSet;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{
-    Block, Cause, Clause, Condition, Decision, Dialect, Fact, Lint, Policy, Rule, RuleBook, RuleFile,
-    RuleId, RuleOptions, Rules, Settings, Source, Syntax, Traits, Verdict, Written,
+    Block, Cause, Clause, Condition, Decision, Dialect, Fact, Lint, Policy, Rule, RuleBook,
+    RuleFile, RuleId, RuleOptions, Rules, Settings, Source, Syntax, Traits, Verdict, Written,
 };
 use crate::error::Result;
 use crate::pattern::regex::{self, Flags, Flavor};

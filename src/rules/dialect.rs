@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Builder, RuleFile, Verdict, heritrix, ignore_list, nutch, own, recognise, robots, sharepoint};
+use super::{
+    Builder, RuleFile, Verdict, heritrix, ignore_list, nutch, own, recognise, robots, sharepoint,
+};
 use crate::error::Result;
 
 /// A rule file's format and meaning.
@@ -141,4 +143,3 @@ pub(super) fn load(
     }?;
     Ok(dialect)
 }
-

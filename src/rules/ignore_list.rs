@@ -64,8 +64,7 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     let netloc = |url: &String| escaped(authority(url.as_bytes()).map_or(url, |range| &url[range]));
     options.start.iter().for_each(|start| builder.secrets.learn(start));
     for (text, extent) in patterns(file)? {
-        let (offset, is_open) =
-            (extent.start, !is_java && has_placeholder(&text));
+        let (offset, is_open) = (extent.start, !is_java && has_placeholder(&text));
         let filled = |values: [&str; 3]| {
             PLACEHOLDERS
                 .iter()

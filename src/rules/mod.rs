@@ -176,6 +176,8 @@ pub(crate) struct Traits {
     pub counts_noindex: bool,
     /// The robots files among the rules.
     pub robots: Vec<robots::Summary>,
+    /// Some of them are in a folder, where only a file's name tells its host.
+    pub has_robots_folder: bool,
     pub blocks: Vec<Block>,
     /// Why the rules without a clause have none, where the loader knows.
     pub never_applied: foldhash::HashMap<RuleId, String>,

@@ -147,6 +147,24 @@ impl Policy {
             .expect("a policy has a stage")
     }
 
+    /// What the verdict hangs on: in each stage, the open conditions and the verdict of each clause that may win.
+    ///
+    /// If two policies give the same, their true verdicts are equal although neither may be known.
+    pub fn open_questions(&self, hits: &[Hit]) -> Vec<(Vec<Condition>, Verdict)> {
+        let mut questions = Vec::new();
+        let mut settled_stage = None;
+        for (at, is_sure) in self.holding(hits) {
+            let (stage, clause) = (Some(self.stage_of(at)), &self.clauses[at]);
+            if stage != settled_stage {
+                let open =
+                    clause.conditions.iter().filter(|condition| condition.holds(hits).is_none());
+                questions.push((open.copied().collect(), clause.decision.verdict));
+                settled_stage = stage.filter(|_| is_sure);
+            }
+        }
+        questions
+    }
+
     /// Among stages the highest rank decides, and among equals the first.
     pub fn rank(decision: Decision) -> (Verdict, bool, bool) {
         (decision.verdict, decision.settings != 0, decision.rule.is_some())
@@ -154,8 +172,10 @@ impl Policy {
 
     /// Whether several stages apply settings, so that ranks choose among them.
     pub fn has_rival_settings(&self) -> bool {
-        let mut stages = self.outcomes.iter().filter(|(_, outcome)| outcome.1 != 0).map(|(stage, _)| stage);
-        self.stages.len() > 1 && stages.next().is_some_and(|first| stages.any(|other| other != first))
+        let mut stages =
+            self.outcomes.iter().filter(|(_, outcome)| outcome.1 != 0).map(|(stage, _)| stage);
+        self.stages.len() > 1
+            && stages.next().is_some_and(|first| stages.any(|other| other != first))
     }
 
     /// Whether the outcome is the same whichever of two decisions wins a stage.

@@ -18,6 +18,21 @@ pub enum Audience {
     ContentSource(ContentSource),
 }
 
+impl std::fmt::Display for Audience {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Audience::Agents(names) if names.len() > 4 => {
+                write!(f, "{} and {} more crawlers", names[..3].join(", "), names.len() - 3)
+            }
+            Audience::Agents(names) => f.write_str(&names.join(", ")),
+            Audience::ContentSource(ContentSource::Web) => f.write_str("a web content source"),
+            Audience::ContentSource(ContentSource::Sharepoint) => {
+                f.write_str("a SharePoint content source")
+            }
+        }
+    }
+}
+
 const SHAREPOINT_SOURCE: Audience = Audience::ContentSource(ContentSource::Sharepoint);
 
 impl Rules {
@@ -69,7 +84,10 @@ pub(crate) fn on_one_site(sets: [&Rules; 2]) -> Result<[Option<Rules>; 2]> {
         _ => None,
     };
     let for_host = |rules: &Rules, host: String| {
-        rules.read_with(RuleOptions { site: Some(format!("http://{host}/")), ..rules.options.clone() })
+        rules.read_with(RuleOptions {
+            site: Some(format!("http://{host}/")),
+            ..rules.options.clone()
+        })
     };
     Ok(match sets.map(lone_host) {
         [Some(Some(old)), Some(Some(new))] if old != new => {

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::input::LogFormat;
+use crate::error::{Error, Result};
+use crate::input::{Flaw, LogFormat, PassedOver};
 use crate::rules::Source;
 
 /// How many malformed records are shown.
@@ -28,6 +29,24 @@ pub struct Accounts {
     pub malformed_records: Vec<Malformed>,
     /// Sizes, statuses and times that were there but could not be read.
     pub unreadable_fields: u64,
+    /// Those of them that are dates with the day or the month first.
+    #[serde(default)]
+    pub ambiguous_dates: u64,
+    /// Whose the classified requests in servers' logs are.
+    #[serde(default)]
+    pub requests: Requests,
+    /// The files that were left out as copies, or as no logs.
+    #[serde(default)]
+    pub passed_over: Vec<PassedOver>,
+    /// The logs that could not be read. If there are any, every count is incomplete.
+    #[serde(default)]
+    pub unread: Vec<Unread>,
+    /// Set while no URL is on the host of any robots file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) missed_hosts: Option<MissedHosts>,
+    /// The malformed records that are comments.
+    #[serde(skip)]
+    pub(crate) comments: u64,
     /// Whether some log tells which of its URLs were fetched.
     pub shows_fetches: bool,
     /// Whether some log's sizes are those of stored records, not of transfers.
@@ -43,8 +62,41 @@ pub struct Accounts {
 pub struct Malformed {
     /// Where it stands.
     pub source: Source,
-    /// How it starts, with any password masked.
+    /// What is wrong with it.
+    #[serde(default)]
+    pub cause: Flaw,
+    /// The same in words. The record itself is never kept, since any field can be a secret.
     pub text: String,
+}
+
+/// The requests in servers' logs, by who made them. Only the crawler's can be forbidden fetches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Requests {
+    /// The crawler's own.
+    pub crawler: u64,
+    /// Other visitors'.
+    pub others: u64,
+    /// Those of which nothing says whose they are.
+    pub unattributed: u64,
+}
+
+/// A log that was left out whole because it is damaged.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Unread {
+    /// The log.
+    pub file: String,
+    /// The error that it gives.
+    pub error: String,
+}
+
+/// A host of the robots files, and one that the logs have instead.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct MissedHosts {
+    pub wanted: String,
+    pub in_folder: bool,
+    pub found: String,
 }
 
 impl Accounts {
@@ -53,7 +105,31 @@ impl Accounts {
         self.urls + self.filtered + self.malformed
     }
 
+    /// It is an error if the rules are robots files, and say nothing of any URL that was classified.
+    pub(crate) fn check_hosts(&self) -> Result<()> {
+        let Some(MissedHosts { wanted, in_folder, found }) = &self.missed_hosts else {
+            return Ok(());
+        };
+        let found = if found.is_empty() { "HOST" } else { found };
+        Err(Error::Usage(if !in_folder {
+            format!(
+                "the robots file is of {wanted}, but no logged URL is on that host. If it is of {found}, which the logs have, use --base https://{found}"
+            )
+        } else {
+            format!(
+                "no logged URL is on the host of any robots file, such as {wanted}. The logs have {found}, whose file would be {found}.robots.txt"
+            )
+        }))
+    }
+
     pub(crate) fn merge(&mut self, other: Accounts) {
+        self.missed_hosts = match (self.urls, other.urls) {
+            (0, _) => other.missed_hosts,
+            (_, 0) => self.missed_hosts.take(),
+            _ => {
+                self.missed_hosts.take().zip(other.missed_hosts).map(|(one, other)| one.min(other))
+            }
+        };
         self.files += other.files;
         self.formats.extend(other.formats);
         self.urls += other.urls;
@@ -63,6 +139,17 @@ impl Accounts {
         self.malformed_records.sort();
         self.malformed_records.truncate(MOST_SHOWN);
         self.unreadable_fields += other.unreadable_fields;
+        self.ambiguous_dates += other.ambiguous_dates;
+        self.comments += other.comments;
+        self.requests.crawler += other.requests.crawler;
+        self.requests.others += other.requests.others;
+        self.requests.unattributed += other.requests.unattributed;
+        if !other.passed_over.is_empty() || !other.unread.is_empty() {
+            self.passed_over.extend(other.passed_over);
+            self.passed_over.sort();
+            self.unread.extend(other.unread);
+            self.unread.sort();
+        }
         self.shows_fetches |= other.shows_fetches;
         self.stored_sizes |= other.stored_sizes;
         self.inputs.extend(other.inputs);

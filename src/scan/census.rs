@@ -122,6 +122,16 @@ impl Census {
         index as u32
     }
 
+    /// Hosts that get the same name become one.
+    pub fn rename_hosts(&mut self, name: impl Fn(&str) -> String) {
+        let old = std::mem::take(&mut self.hosts);
+        let places: Vec<_> =
+            old.iter().map(|(host, &has_work)| self.host(&name(host), has_work)).collect();
+        for entry in &mut self.entries {
+            entry.host = places[entry.host as usize];
+        }
+    }
+
     fn add(&mut self, entry: Entry) {
         if self.entries.len() > self.limit + self.limit / 2 {
             self.settle();
@@ -228,7 +238,8 @@ impl Visitor for CensusTaker<'_> {
         {
             let (url, row) = (batch.url(line), batch.rows.get(line));
             row.into_iter().for_each(|row| logged.add_fields(row));
-            let Some(authority) = url::authority(url) else {
+            let is_on_server = url.starts_with(b"http") || url::is_on_server(url);
+            let Some(authority) = url::authority(url).filter(|_| is_on_server) else {
                 lookups += 1;
                 continue;
             };

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod census;
+mod ledger;
 mod memory;
 mod queue;
 mod rows;
@@ -14,7 +15,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-pub use accounts::{Accounts, Malformed};
+pub use accounts::{Accounts, Malformed, Requests, Unread};
 pub(crate) use census::{Census, EXACT_URLS, Entry, SharedCensus};
 pub use memory::Classifier;
 pub use rows::RowFormat;
@@ -23,9 +24,11 @@ pub use tally::Sample;
 pub(crate) use tally::{Counter, Group, HostCounts, Scope, Tally, Traffic};
 pub(crate) use worker::{Judged, Visitor, Worker};
 
+use self::ledger::Ledger;
+use crate::engine::Tuning;
 use crate::error::{Error, Result};
-use crate::input::{self, LogOptions, Reading};
-use crate::panel::Panel;
+use crate::input::{self, Listing, LogFile, LogOptions, Reading, Wanted};
+use crate::panel::{Judge, Panel};
 
 /// What to scan.
 pub enum Logs<'a> {
@@ -41,7 +44,7 @@ impl<'a, P: AsRef<[PathBuf]> + ?Sized> From<&'a P> for Logs<'a> {
     }
 }
 
-/// How to run a scan. None of it changes a count.
+/// How to run a scan.
 #[derive(Clone, Debug)]
 pub struct ScanOptions {
     /// How to read the logs, and which records to keep.
@@ -52,6 +55,15 @@ pub struct ScanOptions {
     pub chunk_bytes: usize,
     /// Whether to hash each log, which a run needs if it is to be saved.
     pub identify: bool,
+    /// Whether to leave damaged logs out and list them in [`Accounts::unread`]. Each log is then read twice.
+    pub keep_going: bool,
+    /// Whether to map large logs into memory, which is quicker than reading them.
+    ///
+    /// On Unix the process gets the signal SIGBUS if such a log is cut short during the scan.
+    /// Set this only in a program that handles the signal, or where logs cannot shrink.
+    pub map_files: bool,
+    /// Whether these logs are one part of a job, so that [`Run::check_hosts`](crate::Run::check_hosts) waits for the sum.
+    pub is_part: bool,
     /// Counters that another thread can watch.
     pub progress: Progress,
 }
@@ -63,6 +75,9 @@ impl Default for ScanOptions {
             threads: 0,
             chunk_bytes: 4 << 20,
             identify: false,
+            keep_going: false,
+            map_files: false,
+            is_part: false,
             progress: Progress::default(),
         }
     }
@@ -102,24 +117,106 @@ pub(crate) fn run<V: Visitor>(
     out: &mut (dyn Write + Send),
 ) -> Result<(Accounts, Vec<V>)> {
     options.logs.check()?;
-    let files = match logs {
-        Logs::Files(paths) => input::files(paths)?,
-        Logs::Urls(urls) => return memory::run(panel, urls, options, visitor()),
+    let (accounts, visitors) = match logs {
+        Logs::Files(paths) => run_on_paths(panel, paths, options, visitor, out)?,
+        Logs::Urls(urls) => memory::run(panel, urls, options, visitor())?,
     };
-    let progress = &options.progress;
-    let sizes = files
-        .iter()
-        .map(|file| file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len()));
-    progress.total.store(sizes.sum::<Option<u64>>().unwrap_or(0), Relaxed);
+    if !options.is_part {
+        accounts.check_hosts()?;
+    }
+    Ok((accounts, visitors))
+}
 
-    let chunk_bytes = options.chunk_bytes.clamp(1, input::MAX_RECORD);
+fn run_on_paths<V: Visitor>(
+    panel: &Panel,
+    paths: &[PathBuf],
+    options: &ScanOptions,
+    visitor: impl Fn() -> V + Sync,
+    out: &mut (dyn Write + Send),
+) -> Result<(Accounts, Vec<V>)> {
     let reading = Reading {
         options: &options.logs,
-        chunk_bytes,
+        chunk_bytes: options.chunk_bytes.clamp(1, input::MAX_RECORD),
         digest: options.identify,
-        consumed: progress.done.clone(),
+        may_map: options.map_files && !options.keep_going,
+        consumed: options.progress.done.clone(),
     };
-    let queue = queue::Queue::new(&files, reading, out);
+    let mut listing = Listing::of(paths, &panel.files)?;
+    input::leave_out_copies(&mut listing, &reading);
+    let Listing { mut files, passed_over, failures, .. } = listing;
+    let mut left_out = Accounts { passed_over, ..Accounts::default() };
+    for (file, error) in failures {
+        if !options.keep_going {
+            return Err(error);
+        }
+        left_out.unread.push(Unread { file, error: error.to_string() });
+    }
+    let size = files.iter().map(|file| file.size).sum::<Option<u64>>().unwrap_or(0);
+    options.progress.total.store(if options.keep_going { 2 * size } else { size }, Relaxed);
+
+    if options.keep_going {
+        let damaged = damaged(&files, visitor().wanted(), &reading, options)?;
+        let names: foldhash::HashSet<_> = damaged.iter().map(|unread| &unread.file).collect();
+        files.retain(|file| !names.contains(&file.name()));
+        left_out.unread.extend(damaged);
+    }
+    let ledger = Ledger::new(out, &options.logs, false);
+    let (mut accounts, visitors) = run_on_files(panel, &files, reading, ledger, options, visitor)?;
+    accounts.merge(left_out);
+    accounts.passed_over.sort();
+    if let (0, Some(first), []) =
+        (accounts.files, accounts.passed_over.first(), &accounts.unread[..])
+    {
+        let folder = paths.first().map(|path| path.display().to_string()).unwrap_or_default();
+        let cause = format!(
+            "this folder holds no log, only files such as {}: name a log itself to have it read",
+            first.file
+        );
+        return Err(Error::invalid(&folder, None, cause));
+    }
+    Ok((accounts, visitors))
+}
+
+/// The logs that cannot be read to their end.
+///
+/// They are found in a pass of their own, since an archive's damage can show only after its
+/// records were counted. A run then has none of them, and can be merged with one of the mended logs.
+fn damaged(
+    files: &[LogFile],
+    wanted: Wanted,
+    reading: &Reading,
+    options: &ScanOptions,
+) -> Result<Vec<Unread>> {
+    struct Idle(Wanted);
+    impl Visitor for Idle {
+        fn wanted(&self) -> Wanted {
+            self.0
+        }
+        fn visit(&mut self, _: &Judged, _: &Judge, _: &mut Vec<u8>) {}
+        fn close_cases(&mut self, _: &Judge) {}
+    }
+    // A pipe can be read only once, so its damage still ends the scan.
+    let files: Vec<_> = files.iter().filter(|file| file.size.is_some()).cloned().collect();
+    let (no_rules, mut no_output) = (Panel::new(&[], Tuning::default()), std::io::sink());
+    let ledger = Ledger::new(&mut no_output, &options.logs, true);
+    let reading = Reading { digest: false, ..reading.clone() };
+    let (accounts, _) = run_on_files(&no_rules, &files, reading, ledger, options, || Idle(wanted))?;
+    options.progress.urls.store(0, Relaxed);
+    Ok(accounts.unread)
+}
+
+fn run_on_files<'a, V: Visitor>(
+    panel: &Panel,
+    files: &'a [LogFile],
+    reading: Reading<'a>,
+    ledger: Ledger<'a>,
+    options: &ScanOptions,
+    visitor: impl Fn() -> V + Sync,
+) -> Result<(Accounts, Vec<V>)> {
+    let progress = &options.progress;
+    let is_tiny =
+        progress.total_bytes().is_some_and(|total| total < reading.chunk_bytes as u64 / 16);
+    let queue = queue::Queue::new(files, reading, ledger);
     let work = || {
         // A thread that gets no chunk builds no states.
         let mut worker = None;
@@ -130,7 +227,6 @@ pub(crate) fn run<V: Visitor>(
         });
         worker.map(Worker::finish)
     };
-    let is_tiny = progress.total_bytes().is_some_and(|total| total < chunk_bytes as u64 / 16);
     let visitors = if options.threads == 1 || is_tiny {
         vec![work()]
     } else {
@@ -138,5 +234,5 @@ pub(crate) fn run<V: Visitor>(
         pool.map_err(|error| Error::Usage(format!("cannot start threads: {error}")))?
             .broadcast(|_| work())
     };
-    Ok((queue.finish()?, visitors.into_iter().flatten().collect()))
+    Ok((queue.finish()?.total, visitors.into_iter().flatten().collect()))
 }

@@ -4,14 +4,12 @@
 //! decompressed by one thread while another matches, and several are decompressed at once.
 
 use std::collections::BTreeMap;
-use std::io::Write;
-use std::path::PathBuf;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use super::Accounts;
+use super::ledger::{Ledger, Outcome};
 use super::worker::Piece;
 use crate::error::{Error, Result};
-use crate::input::{self, Chunk, Layout, Log, Reading};
+use crate::input::{Chunk, Layout, Log, LogFile, Reading};
 
 /// The bytes of results that may wait for earlier ones.
 const MAX_BACKLOG: usize = 64 << 20;
@@ -19,20 +17,8 @@ const MAX_BACKLOG: usize = 64 << 20;
 /// A file, and a chunk of it.
 type Ticket = (usize, u64);
 
-enum Outcome {
-    Piece(Box<Piece>),
-    End { layout: Layout, digest: Option<u128> },
-    Failed(Error),
-}
-
-impl Outcome {
-    fn weight(&self) -> usize {
-        1024 + if let Outcome::Piece(piece) = self { piece.output.len() } else { 0 }
-    }
-}
-
 pub(super) struct Queue<'a> {
-    files: &'a [PathBuf],
+    files: &'a [LogFile],
     reading: Reading<'a>,
     state: Mutex<State<'a>>,
     changed: Condvar,
@@ -55,21 +41,8 @@ struct State<'a> {
     sleepers: usize,
 }
 
-/// Receives the outcomes in input order.
-struct Ledger<'a> {
-    out: &'a mut (dyn Write + Send),
-    total: Accounts,
-    file: Accounts,
-    lines: u64,
-    only_host: Option<String>,
-}
-
 impl<'a> Queue<'a> {
-    pub fn new(
-        files: &'a [PathBuf],
-        reading: Reading<'a>,
-        out: &'a mut (dyn Write + Send),
-    ) -> Queue<'a> {
+    pub fn new(files: &'a [LogFile], reading: Reading<'a>, ledger: Ledger<'a>) -> Queue<'a> {
         let state = State {
             opened: 0,
             idle: BTreeMap::new(),
@@ -77,13 +50,7 @@ impl<'a> Queue<'a> {
             waiting: BTreeMap::new(),
             backlog: 0,
             due: (0, 0),
-            ledger: Some(Ledger {
-                out,
-                total: Accounts::default(),
-                file: Accounts::default(),
-                lines: 0,
-                only_host: None,
-            }),
+            ledger: Some(ledger),
             spare_outputs: Vec::new(),
             error: None,
             stopped: false,
@@ -113,13 +80,11 @@ impl<'a> Queue<'a> {
         }
         let _guard = StopOnPanic(self);
         while let Some((ticket, log)) = self.claim() {
-            let log = log
-                .map_or_else(|| Log::open(&self.files[ticket.0], &self.reading).map(Box::new), Ok);
-            let read = log.and_then(|mut log| Ok((log.next_chunk()?, log)));
+            let read = self.read(ticket, log);
             let mut state = self.lock();
             state.reading -= 1;
             let outcome = match read {
-                Ok((Some(chunk), log)) => {
+                Ok((chunk, log)) => {
                     let layout = log.layout;
                     state.idle.insert((ticket.0, ticket.1 + 1), log);
                     let output = state.spare_outputs.pop().unwrap_or_default();
@@ -131,10 +96,29 @@ impl<'a> Queue<'a> {
                     state = self.lock();
                     Outcome::Piece(piece)
                 }
-                Ok((None, log)) => Outcome::End { layout: log.layout, digest: log.digest() },
-                Err(error) => Outcome::Failed(error),
+                Err(last) => last,
             };
             self.deliver(state, ticket, outcome);
+        }
+    }
+
+    /// The next chunk of a log, which is opened if need be; or else how the log ends.
+    fn read(
+        &self,
+        ticket: Ticket,
+        log: Option<Box<Log>>,
+    ) -> std::result::Result<(Chunk, Box<Log>), Outcome> {
+        let mut log = match log {
+            Some(log) => log,
+            None => {
+                let opened =
+                    Log::open(&self.files[ticket.0], &self.reading).map_err(Outcome::Failed)?;
+                Box::new(opened.map_err(Outcome::NoLog)?)
+            }
+        };
+        match log.next_chunk().map_err(Outcome::Failed)? {
+            Some(chunk) => Ok((chunk, log)),
+            None => Err(Outcome::End { layout: log.layout, digest: log.digest() }),
         }
     }
 
@@ -172,9 +156,9 @@ impl<'a> Queue<'a> {
         if let Some(mut ledger) = state.ledger.take() {
             while let (due, false) = (state.due, state.stopped) {
                 let Some(outcome) = state.waiting.remove(&due) else { break };
-                let (weight, is_end) = (outcome.weight(), matches!(outcome, Outcome::End { .. }));
+                let (weight, is_end) = (outcome.weight(), !matches!(outcome, Outcome::Piece(_)));
                 drop(state);
-                let entered = ledger.enter(&input::name(&self.files[due.0]), outcome);
+                let entered = ledger.enter(&self.files[due.0], outcome);
                 state = self.lock();
                 state.backlog -= weight;
                 state.due = if is_end { (due.0 + 1, 0) } else { (due.0, due.1 + 1) };
@@ -189,62 +173,8 @@ impl<'a> Queue<'a> {
         self.wake(&state);
     }
 
-    pub fn finish(self) -> Result<Accounts> {
+    pub fn finish(self) -> Result<Ledger<'a>> {
         let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        state.error.map_or(Ok(state.ledger.map(|ledger| ledger.total).unwrap_or_default()), Err)
+        state.error.map_or(Ok(state.ledger.expect("no thread is writing")), Err)
     }
-}
-
-impl Ledger<'_> {
-    /// Returns the emptied output buffer of a piece.
-    fn enter(&mut self, name: &str, outcome: Outcome) -> Result<Option<Vec<u8>>> {
-        match outcome {
-            Outcome::Failed(error) => Err(error),
-            Outcome::Piece(mut piece) => {
-                piece.place(name, self.lines, &mut self.only_host)?;
-                self.lines += u64::from(piece.lines);
-                self.file.merge(piece.accounts);
-                self.out.write_all(&piece.output).map_err(Error::Output)?;
-                piece.output.clear();
-                Ok(Some(piece.output))
-            }
-            Outcome::End { layout, digest } => {
-                let mut file = std::mem::take(&mut self.file);
-                if let (0, Some(first)) =
-                    (file.urls + file.filtered, file.malformed_records.first())
-                {
-                    let error = Error::invalid(
-                        name,
-                        Some(first.source.line),
-                        why_unusable(&first.text, layout),
-                    );
-                    return Err(error.showing(&first.text, 0..first.text.len()));
-                }
-                if file.records() > 0 {
-                    file.formats.insert(layout.format);
-                    (file.shows_fetches, file.stored_sizes) =
-                        (layout.shows_fetches, layout.stored_sizes);
-                    file.inputs
-                        .extend(digest.map(|digest| (format!("{digest:032x}"), name.to_owned())));
-                }
-                (file.files, self.lines) = (1, 0);
-                self.total.merge(file);
-                Ok(None)
-            }
-        }
-    }
-}
-
-fn why_unusable(first: &str, layout: Layout) -> String {
-    let host = first.split('/').next().unwrap_or_default();
-    let cause = if first.contains('\0') {
-        "it is binary, or UTF-16 without a byte-order mark"
-    } else if first.starts_with('/') {
-        "it has paths but no host: give the site with --base, as in --base https://www.example.org"
-    } else if host.contains('.') && !host.contains(' ') {
-        "its addresses have no scheme: give one with --base, as in --base https://"
-    } else {
-        "name its format with --input, or its column with --url-column"
-    };
-    format!("no record of this log ({}) holds a URL; {cause}", layout.format)
 }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Judged, Visitor};
-use crate::input::{Row, Time, Wanted};
+use crate::input::{Requester, Row, Time, Wanted};
 use crate::panel::{CaseId, Judge, MALFORMED};
 use crate::rules::{Decision, RuleId, Verdict};
 use crate::url;
@@ -33,6 +33,9 @@ pub(crate) struct Tally {
     /// By a rule that matched and the rule that decided instead, for a single policy.
     #[serde(with = "indexmap::map::serde_seq")]
     pub losses: IndexMap<(RuleId, Option<RuleId>), u64>,
+    /// For each pair of an old and a new policy, the URLs that are unknown to both and surely keep their verdict.
+    #[serde(default)]
+    pub unknown_alike: Vec<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -165,8 +168,30 @@ impl Tally {
             .losses
             .into_iter()
             .for_each(|(pair, urls)| *self.losses.entry(pair).or_default() += urls);
+        for (pair, urls) in other.unknown_alike.into_iter().enumerate() {
+            self.add_unknown_alike(pair, urls);
+        }
         self.groups.sort_unstable_keys();
         self.losses.sort_unstable_keys();
+    }
+
+    fn add_unknown_alike(&mut self, pair: usize, urls: u64) {
+        if self.unknown_alike.len() <= pair {
+            self.unknown_alike.resize(pair + 1, 0);
+        }
+        self.unknown_alike[pair] += urls;
+    }
+
+    /// The tally of one pair of policies alone.
+    pub fn of_pair(&self, pair: usize, most_samples: usize) -> Tally {
+        let mut tally = Tally::default();
+        for (decisions, group) in &self.groups {
+            let own = decisions[2 * pair..][..2].to_vec();
+            tally.groups.entry(own).or_default().merge(group, most_samples);
+        }
+        tally.groups.sort_unstable_keys();
+        tally.unknown_alike.extend(self.unknown_alike.get(pair).filter(|&&urls| urls > 0));
+        tally
     }
 }
 
@@ -258,7 +283,7 @@ impl Visitor for Counter {
                 (&mut self.tally.groups[index], &mut self.extras[index]);
             if let Some(row) = batch.rows.get(line) {
                 group.all.add_fields(row);
-                if *excludes && row.fetched == Some(true) {
+                if *excludes && row.fetched == Some(true) && row.requester == Requester::Crawler {
                     group.forbidden.urls += 1;
                     group.forbidden.add_fields(row);
                     group.forbidden.offer(batch.url(line), Some(row), self.scope.samples);
@@ -283,6 +308,15 @@ impl Visitor for Counter {
                 continue;
             };
             group.all.urls += slot.urls;
+            let decisions = decisions.clone();
+            for (pair, policies) in judge.panel.policies.chunks_exact(2).enumerate() {
+                if decisions[2 * pair].verdict == Verdict::Unknown {
+                    let hits = judge.hits(case);
+                    if policies[0].open_questions(&hits) == policies[1].open_questions(&hits) {
+                        self.tally.add_unknown_alike(pair, slot.urls);
+                    }
+                }
+            }
             if let ([policy], [decision]) = (&judge.panel.policies[..], &decisions[..]) {
                 let matching = policy.matching(&policy.holding(&judge.hits(case)));
                 for rule in matching.into_iter().filter(|&rule| Some(rule) != decision.rule) {

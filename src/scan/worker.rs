@@ -1,14 +1,12 @@
 //! One thread's work on one chunk: records to cases, and cases to a visitor.
 
-use super::accounts::{Accounts, MOST_SHOWN, Malformed};
+use super::accounts::{Accounts, MOST_SHOWN, Malformed, MissedHosts};
 use crate::engine::Lines;
-use crate::input::{Batch, Layout, LogOptions, Packer, Row, Wanted};
+use crate::error::Error;
+use crate::input::{Batch, Crawler, Flaw, Layout, LogOptions, Packer, Requester, Row, Wanted};
 use crate::panel::{Judge, MALFORMED, Panel};
 use crate::rules::Source;
-use crate::url::{self, masked_url};
-
-/// The characters shown of a malformed record.
-const SHOWN_CHARS: usize = 200;
+use crate::url;
 
 /// A job's part in a scan. Each thread has its own.
 pub(crate) trait Visitor: Send {
@@ -58,6 +56,8 @@ pub(crate) struct Piece {
     pub output: Vec<u8>,
     /// The line, from 0, and the cause of an error.
     pub fault: Option<(u32, String)>,
+    /// The first line whose verdict depends on a content source that nobody has stated.
+    pub needs_source: Option<u32>,
     /// If the rules need one host: the first two that the chunk has, each with its line.
     pub hosts: Vec<(u32, String)>,
 }
@@ -72,11 +72,14 @@ impl Piece {
         lines: u64,
         only_host: &mut Option<String>,
     ) -> crate::Result<()> {
+        let place = |line: u32| lines + u64::from(line) + 1;
+        // What the rules need is a matter of the options, and no fault of the log.
+        let mut question = self.needs_source.map(|line| (line, ASK_FOR_SOURCE.to_owned()));
         for (line, host) in self.hosts.drain(..) {
             let first = only_host.get_or_insert_with(|| host.clone());
-            if *first != host && self.fault.as_ref().is_none_or(|(earlier, _)| line < *earlier) {
-                let fix = "name the file HOST.robots.txt, or give its site with --base";
-                self.fault = Some((
+            if *first != host && question.as_ref().is_none_or(|(earlier, _)| line < *earlier) {
+                let fix = format!("say which the file is of, as in --base https://{first}");
+                question = Some((
                     line,
                     format!(
                         "a robots.txt is of one host, but the logs have {first} and {host}: {fix}"
@@ -84,8 +87,10 @@ impl Piece {
                 ));
             }
         }
-        if let Some((line, cause)) = self.fault.take() {
-            return Err(crate::Error::invalid(file, Some(lines + u64::from(line) + 1), cause));
+        if let Some((line, question)) = question {
+            return Err(Error::Usage(format!("{file}:{}: {question}", place(line))));
+        } else if let Some((line, cause)) = self.fault.take() {
+            return Err(Error::invalid(file, Some(place(line)), cause));
         }
         for record in &mut self.accounts.malformed_records {
             record.source = Source { file: file.into(), line: lines + record.source.line };
@@ -97,13 +102,24 @@ impl Piece {
 pub(crate) struct Worker<'p, V> {
     judge: Judge<'p>,
     options: &'p LogOptions,
+    crawler: Option<Crawler>,
+    /// Whether some URL has been on the host of a robots file, or none needs to be.
+    has_seen_host: bool,
     lines: Lines,
     pub visitor: V,
 }
 
 impl<'p, V: Visitor> Worker<'p, V> {
     pub fn new(panel: &'p Panel, options: &'p LogOptions, visitor: V) -> Worker<'p, V> {
-        Worker { judge: Judge::new(panel), options, lines: Lines::default(), visitor }
+        let by_name = || panel.agent.as_deref().map(Crawler::by_name);
+        Worker {
+            judge: Judge::new(panel),
+            options,
+            crawler: options.visitor.as_deref().map(Crawler::by_text).or_else(by_name),
+            has_seen_host: panel.robots_hosts.is_empty(),
+            lines: Lines::default(),
+            visitor,
+        }
     }
 
     /// Takes the records that `produce` gives to a packer.
@@ -114,6 +130,7 @@ impl<'p, V: Visitor> Worker<'p, V> {
         produce: impl FnOnce(&mut Packer) -> Result<(), String>,
     ) {
         let (options, wanted) = (self.options, self.visitor.wanted());
+        let crawler = self.crawler.take();
         let mut sink = |batch: Batch| match batch {
             Batch::List { urls, first_line } => {
                 self.take(urls, &[], b"", first_line, layout, piece)
@@ -124,9 +141,11 @@ impl<'p, V: Visitor> Worker<'p, V> {
                 0
             }
         };
-        let mut packer = Packer::new(options, wanted, &mut sink);
+        let mut packer = Packer::new(options, crawler.as_ref(), wanted, &mut sink);
         let produced = produce(&mut packer);
-        let Packer { lines, filtered, unreadable, .. } = packer;
+        let Packer { lines, filtered, unreadable, ambiguous_dates, .. } = packer;
+        self.crawler = crawler;
+        piece.accounts.ambiguous_dates += ambiguous_dates;
         piece.fault = piece.fault.take().or(produced.err().map(|cause| (lines, cause)));
         piece.lines += lines;
         piece.accounts.filtered += filtered;
@@ -165,12 +184,22 @@ impl<'p, V: Visitor> Worker<'p, V> {
             account(&batch, line_number, &mut piece.accounts);
             if layout.from_sharepoint
                 && self.judge.panel.assumes_web_source
-                && piece.fault.is_none()
+                && piece.needs_source.is_none()
             {
                 let complex = (0..self.lines.len()).find(|&line| {
                     self.lines.sets[line] != MALFORMED && batch.url(line).contains(&b'?')
                 });
-                piece.fault = complex.map(|line| (line_number(line), ASK_FOR_SOURCE.to_owned()));
+                piece.needs_source = complex.map(line_number);
+            }
+            if layout.is_of_server && self.visitor.wanted().fields {
+                count_requests(&batch, &mut piece.accounts);
+            }
+            if !self.has_seen_host {
+                self.has_seen_host = look_for_robots_host(
+                    &batch,
+                    self.judge.panel,
+                    &mut piece.accounts.missed_hosts,
+                );
             }
             if self.judge.panel.needs_one_host {
                 note_hosts(&batch, line_number, &mut piece.hosts);
@@ -191,12 +220,46 @@ impl<'p, V: Visitor> Worker<'p, V> {
 const ASK_FOR_SOURCE: &str = "this SharePoint crawl log holds a URL with `?`, whose verdict depends on the kind of content source: \
      pass --content-source sharepoint for SharePoint sites, or --content-source web for web sites";
 
+fn count_requests(batch: &Judged, accounts: &mut Accounts) {
+    let rows = batch.rows.iter().zip(&batch.lines.sets);
+    for (row, _) in rows.filter(|(_, case)| **case != MALFORMED) {
+        match row.requester {
+            Requester::Crawler => accounts.requests.crawler += 1,
+            Requester::Other => accounts.requests.others += 1,
+            Requester::Anyone => accounts.requests.unattributed += 1,
+        }
+    }
+}
+
+/// Whether some URL is on a robots file's host. If none is, `missed` gets the first host by the alphabet.
+fn look_for_robots_host(batch: &Judged, panel: &Panel, missed: &mut Option<MissedHosts>) -> bool {
+    let mut last_server = None;
+    for line in (0..batch.lines.len()).filter(|&line| batch.lines.sets[line] != MALFORMED) {
+        let server = url::server(batch.url(line));
+        if last_server.replace(server) == Some(server) {
+            continue;
+        } else if panel.is_on_robots_host(batch.url(line)) {
+            *missed = None;
+            return true;
+        }
+        let found = url::host_name(server);
+        if missed.as_ref().is_none_or(|missed| found < missed.found) {
+            let wanted = panel.robots_hosts.first().cloned().unwrap_or_default();
+            *missed = Some(MissedHosts { wanted, in_folder: panel.has_robots_folder, found });
+        }
+    }
+    false
+}
+
 fn note_hosts(batch: &Judged, line_number: impl Fn(usize) -> u32, hosts: &mut Vec<(u32, String)>) {
     for line in (0..batch.lines.len()).filter(|&line| batch.lines.sets[line] != MALFORMED) {
-        let Some(authority) = url::authority(batch.url(line)).map(|range| &batch.url(line)[range])
+        let url = batch.url(line);
+        let Some(range) =
+            url::authority(url).filter(|_| url.starts_with(b"http") || url::is_on_server(url))
         else {
             continue;
         };
+        let authority = &url[range];
         if hosts.len() < 2
             && !hosts
                 .iter()
@@ -217,17 +280,18 @@ fn account(batch: &Judged, line_number: impl Fn(usize) -> u32, accounts: &mut Ac
     };
     for line in (0..if rejected > 0 { cases.len() } else { 0 }).filter(is_malformed) {
         accounts.malformed += 1;
+        let cause = batch
+            .rows
+            .get(line)
+            .and_then(|row| row.flaw)
+            .unwrap_or_else(|| Flaw::of(batch.url(line)));
+        accounts.comments += u64::from(cause == Flaw::Comment);
         if accounts.malformed_records.len() < MOST_SHOWN {
-            let raw = Some(batch.url(line))
-                .filter(|url| !url.is_empty())
-                .unwrap_or(batch.raw(line).trim_ascii());
-            let text = masked_url(&String::from_utf8_lossy(&raw[..raw.len().min(1 << 16)]))
-                .chars()
-                .take(SHOWN_CHARS)
-                .collect();
+            let source = Source { file: "".into(), line: u64::from(line_number(line)) + 1 };
             accounts.malformed_records.push(Malformed {
-                source: Source { file: "".into(), line: u64::from(line_number(line)) + 1 },
-                text,
+                source,
+                cause,
+                text: cause.words().to_owned(),
             });
         }
     }

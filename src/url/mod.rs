@@ -99,3 +99,12 @@ pub(crate) fn ascii_host(host: &str) -> Cow<'_, str> {
         _ => host.into(),
     }
 }
+
+/// Whether a URL names something that is fetched, and not a look-up or a record that a crawler made up.
+pub(crate) fn is_on_server(url: &[u8]) -> bool {
+    const MADE_UP: [&str; 7] =
+        ["dns", "filedesc", "metadata", "screenshot", "thumbnail", "urn", "warcinfo"];
+    let scheme = &url[..scheme_len(url).unwrap_or(0)];
+    let is = |name: &str| scheme.eq_ignore_ascii_case(name.as_bytes());
+    (authority(url).is_some() || is("file")) && !MADE_UP.into_iter().any(is)
+}

@@ -46,6 +46,19 @@ pub fn utf16(text: &str) -> Vec<u8> {
     "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
 }
 
+pub fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// A line of Heritrix's `crawl.log`.
+pub fn fetched(url: &str) -> String {
+    format!(
+        "2026-03-04T09:00:00.000Z 200 10 {url} L - text/html #001 20260304090000000+100 - - -\n"
+    )
+}
+
 /// A scratch folder in which the program runs.
 pub struct Folder(tempfile::TempDir);
 

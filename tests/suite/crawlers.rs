@@ -71,7 +71,7 @@ fn nutchs_lists() {
         "exclude 4 http://www.example.net/\ninclude - http://example.net/",
     );
     assert_decides(&sieve("domain-urlfilter.txt", "# none\n"), "include - http://a/");
-    assert!(refusal("list.txt", domains).contains("nutch-domain or --dialect nutch-domain-deny"));
+    assert!(refusal("list.txt", domains).contains("--dialect nutch-domain-deny"));
     assert_decides(
         &sieve("prefix-urlfilter.txt", "http://a/\n"),
         "include 1 http://a/b\nexclude - http://b/http://a/",
@@ -181,4 +181,35 @@ fn domain_lists_ignore_a_final_dot_and_drop_what_java_cannot_parse() {
     );
     assert_decides(&denied, "exclude - sftp://other.org/\nexclude - http://other.org:x/");
     assert_decides(&sieve("domain-urlfilter.txt", "# none\n"), "include - sftp://other.org/");
+}
+
+#[test]
+fn a_suffix_covers_what_no_longer_one_claims() {
+    let rules = sieve("domain-urlfilter.txt", "se\nit\njp\nbr\nkawasaki.jp\nxn--p1ai\nlocalhost\n");
+    assert_decides(
+        &rules,
+        "include 1 https://www.example.se/
+         exclude - https://www.example.b.se/
+         include 2 https://example.it./
+         exclude - https://example.firenze.it/
+         exclude - https://example.forlì-cesena.it/
+         include 3 https://example.jp/
+         exclude - https://example.hokkaido.jp/
+         include 3 https://kawasaki.jp/
+         exclude - https://a.b.kawasaki.jp/
+         include 4 https://example.br/
+         include 6 https://пример.рф/
+         include 7 http://localhost./",
+    );
+}
+
+#[test]
+fn a_host_in_brackets_must_be_an_address() {
+    let rules = sieve("fast-urlfilter.txt", "Host a\nDenyPath /\n");
+    let refused = ["[x](http://b/)", "[1:2]/", "[::1", "[::1]x/", "[::1]:x/"]
+        .map(|rest| format!("exclude - http://{rest}\n"));
+    assert_decides(
+        &rules,
+        &(refused.concat() + "include - http://[::1]:80/\ninclude - http://a[b/"),
+    );
 }

@@ -18,7 +18,19 @@ const TABLE: &[(&str, &str, &str)] = &[
     (":[[:digit:]]$", "5", "nny"),
     (r":\d$", "٣", "nyn"),
     (r":\w$", "é", "nyn"),
-    ("(?i)k", "\u{212a}", "nyn"),
+    ("(?i)k", "\u{212a}", "nyy"),
+    (r"(?i)(é)\1", "éÉ", "nyy"),
+    (r"(?i)(e)\1", "eE", "yyy"),
+    (r"(?i):\p{Lu}$", "é", "yEn"),
+    (r":(?:\1a|(b))+$", "bba", "yEy"),
+    ("(?<=:(a|b)+)x", "ax", "EEE"),
+    ("(?<=:(a|b){2})x", "abx", "Eyy"),
+    ("(?x):a{1, 2}$", "aa", "ynn"),
+    (":[:digit:]+$", "dig", "yyE"),
+    (r":\N{U+61}$", "a", "EEy"),
+    (r"(*UCP):\w$", "é", "EEy"),
+    ("[[:<:]]ab[[:>:]]", "/ab/", "nny"),
+    ("(?xx)a[b c]d", "a d", "nyn"),
     (r"\p{Punct}$", "=", "yEE"),
     (":a{2}{2}$", "aaaa", "nEE"),
     (":a{1, 2}$", "aa", "Enn"),
@@ -89,6 +101,11 @@ fn patterns_that_hang_crawlers_get_their_answer() {
             "include 3 http://a/{run}\nexclude 1 http://a/{run}y\ninclude 3 http://a{path}\nexclude 2 http://a{path}/q/1/q/2/q/\nexclude - http://a/"
         ),
     );
+    let nested = sieve("r.txt", &format!("+{}{}$\n", "(x".repeat(45), ")+".repeat(45)));
+    assert_decides(
+        &nested,
+        &format!("include 1 http://a/{}\nexclude - http://a/xx", "x".repeat(45)),
+    );
     let stars = sieve("robots.txt", &format!("User-agent: *\nDisallow: /{}y", "*x".repeat(20)));
     assert_decides(&stars, &format!("include - http://a/{run}\nexclude 1 http://a/{run}y"));
     assert_decides(&sieve("r.txt", "-(x+x+)+\\1z?y\n+.\n"), &format!("include 2 http://a/{run}"));
@@ -109,6 +126,10 @@ fn patterns_past_a_limit_are_refused() {
     );
     assert!(refusal("r.txt", "-((a{1000}){1000}){1000}").contains("passes the limit"));
     assert!(refusal("r.txt", r"-/(a{1000})\1{100000}/").contains("passes the limit"));
+    assert!(
+        refusal("r.txt", &(0..20).map(|n| format!("-^{n}a{{199000}}\n")).collect::<String>())
+            .contains("pass the limit")
+    );
     assert!(refusal("r.cxml", &"<a>".repeat(100_000)).contains("limit of 200 levels"));
     assert!(refusal("r.cxml", "<!DOCTYPE a [<!ENTITY b 'c'>]><a>&b;</a>").contains("DOCTYPE"));
 }

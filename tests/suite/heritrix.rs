@@ -208,3 +208,22 @@ fn seed_lines_are_read_as_heritrix_reads_them() {
     );
     assert!(["http://a.org/y", "http://c.org/"].map(is_included) == [false; 2]);
 }
+
+#[test]
+fn placeholders_nest_as_in_spring_and_within_limits() {
+    let job = |properties: &str, regex: &str| {
+        format!(
+            "<beans><bean class='PropertyPlaceholderConfigurer'><property name='properties'><value>{properties}</value></property></bean>\
+             <bean id='scope' class='org.archive.modules.deciderules.MatchesRegexDecideRule'><property name='regex' value='{regex}'/></bean></beans>"
+        )
+    };
+    let nested =
+        job("kind=main\nhost.main=a\nsite=http://${host.${kind}}/", "${site}${rest:${other:x{2}}}");
+    assert_decides(&sieve("job.cxml", &nested), "include 1 http://a/xx\nexclude - http://a/x");
+    assert!(refusal("job.cxml", &job("a=${b}\nb=${a}", "${a}")).contains("refer to itself"));
+    assert!(
+        refusal("job.cxml", &job("a=a", &"${a}".repeat(50_000))).contains("10000 placeholders")
+    );
+    let wide = job(&format!("a={}", "a".repeat(1 << 20)), &"${a}".repeat(5000));
+    assert!(refusal("job.cxml", &wide).contains("16 MiB"));
+}

@@ -363,3 +363,82 @@ fn a_quote_that_ends_the_line_before_does_not_quote_a_cell() {
     folder.write("l.csv", "url,title\nhttp://a/,\"A\"\nhttp://a/\"\"b,\"B\"\n");
     assert_eq!(folder.json("audit r.txt l.csv")["verdicts"]["exclude"], 1);
 }
+
+#[test]
+fn padded_gzip_and_a_long_window_are_no_damage() {
+    let folder = folder();
+    folder.write(
+        "padded",
+        [gzip("http://a/\n"), vec![0; 512], gzip("http://b/\n"), vec![0; 7]].concat(),
+    );
+    let mut long = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    long.window_log(28).and(long.write_all(b"http://c/\n")).unwrap();
+    folder.write("long", long.finish().unwrap());
+    assert_eq!(folder.json("audit r.txt padded long")["input"]["urls"], 3);
+    folder.write("junk", [gzip("http://a/\n"), b"\0\0http://b/ and more text\n".to_vec()].concat());
+    folder.assert_refuses("audit r.txt junk", "truncated or corrupt");
+}
+
+#[test]
+fn times_are_read_as_each_language_writes_them() {
+    for text in [
+        "3/14/2026 1:12:01\u{202f}PM",
+        "14.3.2026 13.12.01",
+        "14. 3. 2026 13:12:01",
+        "14/03/2026, 13:12:01",
+        "14/03/26 01:12:01 p. m.",
+        "2026. 03. 14. 13:12:01",
+        "2026/3/14 下午 01:12:01",
+        "3/14/2026 2:12:01 PM +01:00",
+        "2026-03-14 13:12:01 UTC",
+        "1773493921000000",
+    ] {
+        assert_eq!(
+            text.parse::<crawlsieve::Time>().unwrap().to_string(),
+            "2026-03-14T13:12:01Z",
+            "{text}"
+        );
+    }
+    assert!("3/4/2026 1:12 PM".parse::<crawlsieve::Time>().is_err());
+}
+
+#[test]
+fn parquet_values_mean_what_their_types_say() {
+    use parquet::data_type::{ByteArrayType, FixedLenByteArrayType, Int32Type};
+    let folder = folder();
+    let schema = "message log { required binary url (STRING); required int32 date (DATE);
+        required fixed_len_byte_array(3) size (DECIMAL(6, 3)); required int32 bytes (UINT_32); }";
+    for (sizes, expected) in
+        [(schema.to_owned(), 10u64), (schema.replace(" size ", " other "), 1 << 31)]
+    {
+        let schema = parquet::schema::parser::parse_message_type(&sizes).unwrap();
+        let file = std::fs::File::create(folder.path("log")).unwrap();
+        let mut writer = parquet::file::writer::SerializedFileWriter::new(
+            file,
+            schema.into(),
+            Default::default(),
+        )
+        .unwrap();
+        let mut group = writer.next_row_group().unwrap();
+        for place in 0..4 {
+            let mut column = group.next_column().unwrap().unwrap();
+            match place {
+                0 => column.typed::<ByteArrayType>().write_batch(&["http://a/".into()], None, None),
+                1 => column.typed::<Int32Type>().write_batch(&[20_526], None, None),
+                2 => column.typed::<FixedLenByteArrayType>().write_batch(
+                    &[vec![0, 0x27, 0x10].into()],
+                    None,
+                    None,
+                ),
+                _ => column.typed::<Int32Type>().write_batch(&[i32::MIN], None, None),
+            }
+            .unwrap();
+            column.close().unwrap();
+        }
+        group.close().unwrap();
+        writer.close().unwrap();
+        let audit = folder.json("audit r.txt log");
+        assert_eq!(audit["input"]["bytes"], expected);
+        assert_eq!(audit["rules"][1]["last_hit"], "2026-03-14T00:00:00Z");
+    }
+}

@@ -199,7 +199,7 @@ fn findings_in_each_kind_of_list() {
         proofs("r.txt", "-^http:\n-^https:\n+^https?://a/\n+^www\\.\n-.\n"),
         "live live shadowed[1, 2] dead redundant"
     );
-    assert_eq!(proofs("list", "/cal/\\d+\n/cal/\n"), "redundant[2] live");
+    assert_eq!(proofs("ignores", "/cal/\\d+\n/cal/\n"), "redundant[2] live");
     assert_eq!(
         proofs("robots.txt", "User-agent: *\nDisallow: /a\nDisallow: /a/b\nDisallow: c\n"),
         "live redundant[1] dead"
@@ -293,10 +293,84 @@ fn pruning_keeps_each_format_and_its_comments() {
     for (name, text, expected) in cases {
         folder.write(name, text);
         let ran = folder.run(&format!("check {name} --prune out"));
-        assert!(ran.err.contains("proved equivalent"), "{name}: {}", ran.err);
+        // SharePoint's exports here lack the columns that a proof would need.
+        let is_export = ["r.csv", "s.json", "r.xml"].contains(&name);
+        let claim = if is_export { "equivalent only if" } else { "proved equivalent" };
+        assert!(ran.err.contains(claim), "{name}: {}", ran.err);
         assert_eq!(folder.read("out"), expected);
     }
     folder.write("wide.csv", utf16(cases[1].1));
     folder.run("check wide.csv --prune out");
     assert_eq!(std::fs::read(folder.path("out")).unwrap(), utf16(cases[1].2));
+}
+
+#[test]
+fn a_denial_is_needed_although_it_shadows_the_rules_that_need_it() {
+    let folder = Folder::new();
+    folder.write("c.toml", "chain = ['domaindenylist-urlfilter.txt', 'prefix-urlfilter.txt']");
+    folder.write("domaindenylist-urlfilter.txt", "bad.example\n");
+    folder.write("prefix-urlfilter.txt", "https://bad.example/a\nhttps://bad.example/\n");
+    let rules = &folder.json("check c.toml")["rules"];
+    assert_eq!(
+        [0, 1, 2].map(|at| rules[at]["proof"].as_str().unwrap()),
+        ["live", "shadowed", "shadowed"]
+    );
+}
+
+#[test]
+fn a_line_that_no_host_can_be_is_dead() {
+    let lines = "0.0.0.0 a.example\n*.b.example\n.c.example\nhttp://d.example/\ne.example # why\nf.example:80\ng.example\n*.ck\n";
+    assert_eq!(
+        proofs("domaindenylist-urlfilter.txt", lines),
+        "dead dead dead dead dead dead live live"
+    );
+    assert_eq!(proofs("fast-urlfilter.txt", "Host *.a.example\nDenyPath /\n"), "dead");
+}
+
+#[test]
+fn hard_rules_do_not_keep_plain_findings_from_being_made() {
+    // The matcher would need a state as long as the pattern for each byte of its example.
+    let hard = format!("-{}c\n", "ab".repeat(50_000));
+    let folder = Folder::new();
+    folder.write("regex-urlfilter.txt", format!("{hard}-/x\n+/xy\n{hard}+.\n"));
+    let rules = &folder.json("check regex-urlfilter.txt")["rules"];
+    let found = [0, 2, 3].map(|at| rules[at]["proof"].as_str().unwrap());
+    assert_eq!(found, ["undecided", "shadowed", "shadowed"]);
+    assert!(folder.run("check regex-urlfilter.txt").out.contains("The proofs are incomplete"));
+}
+
+#[test]
+fn nothing_is_proved_from_columns_that_an_export_lacks() {
+    let folder = Folder::new();
+    let text = "Path,Type\nhttp://h/a/*,InclusionRule\nhttp://h/*,InclusionRule\n";
+    folder.write("r.csv", text);
+    let ran = folder.run("check r.csv --prune p.csv");
+    assert!(ran.out.contains("SuppressIndexing") && !ran.err.contains("proved"), "{}", ran.err);
+    assert_eq!(folder.read("p.csv"), text);
+    assert_eq!(folder.json("diff r.csv p.csv")["unproved"], "missing-columns");
+
+    let either = sieve("r.csv", "Path,Type\nhttp://h/[0-9]+,ExclusionRule\n");
+    assert_decides(&either, "unknown 1 http://h/12\ninclude - http://h/ab");
+}
+
+#[test]
+fn a_change_to_what_cannot_be_evaluated_is_never_equivalent() {
+    let job = |setting: &str| {
+        format!(
+            "<beans><bean id='other' class='x.Y'><property name='a' value='{setting}'/></bean>\
+             <bean id='scope' class='org.archive.modules.deciderules.DecideRuleSequence'><property name='rules'><list>\
+             <bean class='org.example.Mine'><property name='helper' ref='other'/><property name='sourceFile' value='list.txt'/></bean>\
+             </list></property></bean></beans>"
+        )
+    };
+    let folder = Folder::new();
+    for (name, setting, list) in
+        [("old", "1", "a"), ("same", "1", "a"), ("bean", "2", "a"), ("file", "1", "b")]
+    {
+        folder.write(&format!("{name}/job.cxml"), job(setting));
+        folder.write(&format!("{name}/list.txt"), list);
+    }
+    let equivalent =
+        |new| folder.json(&format!("diff old/job.cxml {new}/job.cxml"))["equivalent"].as_bool();
+    assert_eq!(["same", "bean", "file"].map(equivalent), [Some(true), None, None]);
 }

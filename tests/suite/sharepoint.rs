@@ -359,7 +359,9 @@ fn pruning_keeps_a_rule_that_the_other_content_source_needs() {
     let folder = Folder::new();
     let text = [EXPORT, "https://i/*DispForm.aspx?ID=*,ExclusionRule,0,False\n"].concat();
     folder.write("r.csv", &text);
-    assert!(folder.json("check r.csv")["notes"][0].as_str().unwrap().contains("web source"));
+    assert_eq!(folder.json("check r.csv")["rules"][0]["proof"], "live");
+    folder.write("none.csv", EXPORT);
+    assert_eq!(folder.json("diff r.csv none.csv")["equivalent"], false);
     folder.run("check r.csv --prune p.csv");
     assert_eq!(folder.read("p.csv"), text);
     folder.run("check r.csv --prune p.csv --content-source web");

@@ -98,3 +98,12 @@ fn plain_toml_takes_the_first_match() {
             .contains("r.toml:4")
     );
 }
+
+#[test]
+fn posix_classes_under_the_modifier_u_are_pcres() {
+    let rules = sieve(
+        "r.toml",
+        "system = 'site-search'\nglobal_exclusions = ['#/[[:upper:]]$#iu', '#/[[:punct:]]$#u']",
+    );
+    assert_decides(&rules, "include - http://a/a\nexclude 2 http://a/=");
+}

@@ -53,7 +53,9 @@ pub struct Plan {
     pub lookups: u64,
     /// The least time that the crawl takes.
     pub seconds: f64,
-    /// What sets that time.
+    /// The most, with every unknown URL fetched and no two limits overlapping; `None` if sizes are missing for that.
+    pub seconds_at_most: Option<f64>,
+    /// What sets the least time.
     pub limit: Limit,
     /// The least time under each limit.
     pub bounds: Bounds,
@@ -87,10 +89,14 @@ pub struct HostLoad {
 pub struct Deadline {
     /// The time that it has.
     pub seconds: f64,
+    /// Whether the crawl fits; `None` if that cannot be told.
+    pub fits: Option<bool>,
     /// How many hosts take longer.
     pub hosts_over: u64,
-    /// The most URLs a host may have for the crawl to fit; `None` if it fits as it is.
+    /// The most URLs a host may have for the least time to fit; `None` if that fits as it is.
     pub cap: Option<u64>,
+    /// Whether the longest time fits too under that cap.
+    pub cap_is_enough: bool,
     /// The URLs that the cap drops.
     pub dropped: u64,
 }
@@ -145,6 +151,7 @@ impl Plan {
             (Load::default(), Load::default(), 0, 0, 0);
         let (mut hosts, mut savings, mut to_fetch) =
             (vec![Load::default(); census.hosts.len()], BTreeMap::<_, Load>::new(), Vec::new());
+        let mut hosts_at_most = hosts.clone();
         for (index, entry) in census.entries.iter().enumerate() {
             let (decision, load) = (census.decisions[entry.decision()], model.load(entry));
             all += load;
@@ -152,11 +159,17 @@ impl Plan {
                 Verdict::Exclude => {
                     *savings.entry((decision.rule, decision.cause)).or_default() += load
                 }
-                Verdict::Unknown => unknown += load.urls,
+                Verdict::Unknown => {
+                    unknown += load.urls;
+                    if !entry.never_fetched() {
+                        hosts_at_most[entry.host as usize] += load;
+                    }
+                }
                 _ if entry.never_fetched() => never_fetched += load.urls,
                 verdict => {
                     total += load;
                     hosts[entry.host as usize] += load;
+                    hosts_at_most[entry.host as usize] += load;
                     indexed += if verdict == Verdict::Include { load.urls } else { 0 };
                     to_fetch.push((entry.host, entry.shape, index as u32));
                 }
@@ -206,11 +219,10 @@ impl Plan {
             file: book.file.clone(),
             dialect: book.dialect,
             notes: book.notes.clone(),
-            input: Input {
-                accounts: accounts.clone(),
-                records: accounts.records(),
-                bytes: census.logged.as_ref().map_or(all.known_bytes(), Traffic::known_bytes),
-            },
+            input: Input::with_bytes(
+                accounts,
+                census.logged.as_ref().map_or(all.known_bytes(), Traffic::known_bytes),
+            ),
             estimated: census.level > 0,
             urls: total.urls,
             indexed,
@@ -221,6 +233,7 @@ impl Plan {
             unknown,
             lookups: census.lookups,
             seconds,
+            seconds_at_most: model.at_most(&hosts_at_most, u64::MAX),
             limit,
             bounds,
             assumptions: model.assumptions(accounts.stored_sizes),
@@ -232,14 +245,21 @@ impl Plan {
                     seconds: load.seconds(),
                 })
                 .collect(),
-            deadline: facts.options.deadline.map(|seconds| deadline(&model, &hosts, seconds)),
+            deadline: facts.options.deadline.map(|seconds| {
+                // Logs that are missing or empty can show that a crawl is too long, but not that it fits.
+                let is_whole = accounts.unread.is_empty() && !census.entries.is_empty();
+                deadline(&model, &hosts, is_whole.then_some(&hosts_at_most[..]), seconds)
+            }),
             savings,
             shapes: shapes.collect(),
         }
     }
 }
 
-fn deadline(model: &Model, hosts: &[Load], seconds: f64) -> Deadline {
+fn deadline(model: &Model, hosts: &[Load], at_most: Option<&[Load]>, seconds: f64) -> Deadline {
+    let surely_fits = |cap: u64| {
+        at_most.and_then(|hosts| model.at_most(hosts, cap)).is_some_and(|most| most <= seconds)
+    };
     let fits = |cap: u64| model.bounds(hosts, cap).binding().1 <= seconds;
     let cap = (!fits(u64::MAX)).then(|| {
         let (mut fitting, mut too_many) =
@@ -253,6 +273,8 @@ fn deadline(model: &Model, hosts: &[Load], seconds: f64) -> Deadline {
     let dropped = hosts.iter().map(|load| load.urls.saturating_sub(cap.unwrap_or(u64::MAX))).sum();
     Deadline {
         seconds,
+        fits: if cap.is_some() { Some(false) } else { surely_fits(u64::MAX).then_some(true) },
+        cap_is_enough: cap.is_some_and(surely_fits),
         hosts_over: hosts.iter().filter(|load| load.seconds() > seconds).count() as u64,
         cap,
         dropped,

@@ -249,6 +249,24 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// The longest time if no host gives more than `cap` URLs; `None` if it hangs on sizes that are not known.
+    ///
+    /// The host that ends last is always fetching, waiting as it must, or held up while other hosts
+    /// use every connection or the whole line. That is Graham's bound for list scheduling.
+    pub fn at_most(&self, hosts: &[Load], cap: u64) -> Option<f64> {
+        let all = self.bounds(hosts, cap);
+        if all.bandwidth.is_some() && hosts.iter().any(|load| load.sized < load.urls) {
+            return None;
+        }
+        let is_crowded =
+            hosts.iter().filter(|load| load.urls > 0).count() > self.connections() as usize;
+        let ends = hosts.iter().map(|load| {
+            let own = self.bounds(&[*load], cap);
+            own.host + if is_crowded { all.connections - own.connections } else { 0.0 }
+        });
+        Some(ends.fold(0.0, f64::max) + all.bandwidth.unwrap_or(0.0))
+    }
+
     pub fn assumptions(&self, stored_sizes: bool) -> Vec<String> {
         let options = &self.facts.options;
         let origin = |given: bool, option: &str| match self.politeness {

@@ -3,17 +3,19 @@
 use std::borrow::Cow;
 
 use super::columns::{number, signed};
-use super::iis::origin;
+use super::origin::Origin;
 use super::{Format, Layout, Opened};
 use crate::input::marks::each_line;
-use crate::input::{LogFormat, Packer, Time};
+use crate::input::{Flaw, LogFormat, Packer, Time};
 use crate::url::starts_like_url;
 
 struct AccessLog;
 
 struct Request<'l> {
-    /// The virtual host and its port.
-    server: Option<(&'l [u8], Option<&'l [u8]>)>,
+    /// What stands before the time: any virtual host, the addresses, identd's answer and the user.
+    client: &'l [u8],
+    /// What stands after the size: the referrer, the user agent and any more.
+    tail: &'l [u8],
     time: &'l [u8],
     /// `None` for a request line that is not HTTP.
     target: Option<&'l [u8]>,
@@ -26,16 +28,17 @@ pub(super) fn fits(line: &[u8]) -> bool {
 }
 
 pub(super) fn open() -> Opened {
-    Opened::new(AccessLog, Layout::fetches(LogFormat::Apache))
+    Opened::new(
+        AccessLog,
+        Layout { is_of_server: true, has_visitors: true, ..Layout::fetches(LogFormat::Apache) },
+    )
 }
 
 fn request(line: &[u8]) -> Option<Request<'_>> {
     let open =
         memchr::memchr_iter(b'[', line).find(|&at| line.get(at + 27..at + 30) == Some(b"] \""))?;
     let (client, time, rest) = (&line[..open], &line[open + 1..open + 27], &line[open + 30..]);
-    let is_escaped =
-        |at: usize| rest[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
-    let close = memchr::memchr_iter(b'"', rest).find(|&at| !is_escaped(at))?;
+    let close = quotes(rest).next()?;
     let mut outcome = rest[close + 1..].splitn(4, |&byte| byte == b' ').skip(1);
     let (status, size) = (signed(outcome.next()?)?, outcome.next()?);
 
@@ -44,25 +47,62 @@ fn request(line: &[u8]) -> Option<Request<'_>> {
         Some(space) if rest[space..].starts_with(b" HTTP/") => &rest[..space],
         _ => rest,
     });
-    let mut words = client.trim_ascii().split(|&byte| byte == b' ');
-    let first = words.next()?;
-    // A user name can hold spaces too, but then the second word is the `-` of identd.
-    let server =
-        (words.next()? != b"-" && words.count() >= 2).then(|| match memchr::memrchr(b':', first) {
-            Some(colon) => (&first[..colon], Some(&first[colon + 1..])),
-            None => (first, None),
-        });
     let target = target.filter(|target| {
         target.starts_with(b"/")
             || (starts_like_url(target) && crate::url::authority(target).is_some())
     });
     Some(Request {
-        server,
+        client,
+        tail: outcome.next().unwrap_or_default(),
         time,
         target,
         status,
         size: if size == b"-" { Some(0) } else { number(size) },
     })
+}
+
+/// The places of the quotes that are not escaped.
+fn quotes(text: &[u8]) -> impl Iterator<Item = usize> {
+    let is_escaped =
+        |at: usize| text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    memchr::memchr_iter(b'"', text).filter(move |&at| !is_escaped(at))
+}
+
+impl<'l> Request<'l> {
+    /// The virtual host and its port, if the line starts with them and not with forwarded addresses.
+    fn origin(&self) -> Origin<'l> {
+        let mut words = self.client.trim_ascii().split(|&byte| byte == b' ');
+        let (Some(first), Some(second)) = (words.next(), words.next()) else {
+            return Origin::default();
+        };
+        if second == b"-" || words.count() < 2 {
+            return Origin::default();
+        }
+        let host = crate::url::host(first);
+        let port = first.get(host.len() + 1..);
+        let is_name = host.iter().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(byte))
+            && host.iter().any(u8::is_ascii_alphanumeric)
+            && host != b"unknown";
+        let is_numeric = host.iter().all(|byte| b"0123456789.".contains(byte));
+        // syslog puts `Mar 14` in front, where no address follows the first word.
+        let is_before_address =
+            second.iter().any(|byte| b".:".contains(byte)) || second == b"localhost";
+        if is_name && is_before_address && (port.is_some() || !is_numeric) {
+            Origin { host: Some(host), port, scheme: None }
+        } else {
+            Origin::default()
+        }
+    }
+
+    fn user_agent(&self) -> Option<&'l [u8]> {
+        let mut quotes = quotes(self.tail).skip(2);
+        Some(&self.tail[quotes.next()? + 1..quotes.next()?])
+    }
+
+    /// A user name can hold blanks, and identd's answer before it is all but always `-`.
+    fn user(&self) -> Option<&'l [u8]> {
+        Some(self.client[memchr::memmem::find(self.client, b" - ")? + 3..].trim_ascii())
+    }
 }
 
 /// Undoes the server's `\"`, `\\` and `\xhh`. An escaped control character makes the record malformed.
@@ -105,18 +145,18 @@ impl Format for AccessLog {
                         }
                         (row.size, row.status, row.time, row.fetched) =
                             (request.size, Some(request.status), last_time.1, Some(true));
+                        row.requester = packer.requester(|| [request.user_agent(), request.user()]);
                     }
-                    let (host, port) =
-                        request.server.map_or((None, None), |(host, port)| (Some(host), port));
                     let [a, b, c, d] = if target.starts_with(b"/") {
-                        origin(host, port, packer.options.base.as_deref())?
+                        request.origin().parts(packer.options.base.as_deref())?
                     } else {
                         [&b""[..]; 4]
                     };
                     packer.push_parts(block, &[a, b, c, d, &target], row);
                 }
                 None if line.line().trim_ascii().is_empty() => {}
-                None => packer.malformed(block, row),
+                None if fits(line.line()) => packer.malformed(block, row, Flaw::NoUrl),
+                None => packer.malformed(block, row, Flaw::Layout),
             }
             packer.lines += 1;
             Ok(())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::columns::{number, signed};
 use super::{Format, Layout, Opened, Unreadable, sample, words};
 use crate::input::marks::each_line;
-use crate::input::{LogFormat, Packer, Time};
+use crate::input::{Flaw, LogFormat, Packer, Time};
 use crate::url::starts_like_url;
 
 #[derive(Clone, Copy)]
@@ -102,8 +102,10 @@ impl Format for Cdx {
                     row.size = field(cdx.size).and_then(number);
                     row.status = field(cdx.status).and_then(signed);
                     row.time = field(cdx.time).and_then(|time| Time::parse(time, None));
-                    row.fetched = Some(!url.starts_with(b"dns:") && !url.starts_with(b"filedesc:"));
-                    packer.unreadable += u64::from(cdx.time.is_some() && row.time.is_none());
+                    row.fetched = Some(true);
+                    if let (None, Some(time)) = (row.time, field(cdx.time)) {
+                        packer.unreadable_time(time)?;
+                    }
                 }
                 // Old indexes leave `http://` out.
                 if url.starts_with(b"http:")
@@ -116,7 +118,7 @@ impl Format for Cdx {
                     packer.push_parts(block, &[b"http://", url], row);
                 }
             } else if !line.line().trim_ascii().is_empty() {
-                packer.malformed(block, row);
+                packer.malformed(block, row, Flaw::Layout);
             }
             packer.lines += 1;
             Ok(())

@@ -39,14 +39,17 @@ const TIME: &[&str] = &[
     "time",
 ];
 const DURATION: &[&str] = &["durationms", "timetaken", "responsetimems", "responsetime"];
+/// A table with one of these is a server's log.
+const USER_AGENT: &[&str] =
+    &["useragent", "httpuseragent", "csuseragent", "clientrequestuseragent"];
 
 /// The fields of a record, in the order of [`Columns::places`] and of [`Cells`].
-pub(super) const ROLES: usize = 5;
+pub(super) const ROLES: usize = 6;
 pub(super) type Cells<'a> = [&'a [u8]; ROLES];
 
 #[derive(Clone)]
 pub(super) struct Columns {
-    /// The columns of the URL, size, status, time and duration.
+    /// The columns of the URL, size, status, time, duration and user agent.
     pub places: [Option<usize>; ROLES],
     pub date_order: Option<DateOrder>,
     duration_in_seconds: bool,
@@ -87,9 +90,19 @@ impl Columns {
                     .url_column
                     .as_ref()
                     .map_or("for the URL".to_owned(), |name| format!("named {name}"));
-                Err(format!(
-                    "there is no column {wanted}: choose one of {} with --url-column",
+                // Without a header, the first row's cells stand in for names, and may be secrets.
+                let is_name = |name: &String| {
+                    name.len() < 60
+                        && name.chars().filter(char::is_ascii_digit).count() < 2
+                        && !name.contains(['/', '=', '@', '!'])
+                };
+                let choices = if names.iter().all(is_name) {
                     names.join(", ")
+                } else {
+                    format!("the numbers 1 to {}", names.len())
+                };
+                Err(format!(
+                    "there is no column {wanted}: choose one of {choices} with --url-column"
                 )
                 .into())
             }
@@ -114,6 +127,7 @@ impl Columns {
                 status.filter(|_| !is_pnp),
                 time.filter(|_| !is_crawl_db),
                 duration,
+                place(names, USER_AGENT),
             ],
             date_order: options.date_order,
             duration_in_seconds: is(duration, &["responsetime"]),
@@ -124,11 +138,13 @@ impl Columns {
     }
 
     pub fn layout(&self, format: LogFormat) -> Layout {
-        let [_, _, status, time, _] = self.places.map(|place| place.is_some());
+        let [_, _, status, time, _, user_agent] = self.places.map(|place| place.is_some());
         Layout {
             has_status: status && !self.is_crawl_db,
             has_time: time,
             shows_fetches: status,
+            is_of_server: user_agent,
+            has_visitors: user_agent,
             stored_sizes: self.stored_sizes,
             from_sharepoint: self.from_sharepoint,
             ..Layout::fetches(format)
@@ -140,7 +156,7 @@ impl Columns {
     pub fn fill(
         &self,
         row: &mut Row,
-        [_, size, status, time, duration]: Cells,
+        [_, size, status, time, duration, user_agent]: Cells,
         packer: &mut Packer,
     ) -> Result<(), String> {
         if packer.wanted.duration && !duration.is_empty() {
@@ -159,8 +175,12 @@ impl Columns {
         row.time = if is_absent(time) { None } else { Time::parse(time, self.date_order) };
         row.fetched =
             row.status.map(|status| if self.is_crawl_db { status != 1 } else { status >= 100 });
-        for (cell, is_read) in [(size, row.size.is_some()), (status, row.status.is_some())] {
-            packer.unreadable += u64::from(!is_read && !is_absent(cell));
+        if self.places[5].is_some() {
+            row.requester = packer.requester(|| [Some(user_agent), None]);
+        }
+        packer.unreadable += u64::from(row.size.is_none() && !is_absent(size));
+        if row.status.is_none() && !is_absent(status) {
+            packer.unreadable_status()?;
         }
         if row.time.is_none() && !is_absent(time) {
             packer.unreadable_time(time)?;

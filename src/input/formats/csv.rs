@@ -7,9 +7,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::columns::{Cells, Columns, ROLES, numbered_place, url_place};
-use super::{Format, Opened, Unreadable, sample};
+use super::{Format, Opened, Unreadable, sample, spaced};
 use crate::input::marks::each_line;
-use crate::input::{DateOrder, LogFormat, LogOptions, Packer};
+use crate::input::{DateOrder, Flaw, LogFormat, LogOptions, Packer};
 use crate::table::{self, DELIMITERS, Header};
 use crate::url::{authority, starts_like_url};
 
@@ -39,12 +39,23 @@ pub(super) fn fits(head: &[u8], options: &LogOptions) -> Result<bool, Unreadable
     let is_field = |at: usize| {
         rows.iter().all(|row| is_status(&row[at])) || rows.iter().all(|row| row[at].is_empty())
     };
-    if rows.len() > 1 && (1..rows[0].len()).any(is_field) {
+    // A list of numbers in a query is no column.
+    let ends_in_field = |row: &Vec<String>| {
+        let last = &row[row.len() - 1];
+        row.len() > 1
+            && spaced::is_field(last.as_bytes())
+            && (!row[0].contains('?') || is_address(last))
+    };
+    if (rows.len() > 1 && (1..rows[0].len()).any(is_field)) || rows.iter().all(ends_in_field) {
         return Err("this could be a table without a header, or a list of URLs that hold its separator: say which with --input csv or --input list".into());
     }
     Ok(sample(head).next().is_some_and(|first| {
         !starts_like_url(first) && table::cells(first, delimiter).len() == rows[0].len()
     }) && rows[0].len() > 1)
+}
+
+pub(super) fn has_url_column(head: &[u8]) -> bool {
+    named_header(head, &LogOptions::default()).is_some()
 }
 
 fn named_header(head: &[u8], options: &LogOptions) -> Option<Header> {
@@ -91,13 +102,22 @@ fn url_columns(rows: &[Vec<String>]) -> Vec<usize> {
 
 /// For a table with no known column name: the URL column is the one given, or the only one with URLs.
 fn unnamed_header(head: &[u8], options: &LogOptions) -> Result<(Header, Columns), Unreadable> {
-    let (delimiter, rows) =
-        split_rows(head).ok_or("no header names a URL column: name one with --url-column")?;
+    let (delimiter, rows) = split_rows(head)
+        .ok_or("the rows do not have the same number of cells, and no header names a URL column")?;
     let url = match (numbered_place(options), &url_columns(&rows)[..]) {
         (Some(place), _) if place < rows[0].len() => place,
         (None, &[only]) if options.url_column.is_none() => only,
         _ if rows[0].iter().any(|cell| is_address(cell)) => {
-            return Err("say which column holds the URL with --url-column NUMBER".into());
+            let numbers: Vec<_> =
+                url_columns(&rows).iter().map(|at| format!("--url-column {}", at + 1)).collect();
+            let choice = if numbers.is_empty() {
+                "--url-column and its number".to_owned()
+            } else {
+                numbers.join(" or ")
+            };
+            return Err(
+                format!("no header names the column of URLs: choose it with {choice}").into()
+            );
         }
         _ => {
             return Err(Columns::named(&rows[0], options)
@@ -122,7 +142,7 @@ pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, Unreadab
         Some(header) => (header.clone(), Columns::named(&header.names, options)?),
         None => unnamed_header(head, options)?,
     };
-    if let [_, _, _, Some(time), _] = columns.places {
+    if let [_, _, _, Some(time), ..] = columns.places {
         let rows = table::reader(&head[header.end..], header.delimiter)
             .into_byte_records()
             .map_while(Result::ok);
@@ -205,7 +225,7 @@ impl Table {
         if is_blank_or_header || block[span.clone()].starts_with(b"#TYPE ") {
             return Ok(());
         } else if url.is_empty() || has_text_from(self.width) {
-            packer.malformed(block, row);
+            packer.malformed(block, row, if url.is_empty() { Flaw::NoUrl } else { Flaw::Layout });
             return Ok(());
         }
         self.columns.fill(&mut row, cells, packer)?;

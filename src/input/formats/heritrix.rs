@@ -3,7 +3,7 @@
 use super::columns::{number, signed};
 use super::{Format, words};
 use crate::input::marks::{Marked, each_line};
-use crate::input::{Packer, Row, Time};
+use crate::input::{Flaw, Packer, Row, Time};
 
 pub(super) struct CrawlLog;
 
@@ -17,9 +17,14 @@ impl Format for CrawlLog {
         each_line(block, [b' '; 2], |line| {
             let mut row = packer.row(line.start..line.end());
             match record(line, &mut row, packer) {
-                Some(url) => packer.push(block, url, row),
+                Some(url) => {
+                    if packer.wanted.fields && row.time.is_none() {
+                        packer.unreadable_time(line.field(0).unwrap_or_default())?;
+                    }
+                    packer.push(block, url, row);
+                }
                 None if line.line().trim_ascii().is_empty() => {}
-                None => packer.malformed(block, row),
+                None => packer.malformed(block, row, Flaw::Layout),
             }
             packer.lines += 1;
             Ok(())
@@ -28,7 +33,7 @@ impl Format for CrawlLog {
 }
 
 #[inline(always)]
-fn record<'t>(line: Marked<'t>, row: &mut Row, packer: &mut Packer) -> Option<&'t [u8]> {
+fn record<'t>(line: Marked<'t, '_>, row: &mut Row, packer: &Packer) -> Option<&'t [u8]> {
     // A line that ends before the thread was cut off, perhaps inside its URL.
     let [_, _, _, after_url, after_hops, _, _, _] = *line.marks.first_chunk()?;
     let (status, url) = (signed(line.field(1)?)?, line.field(3)?);
@@ -37,8 +42,7 @@ fn record<'t>(line: Marked<'t>, row: &mut Row, packer: &mut Packer) -> Option<&'
         row.status = Some(status);
         row.size = number(line.field(2)?);
         row.time = Time::parse(line.field(0)?, None);
-        row.fetched = Some(status > 0 && !url.starts_with(b"dns:"));
-        packer.unreadable += u64::from(row.time.is_none());
+        row.fetched = Some(status > 0);
     }
     if packer.wanted.duration {
         let duration = line.field(8).and_then(|timing| timing.split(|&byte| byte == b'+').nth(1));

@@ -1,12 +1,13 @@
-//! The W3C log of IIS, where a `#Fields:` line names the columns from there on.
+//! The W3C log of IIS, CloudFront and others, where a `#Fields:` line names the columns from there on.
 
 use std::sync::Arc;
 
 use super::columns::{number, signed};
-use super::{Format, Layout, Opened, words};
+use super::origin::Origin;
+use super::{Format, Layout, Opened};
 use crate::input::marks::{Marked, each_line};
-use crate::input::{LogFormat, Packer, Row, Time};
-use crate::url::{scheme_len, starts_like_url};
+use crate::input::{Flaw, LogFormat, Packer, Row, Time};
+use crate::url::starts_like_url;
 
 const DIRECTIVE: &[u8] = b"#Fields:";
 
@@ -15,6 +16,7 @@ struct Fields {
     count: usize,
     date: Option<usize>,
     time: Option<usize>,
+    scheme: Option<usize>,
     host: Option<usize>,
     port: Option<usize>,
     stem: Option<usize>,
@@ -22,15 +24,20 @@ struct Fields {
     status: Option<usize>,
     size: Option<usize>,
     duration: Option<usize>,
+    user_agent: Option<usize>,
+    user: Option<usize>,
 }
 
 pub(super) fn open(head: &[u8]) -> Opened {
     let first = directives(head).next().unwrap_or_default();
-    let (has_status, has_time) = (first.status.is_some(), first.date.is_some());
-    Opened::new(
-        Fields::default(),
-        Layout { has_status, has_time, ..Layout::fetches(LogFormat::Iis) },
-    )
+    let layout = Layout {
+        has_status: first.status.is_some(),
+        has_time: first.date.is_some(),
+        is_of_server: true,
+        has_visitors: first.user_agent.or(first.user).is_some(),
+        ..Layout::fetches(LogFormat::Iis)
+    };
+    Opened::new(Fields::default(), layout)
 }
 
 fn directives(text: &[u8]) -> impl Iterator<Item = Fields> {
@@ -41,96 +48,140 @@ fn directives(text: &[u8]) -> impl Iterator<Item = Fields> {
 
 impl Fields {
     fn of(line: &[u8]) -> Option<Fields> {
-        let names = words(line.strip_prefix(DIRECTIVE)?.trim_ascii());
-        let place = |wanted: &str| {
-            names.iter().position(|name| name.eq_ignore_ascii_case(wanted.as_bytes()))
+        let names = line.strip_prefix(DIRECTIVE)?.split(u8::is_ascii_whitespace);
+        let names: Vec<_> = names.filter(|name| !name.is_empty()).map(unquoted).collect();
+        let place = |wanted: &[&str]| {
+            let place = |wanted: &&str| {
+                names.iter().position(|name| name.eq_ignore_ascii_case(wanted.as_bytes()))
+            };
+            wanted.iter().find_map(place)
         };
         Some(Fields {
             count: names.len(),
-            date: place("date"),
-            time: place("time"),
-            host: place("cs-host").or(place("cs(host)")),
-            port: place("s-port"),
-            stem: place("cs-uri-stem").or(place("cs-uri")),
-            query: place("cs-uri-query"),
-            status: place("sc-status"),
-            size: place("sc-bytes"),
-            duration: place("time-taken"),
+            date: place(&["date"]),
+            time: place(&["time"]),
+            scheme: place(&["cs-uri-scheme", "cs-protocol"]),
+            // In CloudFront's log `cs(Host)` is its own name, and the first is the one that was asked for.
+            host: place(&["x-host-header", "cs-host", "cs(host)"]),
+            port: place(&["s-port"]),
+            stem: place(&["cs-uri-stem", "cs-uri", "cs-uri-path"]),
+            query: place(&["cs-uri-query"]),
+            status: place(&["sc-status"]),
+            size: place(&["sc-bytes"]),
+            duration: place(&["time-taken"]),
+            user_agent: place(&["cs(user-agent)"]),
+            user: place(&["cs-username"]),
         })
     }
 
-    fn record(&self, line: Marked, mut row: Row, packer: &mut Packer) -> Result<(), String> {
-        let field = |place: Option<usize>| line.field(place?).filter(|&field| field != b"-");
+    /// Fills `cells` with a line's fields. IIS parts them by blanks alone; others by tabs, or quote them.
+    fn split<'t>(&self, line: Marked<'t, '_>, cells: &mut Vec<&'t [u8]>) {
+        let text = line.line();
+        cells.clear();
+        if memchr::memchr(b'\t', text).is_some() {
+            return cells.extend(text.split(|&byte| byte == b'\t').map(<[u8]>::trim_ascii));
+        }
+        let count = line.marks.len() - usize::from(text.ends_with(b" "));
+        cells.extend((0..count).filter_map(|at| line.field(at)));
+        if count <= self.count {
+            return;
+        }
+        cells.clear();
+        let mut rest = text.trim_ascii();
+        while !rest.is_empty() {
+            let end = match rest {
+                [b'"', ..] => closing_quote(rest) + 1,
+                _ => memchr::memchr(b' ', rest).unwrap_or(rest.len()),
+            };
+            cells.push(&rest[..end]);
+            rest = rest[end..].trim_ascii_start();
+        }
+    }
+
+    fn record(
+        &self,
+        log: &[u8],
+        cells: &[&[u8]],
+        mut row: Row,
+        packer: &mut Packer,
+    ) -> Result<(), String> {
+        let cell = |place: Option<usize>| cells.get(place?).map(|cell| unquoted(cell));
+        let field = |place| cell(place).filter(|&field| !matches!(field, b"-" | b""));
         if self.stem.is_none() {
             return Err("no #Fields line above this record names cs-uri-stem".to_owned());
         }
-        let count = line.marks.len() - usize::from(line.line().ends_with(b" "));
-        let Some(stem) = field(self.stem).filter(|stem| {
-            count == self.count && (stem.starts_with(b"/") || starts_like_url(stem))
-        }) else {
-            packer.malformed(line.text, row);
+        if cells.len() < self.count || cells[self.count..].iter().any(|cell| !cell.is_empty()) {
+            packer.malformed(log, row, Flaw::Layout);
+            return Ok(());
+        }
+        let Some(stem) = field(self.stem).filter(|stem| *stem != b"*") else {
+            packer.malformed(log, row, Flaw::NoUrl);
             return Ok(());
         };
         if packer.wanted.fields {
-            (row.size, row.status) =
-                (field(self.size).and_then(number), field(self.status).and_then(signed));
-            row.time = field(self.date).and_then(|date| {
-                Time::parse(&[date, b" ", field(self.time).unwrap_or(b"00:00:00")].concat(), None)
-            });
-            if let (None, Some(date)) = (row.time, field(self.date)) {
-                packer.unreadable_time(date)?;
+            row.size = field(self.size).and_then(number);
+            row.status = field(self.status).and_then(signed);
+            if let Some(date) = field(self.date) {
+                let time = [date, b" ", field(self.time).unwrap_or(b"00:00:00")].concat();
+                row.time = Time::parse(&time, packer.options.date_order);
+                if row.time.is_none() {
+                    packer.unreadable_time(&time)?;
+                }
             }
-            row.duration =
-                field(self.duration).and_then(number).and_then(|millis| millis.try_into().ok());
+            row.duration = field(self.duration).and_then(millis);
             row.fetched = Some(true);
+            row.requester = packer.requester(|| [cell(self.user_agent), cell(self.user)]);
         }
-        let query: [&[u8]; 2] = field(self.query).map_or([b"", b""], |query| [b"?", query]);
-        let origin = if stem.starts_with(b"/") {
-            origin(field(self.host), field(self.port), packer.options.base.as_deref())?
-        } else {
-            [&b""[..]; 4]
+        let query = field(self.query).map(|query| query.strip_prefix(b"?").unwrap_or(query));
+        let [mark, query]: [&[u8]; 2] = match query {
+            Some(query) if !stem.contains(&b'?') => [b"?", query],
+            _ => [b"", b""],
         };
-        packer.push_parts(
-            line.text,
-            &[origin[0], origin[1], origin[2], origin[3], stem, query[0], query[1]],
-            row,
-        );
+        let scheme = field(self.scheme).and_then(|scheme| {
+            let known: [&[u8]; 2] = [b"http://", b"https://"];
+            known.into_iter().find(|known| known[..known.len() - 3].eq_ignore_ascii_case(scheme))
+        });
+        let origin = Origin { scheme, host: field(self.host), port: field(self.port) };
+        let base = packer.options.base.as_deref();
+        let [a, b, c, d] = match stem {
+            [b'/', ..] => origin.parts(base)?,
+            _ if starts_like_url(stem) => [&b""[..]; 4],
+            // Incapsula's `cs-uri` starts with the host.
+            _ if Flaw::of(stem) == Flaw::NoScheme => {
+                Origin { host: Some(b""), port: None, ..origin }.parts(base)?
+            }
+            _ => {
+                packer.malformed(log, row, Flaw::NotUrl);
+                return Ok(());
+            }
+        };
+        packer.push_parts(log, &[a, b, c, d, stem, mark, query], row);
         Ok(())
     }
 }
 
-/// The start of a URL, in parts, from the host and port that a server logged and from `--base`.
-pub(super) fn origin<'a>(
-    host: Option<&'a [u8]>,
-    port: Option<&'a [u8]>,
-    base: Option<&'a str>,
-) -> Result<[&'a [u8]; 4], String> {
-    let base = base.map(str::as_bytes);
-    let Some(host) = host else {
-        let origin = base.and_then(|base| {
-            Some(&base[..crate::url::authority(base).filter(|host| !host.is_empty())?.end])
-        });
-        return origin.map(|origin| [origin, b"", b"", b""]).ok_or_else(|| {
-            "this log has paths but no host: give the site with --base, as in --base https://www.example.org".to_owned()
-        });
-    };
-    match (port, base) {
-        (Some(b"80"), _) => Ok([b"http://", host, b"", b""]),
-        (Some(b"443"), _) => Ok([b"https://", host, b"", b""]),
-        (_, None) => {
-            Err("this log has a host but no scheme: give that with --base, as in --base https://"
-                .to_owned())
+/// Where the field that starts `text` with a quote ends. A quote inside it is doubled.
+fn closing_quote(text: &[u8]) -> usize {
+    let mut quotes = memchr::memchr_iter(b'"', text).skip(1);
+    while let Some(at) = quotes.next() {
+        match text.get(at + 1) {
+            Some(b'"') => _ = quotes.next(),
+            Some(b' ') | None => return at,
+            Some(_) => {}
         }
-        (port, Some(base)) => {
-            let port: [&[u8]; 2] =
-                port.filter(|_| !host.contains(&b':')).map_or([b"", b""], |port| [b":", port]);
-            Ok([
-                base.get(..scheme_len(base).unwrap_or(0) + 3).unwrap_or(base),
-                host,
-                port[0],
-                port[1],
-            ])
-        }
+    }
+    text.len() - 1
+}
+
+fn unquoted(field: &[u8]) -> &[u8] {
+    if let [b'"', inner @ .., b'"'] = field { inner } else { field }
+}
+
+/// IIS logs whole milliseconds, and the standard seconds with a fraction.
+fn millis(time: &[u8]) -> Option<u32> {
+    match number(time) {
+        Some(millis) => millis.try_into().ok(),
+        None => Some((str::from_utf8(time).ok()?.parse::<f64>().ok()? * 1000.0).round() as u32),
     }
 }
 
@@ -141,12 +192,14 @@ impl Format for Fields {
 
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
         let mut fields = *self;
+        let mut cells = Vec::new();
         each_line(block, [b' '; 2], |line| {
             if line.line().starts_with(b"#") {
                 fields = Fields::of(line.line()).unwrap_or(fields);
                 packer.header(block, line.line());
             } else if !line.line().trim_ascii().is_empty() {
-                fields.record(line, packer.row(line.start..line.end()), packer)?;
+                fields.split(line, &mut cells);
+                fields.record(block, &cells, packer.row(line.start..line.end()), packer)?;
             }
             packer.lines += 1;
             Ok(())

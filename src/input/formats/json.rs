@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::columns::{Cells, Columns, ROLES};
 use super::{Format, Layout, Opened, Unreadable, sample, words};
 use crate::input::marks::{Marked, each_line};
-use crate::input::{DateOrder, LogFormat, LogOptions, Packer, Time};
+use crate::input::{DateOrder, Flaw, LogFormat, LogOptions, Packer, Time};
 
 type Object<'j> = IndexMap<String, &'j RawValue>;
 
@@ -67,7 +67,7 @@ impl Keys {
             names.push(options.url_column.clone().unwrap_or("url".to_owned()));
         }
         let mut columns = Columns::named(&names, options)?;
-        if let [_, _, _, Some(time), _] = columns.places {
+        if let [_, _, _, Some(time), ..] = columns.places {
             let times: Vec<_> = objects
                 .iter()
                 .filter_map(|object| object.get(&names[time]))
@@ -108,7 +108,10 @@ impl Keys {
         packer: &mut Packer,
     ) -> Result<(), String> {
         let text = String::from_utf8_lossy(json);
-        let object = object(text.as_bytes()).unwrap_or_default();
+        let Some(object) = object(text.as_bytes()) else {
+            packer.malformed(block, packer.row(span), Flaw::Layout);
+            return Ok(());
+        };
         let mut values: [Cow<[u8]>; ROLES] = Default::default();
         for (role, value) in
             object.iter().filter_map(|(key, value)| Some((self.role(key.as_bytes())?, value)))
@@ -136,13 +139,13 @@ impl Keys {
     ) -> Result<(), String> {
         let mut row = packer.row(span);
         if cells[0].is_empty() {
-            packer.malformed(block, row);
+            packer.malformed(block, row, Flaw::NoUrl);
             return Ok(());
         }
         cells[3] = index.unwrap_or(cells[3]);
         self.columns.fill(&mut row, cells, packer)?;
         if index.is_some() {
-            row.fetched = Some(!cells[0].starts_with(b"dns:") && !cells[0].starts_with(b"urn:"));
+            row.fetched = Some(true);
         }
         if decoded {
             packer.push_decoded(block, cells[0], row)
@@ -154,7 +157,7 @@ impl Keys {
 
     /// The cells of a flat object without escapes, read from the places of its quotes alone.
     #[inline(always)]
-    fn flat<'t>(&self, line: Marked<'t>, start: usize) -> Option<Cells<'t>> {
+    fn flat<'t>(&self, line: Marked<'t, '_>, start: usize) -> Option<Cells<'t>> {
         let (text, end) = (line.text, line.end());
         let between = |from: u32, to: u32| &text[from as usize + 1..to as usize];
         let (mut cells, mut marks): (Cells, _) = ([b""; ROLES], line.marks);

@@ -1,4 +1,4 @@
-//! The log formats, and how a log's format is recognised from its first lines.
+//! The log formats.
 
 mod apache;
 mod cdx;
@@ -9,15 +9,19 @@ mod iis;
 mod json;
 mod json_array;
 mod list;
+mod origin;
 mod parquet;
+mod recognise;
 mod sitemap;
+mod spaced;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use self::origin::ask_for_host;
 pub(crate) use self::parquet::{RowGroup, RowGroups};
+pub(super) use self::recognise::is_known;
 use super::{LogFormat, LogOptions, Packer};
-use crate::url::starts_like_url;
 
 /// How the records of a text log are laid out.
 pub(crate) trait Format: Send + Sync {
@@ -44,6 +48,10 @@ pub(crate) struct Layout {
     pub has_time: bool,
     /// Whether it tells which URLs were fetched.
     pub shows_fetches: bool,
+    /// It is a server's, and so has everyone's requests.
+    pub is_of_server: bool,
+    /// It has user agents or user names.
+    pub has_visitors: bool,
     /// Its sizes are those of stored records, not of transfers.
     pub stored_sizes: bool,
     /// It is SharePoint's own crawl log.
@@ -67,6 +75,8 @@ impl Layout {
             has_status: true,
             has_time: true,
             shows_fetches: true,
+            is_of_server: false,
+            has_visitors: false,
             stored_sizes: false,
             from_sharepoint: false,
         }
@@ -105,7 +115,7 @@ pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, Unreadab
             Layout { is_empty: true, ..Layout::urls_only(LogFormat::List) },
         ));
     }
-    match options.input.map_or_else(|| recognise(head, options), Ok)? {
+    match options.input.map_or_else(|| recognise::format(head, options), Ok)? {
         LogFormat::List | LogFormat::Parquet => {
             Ok(Opened::new(list::List, Layout::urls_only(LogFormat::List)))
         }
@@ -116,6 +126,7 @@ pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, Unreadab
         LogFormat::Cdxj => json::open(head, options, true),
         LogFormat::Jsonl => json::open(head, options, false),
         LogFormat::Json => json_array::open(head, options),
+        LogFormat::Csv if spaced::is_meant(head, options) => Ok(spaced::open(options)),
         LogFormat::Csv => csv::open(head, options),
         LogFormat::Iis => Ok(iis::open(head)),
         LogFormat::Apache => Ok(apache::open()),
@@ -126,7 +137,7 @@ pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, Unreadab
 }
 
 /// The first lines that are not blank.
-fn sample(head: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+pub(super) fn sample(head: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     let mut start = 0;
     memchr::memchr_iter(b'\n', head)
         .chain([head.len()])
@@ -135,72 +146,6 @@ fn sample(head: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
         .take(40)
 }
 
-fn words(line: &[u8]) -> Vec<&[u8]> {
+pub(super) fn words(line: &[u8]) -> Vec<&[u8]> {
     line.split(|&byte| byte == b' ').filter(|word| !word.is_empty()).collect()
-}
-
-fn recognise(head: &[u8], options: &LogOptions) -> Result<LogFormat, Unreadable> {
-    let first = sample(head).next().unwrap_or_default();
-    let refusal = match head {
-        _ if first.starts_with(b"WARC/") || first.starts_with(b"filedesc://") => {
-            Some("this is a WARC or ARC file: index it to CDX first, with cdxj-indexer for example")
-        }
-        [b'P', b'K', 3, 4, ..] => {
-            Some("this is a zip archive, a WACZ or a workbook: unpack it, or save the sheet as CSV")
-        }
-        _ if head.get(257..262) == Some(b"ustar") => {
-            Some("this is a tar archive: unpack it, and pass the folder")
-        }
-        _ if sample(head).any(|line| line.ends_with(b"\tVersion: 7")) => Some(
-            "this is Nutch's multi-line dump: run readdb -dump with -format csv or -format json",
-        ),
-        _ => None,
-    };
-    if let Some(cause) = refusal {
-        return Err(cause.into());
-    }
-    let is_plain_url =
-        |line: &[u8]| starts_like_url(line) && !line.iter().any(|byte| b" \t,;|".contains(byte));
-    if options.url_column.is_none() && sample(head).all(is_plain_url) {
-        return Ok(LogFormat::List);
-    }
-    // A table or a log has a separator on most lines, and a list on few.
-    let has_header = sample(head).next().is_some_and(|line| !is_plain_url(line));
-    if options.url_column.is_none()
-        && !has_header
-        && sample(head).filter(|line| is_plain_url(line)).count() >= 30
-    {
-        return Ok(LogFormat::List);
-    }
-    type Fits = fn(&[u8]) -> bool;
-    let shapes: [(LogFormat, Fits); 6] = [
-        (LogFormat::Iis, |line| {
-            line.starts_with(b"#Fields:") || line.starts_with(b"#Software: Microsoft")
-        }),
-        (LogFormat::Heritrix, heritrix::fits),
-        (LogFormat::Cdxj, json::fits_cdxj),
-        (LogFormat::Cdx, cdx::fits),
-        (LogFormat::Apache, apache::fits),
-        (LogFormat::Jsonl, json::fits_line),
-    ];
-    let is_array = first.starts_with(b"[")
-        && matches!(
-            head.trim_ascii_start()[1..].trim_ascii_start(),
-            [b'[' | b'{' | b'"' | b']', ..]
-        );
-    // A stray line of another format does not outvote a list.
-    let urls = sample(head).filter(|line| is_plain_url(line)).count();
-    if first.starts_with(b"<")
-        && !sample(head).any(|line| is_plain_url(line) && crate::url::authority(line).is_some())
-    {
-        Ok(LogFormat::Sitemap)
-    } else if is_array || first == b"{" {
-        Ok(LogFormat::Json)
-    } else if let Some((format, _)) =
-        shapes.iter().find(|(_, fits)| sample(head).filter(|line| fits(line)).count() > urls)
-    {
-        Ok(*format)
-    } else {
-        Ok(if csv::fits(head, options)? { LogFormat::Csv } else { LogFormat::List })
-    }
 }

@@ -1,7 +1,7 @@
 //! XML sitemaps. Only the `loc` of each `url` is a record, not those of its images and videos.
 
 use super::Format;
-use crate::input::Packer;
+use crate::input::{Flaw, Packer};
 use crate::xml;
 
 pub(super) struct Sitemap;
@@ -46,7 +46,7 @@ impl Format for Sitemap {
                 Some(location) => {
                     packer.push_decoded(block, xml::text(location).as_bytes(), packer.row(0..0))
                 }
-                None => packer.malformed(block, packer.row(0..0)),
+                None => packer.malformed(block, packer.row(0..0), Flaw::NoUrl),
             }
         }
         Ok(())

@@ -167,17 +167,18 @@ impl Parser<'_> {
         };
         match class {
             Some(class) => Ok(if negated { class.negated() } else { class }),
-            None => {
-                self.unsupported(from, format!("crawlsieve knows no property `{name}` in this flavour"))
-            }
+            None => self.unsupported(
+                from,
+                format!("crawlsieve knows no property `{name}` in this flavour"),
+            ),
         }
     }
 
     /// Where case is ignored, Java widens the properties of one case to all three, and no other.
     fn java_property(&self, name: &str) -> Option<Class> {
         const POSIX: [&str; 13] = [
-            "Alpha", "Alnum", "ASCII", "Blank", "Cntrl", "Digit", "Graph", "Lower", "Print", "Punct",
-            "Space", "Upper", "XDigit",
+            "Alpha", "Alnum", "ASCII", "Blank", "Cntrl", "Digit", "Graph", "Lower", "Print",
+            "Punct", "Space", "Upper", "XDigit",
         ];
         let is_category = name.len() <= 2 && name.starts_with(|c: char| c.is_ascii_uppercase());
         let bare = match name.strip_prefix("Is") {

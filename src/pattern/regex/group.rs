@@ -4,8 +4,18 @@ use super::{Expr, Flags, Flavor, Fold, Parsed, Parser};
 
 /// PCRE's options at the start of a pattern that change nothing for a URL, which has no line break.
 const IDLE_OPTIONS: &[&str] = &[
-    "(*ANY)", "(*ANYCRLF)", "(*BSR_ANYCRLF)", "(*BSR_UNICODE)", "(*CR)", "(*CRLF)", "(*LF)",
-    "(*NO_AUTO_POSSESS)", "(*NO_DOTSTAR_ANCHOR)", "(*NO_JIT)", "(*NO_START_OPT)", "(*NUL)",
+    "(*ANY)",
+    "(*ANYCRLF)",
+    "(*BSR_ANYCRLF)",
+    "(*BSR_UNICODE)",
+    "(*CR)",
+    "(*CRLF)",
+    "(*LF)",
+    "(*NO_AUTO_POSSESS)",
+    "(*NO_DOTSTAR_ANCHOR)",
+    "(*NO_JIT)",
+    "(*NO_START_OPT)",
+    "(*NUL)",
 ];
 
 impl Parser<'_> {
@@ -34,9 +44,12 @@ impl Parser<'_> {
         if self.flavor == Flavor::Pcre {
             if self.eat("*FAIL)") || self.eat("*F)") {
                 return self.anchor(Expr::never(), from).map(Some);
-            } else if self.sees("*") && self.peek_at(1).is_some_and(|c| c.is_alphabetic() || c == ':') {
+            } else if self.sees("*")
+                && self.peek_at(1).is_some_and(|c| c.is_alphabetic() || c == ':')
+            {
                 self.take_while(usize::MAX, |c| c != ')');
-                return self.unsupported(from, "crawlsieve cannot evaluate this `(*` verb or option");
+                return self
+                    .unsupported(from, "crawlsieve cannot evaluate this `(*` verb or option");
             }
         }
         if self.quoting || !self.eat("?") {
@@ -127,7 +140,8 @@ impl Parser<'_> {
             _ => Fold::Unicode,
         });
         if fold.is_some() && self.fold.is_some() && fold != self.fold {
-            let reason = "crawlsieve cannot evaluate backreferences that ignore case in different ways";
+            let reason =
+                "crawlsieve cannot evaluate backreferences that ignore case in different ways";
             return self.unsupported(from, reason);
         }
         self.fold = fold.or(self.fold);
@@ -139,7 +153,8 @@ impl Parser<'_> {
         let is_reset = self.flavor == Flavor::Pcre && self.eat("^");
         if is_reset {
             let Flags { ungreedy, unicode_case, unicode_classes, bytes, .. } = outer;
-            self.flags = Flags { ungreedy, unicode_case, unicode_classes, bytes, ..Flags::default() };
+            self.flags =
+                Flags { ungreedy, unicode_case, unicode_classes, bytes, ..Flags::default() };
         }
         loop {
             let is_doubled = self.sees("xx") && self.flavor == Flavor::Pcre;

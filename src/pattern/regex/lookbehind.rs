@@ -14,7 +14,13 @@ pub(super) struct Repeats {
 }
 
 impl Repeats {
-    pub fn add(&mut self, body: &Expr, counts: (u32, Option<u32>), is_group: bool, is_greedy: bool) {
+    pub fn add(
+        &mut self,
+        body: &Expr,
+        counts: (u32, Option<u32>),
+        is_group: bool,
+        is_greedy: bool,
+    ) {
         let has_choice = body.has(|part| match part {
             Expr::Alt(_) => true,
             Expr::Repeat { min, max, .. } => *max != Some(*min),
@@ -43,7 +49,10 @@ impl Parser<'_> {
         let is_allowed = match (self.flavor, &body) {
             (Flavor::Java, _) => !repeats.has_group_loop && !refers,
             _ if refers => {
-                return self.unsupported(from, "crawlsieve cannot evaluate a backreference in a lookbehind");
+                return self.unsupported(
+                    from,
+                    "crawlsieve cannot evaluate a backreference in a lookbehind",
+                );
             }
             (Flavor::Pcre, Expr::Alt(branches)) => branches.iter().all(is_fixed),
             _ => is_fixed(&body),

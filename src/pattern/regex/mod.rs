@@ -181,7 +181,8 @@ impl Parser<'_> {
 
     fn nested<T>(&mut self, from: usize, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_DEPTH {
-            return self.unsupported(from, format!("the nesting passes the limit of {MAX_DEPTH} levels"));
+            return self
+                .unsupported(from, format!("the nesting passes the limit of {MAX_DEPTH} levels"));
         }
         self.depth += 1;
         let parsed = parse(self);
@@ -258,7 +259,8 @@ impl Parser<'_> {
             '[' if pcre && self.eat("[:<:]]") => self.word_edge(true),
             '[' if pcre && self.eat("[:>:]]") => self.word_edge(false),
             '[' if pcre && self.sees_posix_class() => {
-                return self.fail(from, "a POSIX class needs brackets of its own, as in [[:digit:]]");
+                return self
+                    .fail(from, "a POSIX class needs brackets of its own, as in [[:digit:]]");
             }
             '[' => {
                 let class = self.nested(from, |parser| parser.class(from))?;
@@ -354,7 +356,8 @@ impl Parser<'_> {
         let from = self.at;
         self.at += 1;
         // After the first digit, Java's free spacing holds inside the braces too.
-        let is_spaced = self.flavor == Flavor::Java && self.peek().is_some_and(|c| c.is_ascii_digit());
+        let is_spaced =
+            self.flavor == Flavor::Java && self.peek().is_some_and(|c| c.is_ascii_digit());
         let number = |parser: &mut Self| {
             let mut digits = String::new();
             loop {

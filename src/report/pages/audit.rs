@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use super::{MOST_BARS, faults, hosts, totals};
 use crate::analysis::{Audit, AuditedRule, Forbidden, TrafficKind};
 use crate::proof::Proof;
-use crate::report::diagnostics::{headline, proof_counts};
+use crate::report::diagnostics::{headline, proof_counts, undecided_warning};
 use crate::report::page::{Bar, Cell, Page, Row, Section};
 use crate::report::units::{count, counted, share};
 use crate::rules::{Auth, Verdict};
+use crate::scan::Requests;
 
 pub(super) fn page(audit: &Audit) -> Page {
     let urls = audit.input.accounts.urls;
@@ -35,6 +36,11 @@ pub(super) fn page(audit: &Audit) -> Page {
             traffic.join(", "),
             proofs.unwrap_or_default()
         )),
+        undecided_warning(audit.rules.iter().map(|rule| &rule.finding)),
+        (urls == 0)
+            .then(|| "No URL was classified, so this says nothing of what was fetched.".to_owned()),
+        unknown_warning(audit),
+        requests(audit.input.accounts.requests),
     ];
 
     let mut findings: Vec<_> = audit
@@ -127,11 +133,39 @@ pub(super) fn page(audit: &Audit) -> Page {
         )
         .remark(caveat),
     ];
-    let [notes, malformed] = faults(&audit.notes, &audit.input);
+    let [first, last] = faults(&audit.notes, &audit.input);
     Page {
         title: format!("Audit of {} ({})", audit.file, audit.dialect),
         summary: summary.into_iter().flatten().collect(),
-        sections: [notes].into_iter().chain(sections).chain([malformed]).collect(),
+        sections: first.into_iter().chain(sections).chain(last).collect(),
+    }
+}
+
+fn unknown_warning(audit: &Audit) -> Option<String> {
+    let unknown = audit.verdicts.get(Verdict::Unknown);
+    (unknown > 0 && audit.input.accounts.shows_fetches).then(|| {
+        format!(
+            "Cannot tell whether the {} with an unknown verdict were allowed.",
+            counted(unknown, "URL")
+        )
+    })
+}
+
+/// Says whose requests the forbidden fetches were looked for among.
+fn requests(Requests { crawler, others, unattributed, .. }: Requests) -> Option<String> {
+    let all = counted(crawler + others + unattributed, "request");
+    if unattributed > 0 {
+        Some(format!(
+            "Cannot tell whether the crawler fetched anything forbidden: nothing says whose {} of the server's {all} are. --visitor picks the crawler's by its user name, or by its user agent if that is logged.",
+            count(unattributed)
+        ))
+    } else if crawler + others > 0 {
+        Some(format!(
+            "The crawler made {} of the server's {all}, and only its own can be forbidden fetches.",
+            count(crawler)
+        ))
+    } else {
+        None
     }
 }
 
@@ -181,7 +215,10 @@ fn rule(audited: &AuditedRule) -> Row {
     row.with("source", [&rule.source])
         .with(
             "proof",
-            finding.proof.filter(|&proof| proof != Proof::Live).map(|_| headline(rule, finding)),
+            finding
+                .proof
+                .filter(|&proof| proof != Proof::Live || finding.kept_because.is_some())
+                .map(|_| headline(rule, finding)),
         )
         .with("lost to", [takers.collect::<Vec<_>>().join(", ")])
         .with("last hit", audited.last_hit)

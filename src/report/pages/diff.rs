@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use super::{MOST_BARS, faults, hosts, totals};
 use crate::analysis::{Diff, Move, MoveKind};
+use crate::proof::Unproved;
 use crate::report::page::{Bar, Cell, Page, Row, Section};
 use crate::report::units::{count, counted, share};
-use crate::rules::{Cause, Rule, RuleId, Verdict};
+use crate::rules::{Audience, Cause, ContentSource, Rule, RuleId, Verdict};
 
 const KINDS: [(MoveKind, &str); 6] = [
     (MoveKind::NewlyExcluded, "Newly excluded"),
@@ -19,37 +20,25 @@ const KINDS: [(MoveKind, &str); 6] = [
 
 pub(super) fn page(diff: &Diff) -> Page {
     let (accounts, moves) = (&diff.input.accounts, || diff.changes.iter().chain(&diff.reassigned));
-    let of_kind = |kind| moves().filter(move |found| found.kind == kind);
-    let urls_of = |kind| of_kind(kind).map(|found| found.urls).sum::<u64>();
-    let parts =
-        KINDS.iter().filter(|(kind, _)| *kind <= MoveKind::NewlyIncluded || urls_of(*kind) > 0);
-    let parts: Vec<_> = parts
-        .map(|&(kind, name)| format!("{} {}", count(urls_of(kind)), name.to_lowercase()))
-        .collect();
     let has_logs = accounts.files > 0 || accounts.urls > 0;
-    let proof = match diff.equivalent {
-        Some(true) => "Equivalent for all URLs (proved).",
-        Some(false) => "Not equivalent: some URLs get another outcome.",
-        None => "No difference was found, but the rules are not proved equivalent.",
-    };
-    let summary = [
-        has_logs.then(|| {
-            format!(
-                "{} of {} ({}) change their verdict: {}.",
-                count(diff.changed),
-                counted(accounts.urls, "URL"),
-                share(diff.changed, accounts.urls),
-                parts.join(", ")
-            )
-        }),
-        Some(format!(
-            "{proof} {} removed, {} added{}.",
-            counted(diff.removed.len() as u64, "rule"),
-            count(diff.added.len() as u64),
-            if diff.moved > 0 { format!(", {} moved", count(diff.moved)) } else { String::new() }
-        )),
-        has_logs.then(|| totals(&diff.input)),
-    ];
+    let mut summary = Vec::new();
+    if let Some(other) = diff.other_audiences.first() {
+        let usual = match other.audience {
+            Audience::Agents(_) => "`User-agent: *`".to_owned(),
+            Audience::ContentSource(_) => Audience::ContentSource(ContentSource::Web).to_string(),
+        };
+        let others =
+            diff.other_audiences.iter().map(|other| (other.audience.to_string(), &other.diff));
+        summary.push(equivalence(diff));
+        for (audience, diff) in others.chain([(usual, diff)]) {
+            let traffic = if has_logs { traffic(diff) + " " } else { String::new() };
+            summary.push(format!("For {audience}: {traffic}{}", edits(diff)));
+        }
+    } else {
+        summary.extend(has_logs.then(|| traffic(diff)));
+        summary.push(format!("{} {}", equivalence(diff), edits(diff)));
+    }
+    summary.extend(has_logs.then(|| totals(&diff.input)));
 
     let failures = diff.failures.iter().map(|failure| {
         Row::new([Cell::words(&failure.gate), Cell::words(&failure.message)])
@@ -90,7 +79,7 @@ pub(super) fn page(diff: &Diff) -> Page {
         })
     });
 
-    let [notes, malformed] = faults(&diff.notes, &diff.input);
+    let [[unread, notes], last] = faults(&diff.notes, &diff.input);
     let mut sections = vec![
         Section::table("Failed gates", &["gate", "what happened"], failures).urgent(),
         rules("Rules that the change leaves unable to decide", &diff.shadowed).urgent(),
@@ -102,16 +91,86 @@ pub(super) fn page(diff: &Diff) -> Page {
         .urgent(),
         Section::table("Likely mistakes in the added rules", &["rule", "source", "lint"], lints)
             .urgent(),
+        unread,
         notes,
         Section::chart("Old → new", flows),
         Section::chart("Verdicts", shares),
     ];
+    for other in &diff.other_audiences {
+        for mut section in changes(&other.diff, has_logs) {
+            section.heading = format!("{}, for {}", section.heading, other.audience);
+            sections.push(section);
+        }
+    }
+    sections.extend(changes(diff, has_logs));
+    sections.extend(last);
+    Page { title: format!("Change from {} to {}", diff.files[0], diff.files[1]), summary, sections }
+}
+
+fn of_kind(diff: &Diff, kind: MoveKind) -> impl Iterator<Item = &Move> {
+    diff.changes.iter().chain(&diff.reassigned).filter(move |found| found.kind == kind)
+}
+
+/// What happens to the logged URLs.
+fn traffic(diff: &Diff) -> String {
+    let urls = diff.input.accounts.urls;
+    if urls == 0 {
+        return "No URL was classified, so the logs show nothing of this change.".to_owned();
+    }
+    let parts = KINDS.iter().filter_map(|&(kind, name)| {
+        let moved = of_kind(diff, kind).map(|found| found.urls).sum::<u64>();
+        (kind <= MoveKind::NewlyIncluded || moved > 0)
+            .then(|| format!("{} {}", count(moved), name.to_lowercase()))
+    });
+    let unknown =
+        diff.old_verdicts.get(Verdict::Unknown).max(diff.new_verdicts.get(Verdict::Unknown));
+    format!(
+        "{} of {} ({}) change their verdict: {}.{}",
+        count(diff.changed),
+        counted(urls, "URL"),
+        share(diff.changed, urls),
+        parts.collect::<Vec<_>>().join(", "),
+        if unknown > 0 {
+            format!(" The verdict of {} is unknown.", count(unknown))
+        } else {
+            String::new()
+        }
+    )
+}
+
+fn equivalence(diff: &Diff) -> String {
+    let why = match (diff.equivalent, diff.unproved) {
+        (Some(true), _) => return "Equivalent for all URLs (proved).".to_owned(),
+        (Some(false), _) => return "Not equivalent: some URLs get another outcome.".to_owned(),
+        (None, None) => "no proof was tried",
+        (None, Some(Unproved::Budget)) => "the search ran out of budget",
+        (None, Some(Unproved::Irregular)) => {
+            "the change involves a backreference, lookaround, or systems that spell URLs differently"
+        }
+        (None, Some(Unproved::Unknowable)) => {
+            "the change involves a rule that cannot be evaluated, or a missing file"
+        }
+        (None, Some(Unproved::RivalSettings)) => "several files of a chain apply settings",
+        (None, Some(Unproved::MissingColumns)) => "an export lacks columns that decide",
+    };
+    format!("Cannot tell whether the rules differ for some URL: {why}.")
+}
+
+fn edits(diff: &Diff) -> String {
+    format!(
+        "{} removed, {} added{}.",
+        counted(diff.removed.len() as u64, "rule"),
+        count(diff.added.len() as u64),
+        if diff.moved > 0 { format!(", {} moved", count(diff.moved)) } else { String::new() }
+    )
+}
+
+/// The moves of each kind, and the rules that changed.
+fn changes(diff: &Diff, has_logs: bool) -> Vec<Section> {
+    let mut sections = Vec::new();
     for (kind, name) in KINDS {
-        let table = Section::table(
-            name,
-            &["old", "new", "URLs", "bytes", "hosts"],
-            of_kind(kind).map(|found| row(found, has_logs)),
-        );
+        let rows = of_kind(diff, kind).map(|found| row(found, has_logs));
+        let table = Section::table(name, &["old", "new", "URLs", "bytes", "hosts"], rows);
         sections.push(match kind {
             MoveKind::NewlyIncluded => table.remark("A log of fetches cannot size a loosening: it lacks the URLs that the old rules kept out."),
             _ => table,
@@ -121,13 +180,8 @@ pub(super) fn page(diff: &Diff) -> Page {
         rules("Rules that the change revives", &diff.revived),
         rules("Rules removed", &diff.removed),
         rules("Rules added", &diff.added),
-        malformed,
     ]);
-    Page {
-        title: format!("Change from {} to {}", diff.files[0], diff.files[1]),
-        summary: summary.into_iter().flatten().collect(),
-        sections,
-    }
+    sections
 }
 
 fn side(rule: Option<RuleId>, verdict: Verdict, cause: Cause) -> String {

@@ -7,6 +7,7 @@ mod plan;
 use super::page::{Cell, Page, Row, Section};
 use super::units::{bytes, count, counted};
 use crate::analysis::{HostCount, Input, Outcome};
+use crate::input::{NoLog, Omission};
 
 /// The most bars in a chart.
 const MOST_BARS: usize = 12;
@@ -17,12 +18,22 @@ pub(super) fn page(outcome: &Outcome) -> Page {
         Outcome::Diff(diff) => diff::page(diff),
         Outcome::Plan(plan) => plan::page(plan),
     };
+    let unread = outcome.input().accounts.unread.len() as u64;
+    if unread > 0 {
+        let logs = counted(unread, "log");
+        page.summary.insert(
+            0,
+            format!(
+                "This report is incomplete: {logs} could not be read, and no record of them counts."
+            ),
+        );
+    }
     page.sections.retain(|section| !section.is_empty());
     page.sections.sort_by_key(|section| !section.needs_action);
     page
 }
 
-fn totals(Input { accounts, records, bytes: size }: &Input) -> String {
+fn totals(Input { accounts, records, bytes: size, .. }: &Input) -> String {
     let formats: Vec<_> = accounts.formats.iter().map(ToString::to_string).collect();
     let formats =
         if formats.is_empty() { String::new() } else { format!(" ({})", formats.join(", ")) };
@@ -38,24 +49,57 @@ fn totals(Input { accounts, records, bytes: size }: &Input) -> String {
     )
 }
 
-/// What was wrong with the rule files and the logs.
-fn faults(notes: &[String], Input { accounts, .. }: &Input) -> [Section; 2] {
+/// What was wrong with the rule files and the logs: the parts for the top of a page, and those for its end.
+fn faults(notes: &[String], Input { accounts, .. }: &Input) -> [[Section; 2]; 2] {
     let unreadable = (accounts.unreadable_fields > 0).then(|| {
         let fields = counted(accounts.unreadable_fields, "field");
-        format!("{fields} with a size, status or time could not be read; dates such as 03/04/2026 need --date-order.")
+        let advice = if accounts.ambiguous_dates > 0 {
+            "; dates such as 03/04/2026 need --date-order"
+        } else {
+            ""
+        };
+        format!("{fields} with a size, status or time could not be read{advice}.")
     });
-    let rows = accounts
+    let unread = accounts.unread.iter().map(|log| Row::new([Cell::code(&log.error)]));
+    let malformed = accounts
         .malformed_records
         .iter()
-        .map(|record| Row::new([Cell::code(&record.source), Cell::code(&record.text)]));
+        .map(|record| Row::new([Cell::code(&record.source), Cell::words(record.cause.words())]));
+    let passed_over = accounts
+        .passed_over
+        .iter()
+        .map(|file| Row::new([Cell::code(&file.file), Cell::words(&file.reason)]));
     [
-        Section::text("Notes", notes.iter().cloned().chain(unreadable)).urgent(),
-        Section::table(
-            format!("Malformed records: {}", count(accounts.malformed)),
-            &["line", "text"],
-            rows,
-        ),
+        [
+            Section::table("Logs that could not be read", &["error"], unread).urgent(),
+            Section::text("Notes", notes.iter().cloned().chain(unreadable)).urgent(),
+        ],
+        [
+            Section::table(
+                format!("Malformed records: {}", count(accounts.malformed)),
+                &["line", "cause"],
+                malformed,
+            ),
+            Section::table("Files passed over", &["file", "why"], passed_over),
+        ],
     ]
+}
+
+impl std::fmt::Display for Omission {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Omission::SameFileAs(other) => write!(f, "it is the same file as {other}"),
+            Omission::CopyOf(other) => write!(f, "{other} holds all of its records"),
+            Omission::NoLog(other) => f.write_str(match other {
+                NoLog::Document => "it is no log, by its name or kind",
+                NoLog::RuleFile => "it is a rule file of this run",
+                NoLog::SideLog => "it logs errors, statistics or decisions, not fetches",
+                NoLog::OwnOutput => "it is earlier output of crawlsieve",
+                NoLog::SitemapIndex => "it is a sitemap index, which lists no pages",
+                NoLog::NoUrls => "it is no list or log of URLs",
+            }),
+        }
+    }
 }
 
 fn hosts(hosts: &[HostCount]) -> [String; 1] {

@@ -98,9 +98,10 @@ pub(super) fn page(plan: &Plan) -> Page {
         ])
     });
 
-    let [notes, malformed] = faults(&plan.notes, &plan.input);
+    let [[unread, notes], [malformed, passed_over]] = faults(&plan.notes, &plan.input);
     let sections = vec![
         plan.deadline.as_ref().map(|deadline| fit(plan, deadline)).unwrap_or_default(),
+        unread,
         notes,
         Section::chart("Time by host", bars),
         Section::table("Lower bounds", &["limit", "time", "note"], bounds),
@@ -120,6 +121,7 @@ pub(super) fn page(plan: &Plan) -> Page {
         ),
         Section::text("Assumptions", plan.assumptions.iter().cloned()),
         malformed,
+        passed_over,
     ];
     Page {
         title: format!("Re-crawl plan for {} ({})", plan.file, plan.dialect),
@@ -130,19 +132,45 @@ pub(super) fn page(plan: &Plan) -> Page {
 
 fn fit(plan: &Plan, deadline: &Deadline) -> Section {
     let heading = format!("Deadline of {}", duration(deadline.seconds));
-    let Some(cap) = deadline.cap else {
+    if deadline.fits == Some(true) {
         return Section::text(heading, ["The crawl fits.".to_owned()]);
+    }
+    let Some(cap) = deadline.cap else {
+        return Section::text(heading, [why_open(plan)]).urgent();
     };
     let overrun =
         format!("The crawl does not fit. Hosts that overrun: {}.", count(deadline.hosts_over));
     let remedy = match cap {
         0 => "No cap per host makes it fit.".to_owned(),
         _ => format!(
-            "A cap of {} a host fits, and drops {} ({}).",
+            "A cap of {} a host {}, and drops {} ({}).",
             counted(cap, "URL"),
+            if deadline.cap_is_enough { "fits" } else { "is the largest that may fit" },
             count(deadline.dropped),
             share(deadline.dropped, plan.urls)
         ),
     };
     Section::text(heading, [overrun, remedy]).urgent()
+}
+
+fn why_open(plan: &Plan) -> String {
+    let least = duration(plan.seconds);
+    match plan.seconds_at_most {
+        _ if plan.input.incomplete => {
+            format!("Cannot tell: it takes at least {least}, and some logs could not be read.")
+        }
+        _ if plan.input.accounts.urls == plan.lookups => {
+            "Cannot tell: the logs have no URL to plan with.".to_owned()
+        }
+        None => format!(
+            "Cannot tell: it takes at least {least}, and the time on the line is open while some URLs have no size."
+        ),
+        Some(most) => {
+            let cause = match plan.unknown {
+                0 => "since the limits can hold each other up".to_owned(),
+                urls => format!("with {} whose verdict is unknown", counted(urls, "URL")),
+            };
+            format!("Cannot tell: between {least} and {}, {cause}.", duration(most))
+        }
+    }
 }

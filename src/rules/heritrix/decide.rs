@@ -62,7 +62,13 @@ pub(super) struct Reader<'a, 'o> {
 
 impl Reader<'_, '_> {
     pub fn opinions(beans: &Beans, builder: &mut Builder) -> Result<Vec<Opinion>> {
-        let mut reader = Reader { beans, builder, opinions: Vec::new(), visited: 0, unknowns: Default::default() };
+        let mut reader = Reader {
+            beans,
+            builder,
+            opinions: Vec::new(),
+            visited: 0,
+            unknowns: Default::default(),
+        };
         reader.rule(&beans.named["scope"], 0)?;
         Ok(reader.opinions)
     }
@@ -116,7 +122,8 @@ impl Reader<'_, '_> {
             .filter(|&verdict| action == verdict || action == Verdict::Unknown);
         // Even two equal rules may differ, as each can keep state.
         let identity = format!("{name} {why} {identity}");
-        let count = *self.unknowns.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
+        let count =
+            *self.unknowns.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
         let cases = verdicts
             .map(|verdict| {
                 (vec![self.builder.unknowable(&format!("{identity} {count} {verdict}"))], verdict)
@@ -128,7 +135,14 @@ impl Reader<'_, '_> {
     /// The same for a whole bean.
     fn add_unknown_bean(&mut self, bean: &Bean, action: Verdict, lack: Lack) {
         let identity = identity::of(bean, self.beans, self.builder).to_string();
-        self.add_unknown(&bean.place, bean.place.span.start, bean.short_class(), action, lack, &identity);
+        self.add_unknown(
+            &bean.place,
+            bean.place.span.start,
+            bean.short_class(),
+            action,
+            lack,
+            &identity,
+        );
     }
 
     fn rule(&mut self, value: &Value, depth: usize) -> Result<()> {
@@ -318,12 +332,7 @@ impl Reader<'_, '_> {
         self.builder.hop_path(fragment(pattern))
     }
 
-    fn regexes(
-        &mut self,
-        bean: &Bean,
-        action: Verdict,
-        negated: bool,
-    ) -> Had<()> {
+    fn regexes(&mut self, bean: &Bean, action: Verdict, negated: bool) -> Had<()> {
         let is_list = bean.properties.contains_key("regexList") || bean.class.contains("List");
         let is_or = self.setting(bean, "listLogicalOr", true)?;
         let (values, mut conditions) =
@@ -381,13 +390,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn surts(
-        &mut self,
-        bean: &Bean,
-        action: Verdict,
-        negated: bool,
-        reach: Reach,
-    ) -> Had<()> {
+    fn surts(&mut self, bean: &Bean, action: Verdict, negated: bool, reach: Reach) -> Had<()> {
         let (entries, mut lacks) = prefixes(bean, action, self.beans, self.builder)?;
         lacks.extend(
             self.setting(bean, "alsoCheckVia", false)?

@@ -47,7 +47,8 @@ impl<'b> Walk<'b, '_, '_> {
         std::mem::discriminant(value).hash(&mut self.hash);
         match value {
             Value::Text(text, place, _) => {
-                let text = filled(text, place, self.beans, self.builder).unwrap_or_else(|_| text.clone());
+                let text =
+                    filled(text, place, self.beans, self.builder).unwrap_or_else(|_| text.clone());
                 text.hash(&mut self.hash);
                 let property = property.to_lowercase();
                 let path = place.file.path.parent().unwrap_or(Path::new("")).join(text.trim());

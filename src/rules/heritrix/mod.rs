@@ -150,7 +150,9 @@ fn sheet_scopes(beans: &Beans, builder: &mut Builder) -> Result<Vec<Overlay>> {
                 sheets.join(", ")
             ));
             if open.len() == MAX_OPEN_ASSOCIATIONS {
-                let cause = format!("a job can have at most {MAX_OPEN_ASSOCIATIONS} associations by rule whose sheets change the scope");
+                let cause = format!(
+                    "a job can have at most {MAX_OPEN_ASSOCIATIONS} associations by rule whose sheets change the scope"
+                );
                 return Err(association.place.file.error_at(association.place.span.start, cause));
             }
             let identity = identity::of(association, beans, builder);
@@ -169,7 +171,9 @@ fn sheet_scopes(beans: &Beans, builder: &mut Builder) -> Result<Vec<Overlay>> {
     // Heritrix lays the sheets that rules choose over those that prefixes do.
     scopes.push(Overlay::default());
     for (applies, sheets) in open {
-        let with = |(guard, under): &Overlay| ([&guard[..], &[applies]].concat(), [&under[..], &sheets].concat());
+        let with = |(guard, under): &Overlay| {
+            ([&guard[..], &[applies]].concat(), [&under[..], &sheets].concat())
+        };
         scopes = scopes.iter().flat_map(|scope| [with(scope), scope.clone()]).collect();
     }
     scopes.pop();

@@ -12,7 +12,12 @@ const MAX_PLACEHOLDERS: usize = 10_000;
 const MAX_ADDED_BYTES: usize = 16 << 20;
 
 /// The text, which stands at `place`, with its placeholders filled.
-pub(super) fn filled(text: &str, place: &Place, beans: &Beans, builder: &mut Builder) -> Had<String> {
+pub(super) fn filled(
+    text: &str,
+    place: &Place,
+    beans: &Beans,
+    builder: &mut Builder,
+) -> Had<String> {
     Filler { place, beans, builder, count: 0 }.fill(text, 0)
 }
 
@@ -33,13 +38,17 @@ impl Filler<'_, '_> {
                     "its placeholders pass the limit of {MAX_DEPTH} levels: does one refer to itself?"
                 )));
             } else if self.count > MAX_PLACEHOLDERS {
-                return Err(self.refusal(format!("it passes the limit of {MAX_PLACEHOLDERS} placeholders")));
+                return Err(
+                    self.refusal(format!("it passes the limit of {MAX_PLACEHOLDERS} placeholders"))
+                );
             }
             let value = self.value(&text[found.clone()], depth + 1)?;
             self.beans.added_bytes.set(self.beans.added_bytes.get() + value.len());
             if self.beans.added_bytes.get() > MAX_ADDED_BYTES {
                 let most = MAX_ADDED_BYTES >> 20;
-                return Err(self.refusal(format!("the job's placeholders pass the limit of {most} MiB")));
+                return Err(
+                    self.refusal(format!("the job's placeholders pass the limit of {most} MiB"))
+                );
             }
             filled += &text[..found.start];
             filled += &value;
@@ -52,14 +61,18 @@ impl Filler<'_, '_> {
         let inner = &placeholder[2..placeholder.len() - 1];
         let value = match placeholder.as_bytes()[0] {
             b'#' => inner.split_once("?:").map(|(_, default)| {
-                self.builder.note("settings that come from environment variables are taken at their defaults");
+                self.builder.note(
+                    "settings that come from environment variables are taken at their defaults",
+                );
                 default.trim().trim_matches('\'').to_owned()
             }),
             b'$' => {
                 // Spring fills the name first, and tries it whole before it splits off a default.
                 let inner = self.fill(inner, depth)?;
                 let defined = |name: &str| self.beans.placeholders.get(name).map(String::as_str);
-                let with_default = || inner.split_once(':').map(|(name, default)| defined(name).unwrap_or(default));
+                let with_default = || {
+                    inner.split_once(':').map(|(name, default)| defined(name).unwrap_or(default))
+                };
                 defined(&inner).or_else(with_default).map(str::to_owned)
             }
             _ => None,
@@ -81,7 +94,9 @@ fn first_placeholder(text: &str) -> Option<Range<usize>> {
     // In a regex, `%{2}` is a count.
     let opens_one = |&brace: &usize| {
         text[..brace].ends_with(['$', '#', '%'])
-            && text[brace + 1..].trim_start().starts_with(|c: char| c.is_ascii_alphabetic() || "_$".contains(c))
+            && text[brace + 1..]
+                .trim_start()
+                .starts_with(|c: char| c.is_ascii_alphabetic() || "_$".contains(c))
     };
     let open = memchr::memchr_iter(b'{', text.as_bytes()).find(opens_one)?;
     let mut depth = 0;

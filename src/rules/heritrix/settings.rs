@@ -54,18 +54,17 @@ pub(super) fn setting<T: std::str::FromStr>(
 ) -> Had<T> {
     let Some(value) = bean.properties.get(name) else { return Ok(default) };
     let text = text_of(value, beans, builder)?;
-    text.trim().to_lowercase().parse().map_err(|_| Lack(format!("its {name} cannot be read")).into())
+    text.trim()
+        .to_lowercase()
+        .parse()
+        .map_err(|_| Lack(format!("its {name} cannot be read")).into())
 }
 
 /// A line's text, its file and its offset there.
 pub(super) type Word = (String, Rc<RuleFile>, usize);
 
 /// The lines of a `ConfigString`, a `ConfigFile` or a path, each with its file and its offset there.
-fn lines(
-    source: &Value,
-    beans: &Beans,
-    builder: &mut Builder,
-) -> Had<Vec<Word>> {
+fn lines(source: &Value, beans: &Beans, builder: &mut Builder) -> Had<Vec<Word>> {
     let (value, is_inline) = match beans.bean(source) {
         Some(bean) => match (beans.property(bean, "value"), beans.property(bean, "path")) {
             (Some(value), _) => (value, true),
@@ -90,7 +89,12 @@ fn lines(
 }
 
 /// The entries of a text that starts at `start` in a file, each with the file and its offset there.
-pub(super) fn first_words(text: &str, file: &Rc<RuleFile>, start: usize, builder: &mut Builder) -> Vec<Word> {
+pub(super) fn first_words(
+    text: &str,
+    file: &Rc<RuleFile>,
+    start: usize,
+    builder: &mut Builder,
+) -> Vec<Word> {
     // The parser has changed line ends and entities, so count lines, not bytes.
     let offsets = file
         .lines()
@@ -155,7 +159,11 @@ pub(super) struct Seeds {
 }
 
 /// The prefix that a line gives a rule, if any.
-pub(super) fn entry((text, file, offset): Word, seeds: Option<Seeds>, builder: &mut Builder) -> Option<Entry> {
+pub(super) fn entry(
+    (text, file, offset): Word,
+    seeds: Option<Seeds>,
+    builder: &mut Builder,
+) -> Option<Entry> {
     // Among the seeds, `+` lines feed accepting rules and `-` lines rejecting ones.
     let sign = if seeds.is_some_and(|seeds| seeds.action == Verdict::Exclude) { '-' } else { '+' };
     let prefix = match text.strip_prefix(sign) {

@@ -66,7 +66,8 @@ impl Beans {
     pub fn load(file: &RuleFile, builder: &mut Builder) -> Result<Beans> {
         let mut beans = Beans::default();
         beans.read(Rc::new(file.clone()), 0, builder)?;
-        let defined: Vec<_> = beans.of_class("PlaceholderConfigurer").flat_map(properties).collect();
+        let defined: Vec<_> =
+            beans.of_class("PlaceholderConfigurer").flat_map(properties).collect();
         for (name, value) in defined {
             if let Value::Text(text, ..) = value {
                 beans.placeholders.entry(name).or_insert(text);

@@ -1,6 +1,8 @@
 //! Nutch's plain lists: of domains, of prefixes and of suffixes.
 
-use super::{HAS_AUTHORITY, domains, note_encoding, opaque_path, path, reject_unparsable, unparsable};
+use super::{
+    HAS_AUTHORITY, domains, note_encoding, opaque_path, path, reject_unparsable, unparsable,
+};
 use crate::error::Result;
 use crate::pattern::Expr;
 use crate::rules::builder::Draft;

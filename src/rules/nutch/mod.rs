@@ -15,8 +15,9 @@ fn unparsable(builder: &mut Builder) -> [Condition; 3] {
     const SCHEMES: &str = "(?i)^(?:https?:|ftp:|file:|mailto:.|jar:.*!/)";
     const TO_HOST: &str = r"^[^:]*://(?:[^/?#@]*@)?";
     const TO_END: &str = "[^/?#@]*(?:[/?#]|$)";
-    let bad_port =
-        format!(r"{TO_HOST}(?:[^/?#@:\[][^/?#@:]*|\[[^/?#@\]]*\])?:(?:[0-9]*[^0-9/?#@]|0*[1-9][0-9]{{10}}){TO_END}");
+    let bad_port = format!(
+        r"{TO_HOST}(?:[^/?#@:\[][^/?#@:]*|\[[^/?#@\]]*\])?:(?:[0-9]*[^0-9/?#@]|0*[1-9][0-9]{{10}}){TO_END}"
+    );
     // In brackets it wants an IPv6 address, which has only these characters and two colons or more.
     let bad_address = format!(
         r"{TO_HOST}\[(?:[^/?#@\]]*(?:[/?#]|$)|(?:[^/?#@\]%]*[^0-9a-fA-F:.%/?#@\]]|[^/?#@:]*:?[^/?#@:]*\]|[^/?#@\]]*\][^:/?#@]){TO_END})"
@@ -52,4 +53,3 @@ fn note_encoding(file: &RuleFile, effect: &str, builder: &mut Builder) {
         ));
     }
 }
-

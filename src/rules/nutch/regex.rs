@@ -85,9 +85,13 @@ pub(in crate::rules) fn load(
 }
 
 /// The conditions under which the rules after `>name` are tried, or why they never are.
-fn ways_into_scope(name: &str, builder: &mut Builder) -> std::result::Result<Vec<Vec<Condition>>, String> {
+fn ways_into_scope(
+    name: &str,
+    builder: &mut Builder,
+) -> std::result::Result<Vec<Vec<Condition>>, String> {
     let capital = "Nutch puts the URL's host in lower case, but not this name";
-    if let Some(flaw) = domains::flaw(name).or(name.contains(char::is_uppercase).then_some(capital)) {
+    if let Some(flaw) = domains::flaw(name).or(name.contains(char::is_uppercase).then_some(capital))
+    {
         return Err(format!("no URL is on the host that the `>` line above it names: {flaw}"));
     }
     let parses = unparsable(builder).map(|fault| !fault);

@@ -102,11 +102,7 @@ fn load_plain(file: &RuleFile, builder: &mut Builder) -> Result<()> {
                 offset,
                 text,
                 Flavor::Pcre,
-                Flags {
-                    ignore_case: !match_case,
-                    unicode_case: true,
-                    ..Flags::default()
-                },
+                Flags { ignore_case: !match_case, unicode_case: true, ..Flags::default() },
             )?;
             (search.clone(), Syntax::Regex(Flavor::Pcre, search.into()))
         } else {

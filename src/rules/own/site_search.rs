@@ -140,7 +140,9 @@ fn combined_settings(file: &RuleFile, host: &str, sites: &[&Site], builder: &mut
 
 /// Reads `#pattern#modifiers` as `preg_match` does.
 fn delimited(text: &str) -> std::result::Result<Expr, SyntaxError> {
-    let fail = |span, reason: &str| Err(SyntaxError { span, reason: reason.to_owned(), is_our_limit: false });
+    let fail = |span, reason: &str| {
+        Err(SyntaxError { span, reason: reason.to_owned(), is_our_limit: false })
+    };
     let open = text.chars().next().unwrap_or_default();
     if !open.is_ascii_punctuation() || open == '\\' {
         return fail(0..open.len_utf8(), "a rule starts and ends with a delimiter, as in #/cart#i");

@@ -10,7 +10,11 @@ const RESTATE: &str = "restate its lines as `wildcard` rules in a TOML file";
 
 /// What even a dialect's own file name cannot outweigh.
 pub(super) fn by_name_or_start(file: &RuleFile) -> Option<Error> {
-    let start = if file.is_legacy { file.encode(file.text.get(..8).unwrap_or(&file.text)) } else { file.text.bytes().take(8).collect() };
+    let start = if file.is_legacy {
+        file.encode(file.text.get(..8).unwrap_or(&file.text))
+    } else {
+        file.text.bytes().take(8).collect()
+    };
     let cause = if file.base_name().contains("automaton-urlfilter") {
         "Nutch's automaton filter matches whole URLs in another syntax, which crawlsieve does not read: restate the rules in a regex-urlfilter.txt"
     } else if start.starts_with(b"PK\x03\x04") {
@@ -37,7 +41,8 @@ pub(in crate::rules) fn error(file: &RuleFile) -> Option<Error> {
 
 pub(super) fn folder(folder: &RuleFile) -> Option<Error> {
     let has = |name: &&str| folder.path.join(name).is_file();
-    let nutch = ["nutch-site.xml", "nutch-default.xml", "regex-urlfilter.txt", "conf/nutch-site.xml"];
+    let nutch =
+        ["nutch-site.xml", "nutch-default.xml", "regex-urlfilter.txt", "conf/nutch-site.xml"];
     let cause = if nutch.iter().any(has) {
         "this is Nutch's conf folder, which crawlsieve does not read as a whole: pass a filter in it, such as regex-urlfilter.txt, or a TOML chain of them"
     } else if has(&"crawler-beans.cxml") {
@@ -52,9 +57,15 @@ pub(super) fn folder(folder: &RuleFile) -> Option<Error> {
 
 fn markup(text: &str) -> Option<String> {
     let kinds = [
-        ("<regex-normalize", "this holds the rules of Nutch's or StormCrawler's regex normaliser, which rewrite URLs and decide none: pass the regex filter's file"),
+        (
+            "<regex-normalize",
+            "this holds the rules of Nutch's or StormCrawler's regex normaliser, which rewrite URLs and decide none: pass the regex filter's file",
+        ),
         ("<crawl-order", "this is the order.xml of Heritrix 1, which crawlsieve does not read"),
-        ("<configuration", "this is a file of Nutch's settings: pass a filter such as regex-urlfilter.txt"),
+        (
+            "<configuration",
+            "this is a file of Nutch's settings: pass a filter such as regex-urlfilter.txt",
+        ),
         ("<urlset", "this is a sitemap, which is read as a log: the rules come first"),
         ("<html", "this is a web page, not a rule file"),
         ("<HTML", "this is a web page, not a rule file"),
@@ -78,7 +89,10 @@ fn json(text: &str) -> Option<String> {
 /// What SharePoint's administrators copy from their screens.
 fn powershell(text: &str, lines: &Lines) -> Option<String> {
     let is_ruled = |line: &str| line.starts_with("---") && line.chars().all(|c| "- ".contains(c));
-    let is_listed = |line: &str| line.split_once(':').is_some_and(|(name, _)| name.trim_end() == "Path" && name.ends_with(' '));
+    let is_listed = |line: &str| {
+        line.split_once(':')
+            .is_some_and(|(name, _)| name.trim_end() == "Path" && name.ends_with(' '))
+    };
     let what = if text.contains("ClassId2e4f51ef") {
         "the output of Format-Table, which holds no rules"
     } else if lines.any(|line| line.to_lowercase().contains("-spenterprisesearchcrawlrule")) {
@@ -101,7 +115,8 @@ fn list(file: &RuleFile, lines: &Lines) -> Option<String> {
     };
     let is_hosts_entry = |line: &str| {
         let mut words = line.split_whitespace();
-        let is_address = words.next().is_some_and(|first| first.parse::<std::net::IpAddr>().is_ok());
+        let is_address =
+            words.next().is_some_and(|first| first.parse::<std::net::IpAddr>().is_ok());
         is_address && words.next().is_some_and(|name| name != "-")
     };
     let is_yaml_key = |line: &str| {
@@ -109,15 +124,21 @@ fn list(file: &RuleFile, lines: &Lines) -> Option<String> {
         keys.iter().any(|key| line.starts_with(key))
     };
     // Lua escapes with `%`, where a URL would have two hex digits.
-    let is_lua = |line: &str| ["%.", "%-", "%?"].iter().any(|escape| line.contains(escape)) && !line.contains('\\');
+    let is_lua = |line: &str| {
+        ["%.", "%-", "%?"].iter().any(|escape| line.contains(escape)) && !line.contains('\\')
+    };
     let is_wildcard = |line: &str| {
         let line = line.strip_prefix("*:").map_or(line.to_owned(), |rest| format!("http:{rest}"));
         authority(line.as_bytes()).is_some()
             && line.match_indices('*').any(|(at, _)| !line[..at].ends_with(['.', ')', ']']))
     };
     let is_bare_url = |line: &str| {
-        let is_plain = !line.contains(['\\', '*', '^', '$', '[', '(', ' ', ':']) && !line.starts_with(['+', '-']);
-        is_plain && line.split_once('/').is_some_and(|(host, _)| host.contains('.') && !host.starts_with('.'))
+        let is_plain = !line.contains(['\\', '*', '^', '$', '[', '(', ' ', ':'])
+            && !line.starts_with(['+', '-']);
+        is_plain
+            && line
+                .split_once('/')
+                .is_some_and(|(host, _)| host.contains('.') && !host.starts_with('.'))
     };
     let is_signed = lines.most(|line| line.starts_with(['+', '-']));
     Some(if lines.any(is_yaml_key) {
@@ -133,11 +154,16 @@ fn list(file: &RuleFile, lines: &Lines) -> Option<String> {
     } else if lines.most(is_hosts_entry) {
         format!("this is a hosts file, which crawlsieve does not read: {RESTATE}")
     } else if lines.any(is_lua) && !lines.any(|line| line.contains("\\.")) {
-        "these look like Lua patterns, which crawlsieve does not read: restate them as regexes".to_owned()
+        "these look like Lua patterns, which crawlsieve does not read: restate them as regexes"
+            .to_owned()
     } else if lines.most(is_wildcard) {
-        format!("these look like SharePoint's wildcard paths, without the column that says what each does: {EXPORT}")
+        format!(
+            "these look like SharePoint's wildcard paths, without the column that says what each does: {EXPORT}"
+        )
     } else if lines.most(is_bare_url) && file.base_name() != "ignores" {
-        format!("this is a blocklist of addresses without a scheme, as UT1 has them, which crawlsieve does not read: {RESTATE}")
+        format!(
+            "this is a blocklist of addresses without a scheme, as UT1 has them, which crawlsieve does not read: {RESTATE}"
+        )
     } else {
         return None;
     })

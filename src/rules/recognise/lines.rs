@@ -37,12 +37,15 @@ impl<'f> Lines<'f> {
     pub fn are_fast_filter(&self) -> bool {
         let is_denial = |line: &str| line.starts_with("DenyPath");
         self.any(is_denial)
-            && self.most(|line| is_denial(line) || line.starts_with("Host ") || line.starts_with("Domain "))
+            && self.most(|line| {
+                is_denial(line) || line.starts_with("Host ") || line.starts_with("Domain ")
+            })
     }
 
     pub fn are_suffixes(&self) -> bool {
         let is_mode = |line: &str| {
-            line.strip_prefix(['+', '-']).is_some_and(|flags| flags.chars().all(|c| "IP".contains(c)))
+            line.strip_prefix(['+', '-'])
+                .is_some_and(|flags| flags.chars().all(|c| "IP".contains(c)))
         };
         is_mode(self.first())
             && self.any(|line| line.starts_with('.'))
@@ -58,7 +61,9 @@ impl<'f> Lines<'f> {
     }
 
     pub fn are_addresses(&self) -> bool {
-        self.most(|line| authority(line.as_bytes()).is_some() && !line.contains(['\\', '(', '[', '|', '*']))
+        self.most(|line| {
+            authority(line.as_bytes()).is_some() && !line.contains(['\\', '(', '[', '|', '*'])
+        })
     }
 
     pub fn are_regexes(&self) -> bool {
@@ -68,7 +73,8 @@ impl<'f> Lines<'f> {
 
     /// `None` unless most lines start as Nutch's do.
     pub fn signed(&self) -> Option<Signed> {
-        let patterns: Vec<_> = self.0.iter().filter_map(|line| line.strip_prefix(['+', '-'])).collect();
+        let patterns: Vec<_> =
+            self.0.iter().filter_map(|line| line.strip_prefix(['+', '-'])).collect();
         let is_scope = |line: &str| line.starts_with('>') || line == "<";
         let is_signed = |line: &str| line.starts_with(['+', '-']) || is_scope(line);
         let has_search = patterns.iter().any(|pattern| is_search(pattern));
@@ -89,7 +95,9 @@ impl<'f> Lines<'f> {
             } else {
                 Signed::MaybeSurts
             }
-        } else if patterns.iter().all(|pattern| pattern.contains(".*")) && !patterns.iter().all(is_open) {
+        } else if patterns.iter().all(|pattern| pattern.contains(".*"))
+            && !patterns.iter().all(is_open)
+        {
             Signed::MaybeWhole
         } else {
             Signed::Regexes
@@ -126,7 +134,11 @@ fn is_surt(text: &str) -> bool {
 fn is_address(text: &str) -> bool {
     let host = text.split_once("://").map_or(text, |(_, rest)| rest);
     let host = host.split(['/', ':', ' ', '\t']).next().unwrap_or_default();
-    let is_label = |label: &str| !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
-    let is_top_level = || host.len() > 1 && psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known());
-    host.split('.').all(is_label) && (host.contains('.') || text.contains("://") || (host == text && is_top_level()))
+    let is_label = |label: &str| {
+        !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+    };
+    let is_top_level =
+        || host.len() > 1 && psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known());
+    host.split('.').all(is_label)
+        && (host.contains('.') || text.contains("://") || (host == text && is_top_level()))
 }

@@ -87,6 +87,8 @@ pub(super) fn dialect(file: &RuleFile, builder: &Builder) -> Result<Dialect> {
         return Ok(Dialect::Robots);
     } else if first.starts_with('<') && file.text.contains("<beans") {
         return Ok(Dialect::Heritrix);
+    } else if sharepoint::looks_like_export(file) {
+        return Ok(Dialect::Sharepoint);
     } else if let Some(error) = foreign::error(file) {
         return Err(error);
     }
@@ -97,8 +99,6 @@ pub(super) fn dialect(file: &RuleFile, builder: &Builder) -> Result<Dialect> {
         Ok(Dialect::NutchFast)
     } else if lines.are_suffixes() {
         Ok(Dialect::NutchSuffix)
-    } else if sharepoint::looks_like_export(file) {
-        Ok(Dialect::Sharepoint)
     } else if let Some(signed) = lines.signed() {
         match signed {
             Signed::Regexes => Ok(Dialect::Nutch),
@@ -107,7 +107,9 @@ pub(super) fn dialect(file: &RuleFile, builder: &Builder) -> Result<Dialect> {
             Signed::MaybeWhole => ask(WHOLE_REGEXES),
         }
     } else if first.starts_with(['{', '<']) {
-        Err(file.whole_error("this is no rule file that crawlsieve reads (if it is a log, the rules come first)"))
+        Err(file.whole_error(
+            "this is no rule file that crawlsieve reads (if it is a log, the rules come first)",
+        ))
     } else if builder.options.java_whole_url || is_ignore_list(file) {
         Ok(Dialect::IgnoreList)
     } else if first.is_empty() {

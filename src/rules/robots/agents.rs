@@ -27,7 +27,8 @@ pub(super) struct Choice {
 impl Summary {
     pub(super) fn new(host: Option<&str>, groups: &[Group]) -> Summary {
         let groups = groups.iter().map(|group| {
-            let rules: Vec<_> = group.rules.iter().map(|(action, path, _)| (action, path)).collect();
+            let rules: Vec<_> =
+                group.rules.iter().map(|(action, path, _)| (action, path)).collect();
             let agents = group.agents.iter().map(|&agent| agent.to_owned()).collect();
             (agents, FixedState::default().hash_one(rules))
         });
@@ -48,7 +49,8 @@ impl Summary {
         ];
         for test in tests {
             let passes = |(values, _): &(Vec<String>, u64)| values.iter().any(|value| test(value));
-            let groups: Vec<_> = (0..self.groups.len()).filter(|&at| passes(&self.groups[at])).collect();
+            let groups: Vec<_> =
+                (0..self.groups.len()).filter(|&at| passes(&self.groups[at])).collect();
             if let Some(&first) = groups.first() {
                 let value = self.groups[first].0.iter().find(|value| test(value)).cloned();
                 return Choice { value, groups };
@@ -60,7 +62,10 @@ impl Summary {
     /// The crawlers that the file names, each by the names under which it can be meant.
     pub(super) fn agents(&self) -> impl Iterator<Item = &str> {
         let values = self.groups.iter().flat_map(|(values, _)| values);
-        values.filter(|value| !is_everyone(value)).map(|value| crawler_name(value)).filter(|name| !name.is_empty())
+        values
+            .filter(|value| !is_everyone(value))
+            .map(|value| crawler_name(value))
+            .filter(|name| !name.is_empty())
     }
 
     fn rules_for(&self, agent: Option<&str>) -> Vec<u64> {
@@ -77,7 +82,8 @@ fn names(value: &str, crawler: &str) -> bool {
     let cut = |is_kept: fn(&char) -> bool| {
         value.split(|c: char| !is_kept(&c) && c != '-' && c != '_').next().unwrap_or_default()
     };
-    let forms = [crawler_name(value), cut(char::is_ascii_alphanumeric), cut(char::is_ascii_alphabetic)];
+    let forms =
+        [crawler_name(value), cut(char::is_ascii_alphanumeric), cut(char::is_ascii_alphabetic)];
     !crawler.is_empty() && forms.iter().any(|form| form.eq_ignore_ascii_case(crawler))
 }
 
@@ -89,7 +95,8 @@ struct Alike<'s, T> {
 
 impl<'s, T: Ord> Alike<'s, T> {
     fn add(&mut self, agent: &'s str, file: usize, gets: T) {
-        let known = self.by_name.entry(agent.to_ascii_lowercase()).or_insert((agent, BTreeMap::new()));
+        let known =
+            self.by_name.entry(agent.to_ascii_lowercase()).or_insert((agent, BTreeMap::new()));
         known.1.insert(file, gets);
     }
 
@@ -110,7 +117,8 @@ pub(in crate::rules) fn sharing_agents(files: &[Summary], agent: Option<&str>) -
     for (index, file) in files.iter().enumerate() {
         let own = file.choose(agent).groups;
         let values = own.iter().flat_map(|&at| &file.groups[at].0);
-        for other in values.map(|value| if is_everyone(value) { "*" } else { crawler_name(value) }) {
+        for other in values.map(|value| if is_everyone(value) { "*" } else { crawler_name(value) })
+        {
             let theirs = file.choose(Some(other)).groups;
             if theirs != own {
                 alike.add(other, index, theirs);
@@ -131,7 +139,9 @@ pub(in crate::rules) fn changed_agents(old: &[Summary], new: &[Summary]) -> Vec<
     let mut alike = Alike::default();
     for (index, sides) in by_host.values().enumerate() {
         let rules_for = |agent| {
-            let rules = |files: &Vec<&Summary>| Vec::from_iter(files.iter().map(|file| file.rules_for(agent)));
+            let rules = |files: &Vec<&Summary>| {
+                Vec::from_iter(files.iter().map(|file| file.rules_for(agent)))
+            };
             sides.each_ref().map(rules)
         };
         let groups = |side: usize| sides[side].iter().map(|file| &file.groups);

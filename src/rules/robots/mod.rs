@@ -15,7 +15,9 @@ pub(super) use sites::is_folder_of_them;
 
 use self::parse::Group;
 use super::builder::Draft;
-use super::{Builder, Cause, Condition, Decision, Dialect, Notation, Order, RuleFile, Syntax, Verdict};
+use super::{
+    Builder, Cause, Condition, Decision, Dialect, Notation, Order, RuleFile, Syntax, Verdict,
+};
 use crate::error::Result;
 use crate::pattern::{Expr, Host, regex};
 use crate::url::{ascii_host, host_name, server};
@@ -31,6 +33,7 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
 
 pub(super) fn load_folder(folder: &Path, builder: &mut Builder) -> Result<()> {
     let first = builder.traits.robots.len();
+    builder.traits.has_robots_folder = true;
     sites::each_in_folder(folder, builder, |file, host, builder| {
         builder.reads(file);
         add(file, Some(host), true, builder)
@@ -55,7 +58,12 @@ fn end_stage(has_hosts: bool, builder: &mut Builder) {
     builder.end_stage(Verdict::Include);
 }
 
-fn add(file: &RuleFile, host: Option<&str>, is_in_folder: bool, builder: &mut Builder) -> Result<()> {
+fn add(
+    file: &RuleFile,
+    host: Option<&str>,
+    is_in_folder: bool,
+    builder: &mut Builder,
+) -> Result<()> {
     builder.view = Some(&path::VIEW);
     builder.traits.notation = Notation::Robots;
     builder.traits.order = Order::Irrelevant;
@@ -72,9 +80,8 @@ fn add(file: &RuleFile, host: Option<&str>, is_in_folder: bool, builder: &mut Bu
     let summary = Summary::new(host, &groups);
     let choice = summary.choose(builder.options.agent.as_deref());
     match (&builder.options.agent, &choice.value) {
-        (None, _) if summary.agents().next().is_some() => builder.note(
-            "these are the rules for `User-agent: *`: choose another crawler's with --agent",
-        ),
+        (None, _) if summary.agents().next().is_some() => builder
+            .note("the group for `User-agent: *` is used unless another crawler is named: choose one with --agent"),
         (None, _) => {}
         (Some(_), _) if is_in_folder => {}
         (Some(agent), Some(value)) if value.starts_with('*') => {
@@ -101,7 +108,8 @@ fn add(file: &RuleFile, host: Option<&str>, is_in_folder: bool, builder: &mut Bu
     let on_host = host.map(|host| builder.matches(&Host::exactly(host)));
     for (_, matches, decision) in clauses {
         // A clause is filed under its first condition, so the rarer one goes there.
-        let conditions = if is_in_folder { [on_host, Some(matches)] } else { [Some(matches), on_host] };
+        let conditions =
+            if is_in_folder { [on_host, Some(matches)] } else { [Some(matches), on_host] };
         builder.clause(conditions.into_iter().flatten(), decision);
     }
     if on_host.is_some() {

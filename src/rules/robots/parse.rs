@@ -100,4 +100,3 @@ pub(super) fn groups<'f>(file: &'f RuleFile, builder: &mut Builder) -> Vec<Group
     }
     groups
 }
-

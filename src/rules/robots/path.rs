@@ -19,7 +19,8 @@ fn as_requested(url: &str) -> String {
     let url = url.split('#').next().unwrap_or_default();
     // A blank before the fragment is requested too, and no URL ends in one.
     let url = &url.strip_suffix(' ').map_or(url.to_owned(), |rest| format!("{rest}%20"));
-    let Some((scheme, rest)) = url.split_once(':').filter(|(_, rest)| rest.starts_with("//")) else {
+    let Some((scheme, rest)) = url.split_once(':').filter(|(_, rest)| rest.starts_with("//"))
+    else {
         return url.clone();
     };
     let (authority, path) =

@@ -9,8 +9,8 @@ use crate::url::ascii_host;
 
 /// Words that people add to a file's name to tell versions apart. Some are top-level domains too.
 const VERSION_WORDS: [&str; 14] = [
-    "bak", "current", "dev", "download", "final", "live", "new", "next", "now", "old", "orig", "prod",
-    "save", "staging",
+    "bak", "current", "dev", "download", "final", "live", "new", "next", "now", "old", "orig",
+    "prod", "save", "staging",
 ];
 
 /// What is left of a name such as `example.org_robots.txt` or `robots-example.org.txt`.
@@ -71,8 +71,10 @@ fn entries(folder: &Path) -> Result<Vec<(PathBuf, String)>> {
 /// Whether some file of a folder is a robots.txt, by its name or by its lines.
 pub(in crate::rules) fn is_folder_of_them(folder: &Path) -> Result<bool> {
     let is_one = |path: &Path| {
-        let is_named = path.file_name().is_some_and(|name| name.to_string_lossy().ends_with("robots.txt"));
-        path.is_file() && (is_named || RuleFile::open(path).is_ok_and(|file| parse::looks_like(&file)))
+        let is_named =
+            path.file_name().is_some_and(|name| name.to_string_lossy().ends_with("robots.txt"));
+        path.is_file()
+            && (is_named || RuleFile::open(path).is_ok_and(|file| parse::looks_like(&file)))
     };
     Ok(entries(folder)?.iter().any(|(path, _)| is_one(path)))
 }
@@ -87,7 +89,8 @@ pub(super) fn each_in_folder(
     for (path, name) in entries(folder)? {
         let file = path.is_file().then(|| RuleFile::open(&path)).transpose()?;
         // `README.md` would pass for a host in Moldova, so a name alone counts only before `.txt`.
-        let is_named = is_public_host(&name) && path.extension().is_some_and(|ending| ending == "txt");
+        let is_named =
+            is_public_host(&name) && path.extension().is_some_and(|ending| ending == "txt");
         let Some(file) = file.filter(|file| is_named || parse::looks_like(file)) else {
             builder.note(format!("{} is no robots file, and is not read", path.display()));
             continue;
@@ -95,7 +98,8 @@ pub(super) fn each_in_folder(
         let is_txt = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("txt"));
         let is_origin = name.starts_with("http_") || name.starts_with("https_");
         if !is_host_name(&name) || is_origin || !(is_txt || is_public_host(&name)) {
-            let cause = "the name of this robots file does not tell its host: name it HOST.robots.txt";
+            let cause =
+                "the name of this robots file does not tell its host: name it HOST.robots.txt";
             return Err(file.whole_error(cause));
         }
         let host = ascii_host(&name);

@@ -131,8 +131,10 @@ impl ComplexUrls {
     ) {
         if decision.verdict == Verdict::Exclude {
             let narrowed = ticked && self.exclusion == ComplexExclusion::QueryOnly;
-            return builder
-                .clause(matches.iter().copied().chain(narrowed.then_some(self.has_query)), decision);
+            return builder.clause(
+                matches.iter().copied().chain(narrowed.then_some(self.has_query)),
+                decision,
+            );
         }
         if !ticked && (self.is_web || settings.crawl_as_http) {
             let refusal =

@@ -66,9 +66,6 @@ pub(super) fn crawl_rules(
     let has_priorities =
         records.iter().any(|record| record.properties.contains_key(&Property::Priority));
     let is_named = |property| records.iter().any(|record| record.named.contains(&property));
-    if !records.is_empty() {
-        note_unstated(file, is_named, builder);
-    }
     let states_regexes = is_named(Property::IsAdvancedRegularExpression);
     let mut rules = Vec::new();
     for record in &records {
@@ -89,6 +86,10 @@ pub(super) fn crawl_rules(
         };
         rules.push((priority, reader.crawl_rule()?));
     }
+    if !rules.is_empty() {
+        let has_includes = rules.iter().any(|(_, rule)| rule.action.is_fetched());
+        note_unstated(file, is_named, has_includes, builder);
+    }
     rules.sort_by_key(|(priority, _)| *priority);
     if let Some(tie) = rules.windows(2).find(|pair| has_priorities && pair[0].0 == pair[1].0) {
         let source = file.source(tie[1].1.offset);
@@ -98,7 +99,12 @@ pub(super) fn crawl_rules(
 }
 
 /// Records which of the columns that decide are missing, so that nothing is proved from their defaults.
-fn note_unstated(file: &RuleFile, is_named: impl Fn(Property) -> bool, builder: &mut Builder) {
+fn note_unstated(
+    file: &RuleFile,
+    is_named: impl Fn(Property) -> bool,
+    has_includes: bool,
+    builder: &mut Builder,
+) {
     let lacking = |columns: &[(Property, &'static str)]| {
         let lacking = columns.iter().filter(|(property, _)| !is_named(*property));
         lacking.map(|(_, name)| *name).collect::<Vec<_>>()
@@ -115,9 +121,12 @@ fn note_unstated(file: &RuleFile, is_named: impl Fn(Property) -> bool, builder: 
     if !is_named(Property::AuthenticationType) && !is_named(Property::AccountName) {
         outcome.push("AccountName");
     }
+    if !has_includes {
+        outcome.clear();
+    }
     if !matching.is_empty() || !outcome.is_empty() {
         builder.note(format!(
-            "{} lacks the columns {}, so every rule is taken to have the usual value there: export all columns to be sure",
+            "{} has no column for {}, so every rule is taken to have the usual value there: export all columns to be sure",
             file.name,
             [&matching[..], &outcome[..]].concat().join(", ")
         ));
@@ -135,7 +144,9 @@ fn may_be_regex(path: &str) -> bool {
     });
     // In `*.*` the dot is meant as one.
     let has_any_run = path.replace("*.*", "").contains(".*") && !path.starts_with("*:");
-    has_count || has_any_run || ["[", "|", ".+", ")?", ")*", ")+"].iter().any(|op| path.contains(op))
+    has_count
+        || has_any_run
+        || ["[", "|", ".+", ")?", ")*", ")+"].iter().any(|op| path.contains(op))
 }
 
 struct Reader<'r> {

@@ -2,11 +2,39 @@
 
 /// A name that holds one of these anywhere is a secret's.
 const STEMS: &[&str] = &[
-    "accesskey", "accountkey", "apikey", "appkey", "assertion", "authcode", "authkey",
-    "authorization", "contrasena", "credential", "csrf", "kennwort", "licensekey", "losenord",
-    "motdepasse", "passcode", "passkey", "passphrase", "passwd", "password", "passwort",
-    "privatekey", "pswd", "pwd", "samlresponse", "secret", "sessid", "session", "sesskey",
-    "signature", "token", "wachtwoord", "xsrf",
+    "accesskey",
+    "accountkey",
+    "apikey",
+    "appkey",
+    "assertion",
+    "authcode",
+    "authkey",
+    "authorization",
+    "contrasena",
+    "credential",
+    "csrf",
+    "kennwort",
+    "licensekey",
+    "losenord",
+    "motdepasse",
+    "passcode",
+    "passkey",
+    "passphrase",
+    "passwd",
+    "password",
+    "passwort",
+    "privatekey",
+    "pswd",
+    "pwd",
+    "samlresponse",
+    "secret",
+    "sessid",
+    "session",
+    "sesskey",
+    "signature",
+    "token",
+    "wachtwoord",
+    "xsrf",
 ];
 
 /// These are secrets' names only as whole words: `compass`, `author` and `design` are harmless.
@@ -24,8 +52,21 @@ const LOOKALIKES: &[&str] = &["secretar", "tokeniz", "tokenis"];
 
 /// How the tokens of well-known services start. `eyJ` starts a JSON Web Token.
 const TOKEN_STARTS: &[&str] = &[
-    "AIza", "AKIA", "ASIA", "eyJ", "gho_", "ghp_", "ghs_", "ghu_", "github_pat_", "glpat-",
-    "rk_live_", "sk_live_", "xoxb-", "xoxp-", "ya29.",
+    "AIza",
+    "AKIA",
+    "ASIA",
+    "eyJ",
+    "gho_",
+    "ghp_",
+    "ghs_",
+    "ghu_",
+    "github_pat_",
+    "glpat-",
+    "rk_live_",
+    "sk_live_",
+    "xoxb-",
+    "xoxp-",
+    "ya29.",
 ];
 
 /// The fewest letters and digits in a row that count as random.

@@ -83,12 +83,13 @@ fn an_example_is_masked_only_where_it_repeats_a_rule() {
 #[test]
 fn any_text_can_be_masked() {
     let pieces = [
-        "%", "25", "3D", "C3", "=", ":", "@", "//", "\\", "é", "sid", "(S(", ")", "[", "]", "\"", "&",
-        "?", "(", "{", ".", " ",
+        "%", "25", "3D", "C3", "=", ":", "@", "//", "\\", "é", "sid", "(S(", ")", "[", "]", "\"",
+        "&", "?", "(", "{", ".", " ",
     ];
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..20_000 {
-        let text: String = (0..rng.usize(..12)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        let text: String =
+            (0..rng.usize(..12)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
         for shown in [masked_url(&text), masked_rule(&text, true), masked_rule(&text, false)] {
             assert!(shown == text || shown.contains(MASK), "{text}");
         }

@@ -1,5 +1,7 @@
 //! The moments that logs record.
 
+mod numeric;
+
 use std::fmt;
 use std::num::NonZeroU64;
 use std::str::FromStr;
@@ -107,20 +109,11 @@ impl Time {
 
     #[cold]
     fn parse_spelled(text: &str, order: Option<DateOrder>) -> Option<Time> {
-        const CLOCKS: [&str; 6] =
-            [" %H:%M:%S%.f", " %I:%M:%S %p", " %H:%M", " %I:%M %p", ":%H:%M:%S %z", ""];
-        const DATES: [&str; 10] = [
-            "%d/%b/%Y",
-            "%Y-%m-%d",
-            "%Y/%m/%d",
-            "%d.%m.%Y",
-            "%d-%b-%Y",
-            "%d %b %Y",
-            "%d %B %Y",
-            "%b %d, %Y",
-            "%B %d, %Y",
-            "%Y%m%d",
-        ];
+        const CLOCKS: [&str; 5] = [" %H:%M:%S%.f", " %I:%M:%S %p", " %H:%M", " %I:%M %p", ""];
+        const DATES: [&str; 7] =
+            ["%d/%b/%Y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%Y%m%d"];
+        // Newer versions of .NET and Java put a narrow space before AM and PM.
+        let text = &text.replace(['\u{a0}', '\u{202f}'], " ");
         let spelled = |date: &str| {
             CLOCKS.iter().find_map(|clock| {
                 let parts = strtime::parse([date, clock].concat(), text).ok()?;
@@ -130,8 +123,8 @@ impl Time {
         let epoch =
             text.strip_prefix("/Date(").and_then(|rest| rest.strip_suffix(")/")).unwrap_or(text);
         let (whole, _) = epoch.split_once('.').unwrap_or((epoch, ""));
-        if let (Ok(number), 10 | 13) = (whole.parse::<i64>(), whole.len()) {
-            return Time::from_epoch(if whole.len() == 13 { number / 1000 } else { number });
+        if let (Ok(number), 10 | 13 | 16 | 19) = (whole.parse::<i64>(), whole.len()) {
+            return Time::from_epoch(number / 10i64.pow(whole.len() as u32 - 10));
         }
         // A spreadsheet counts days from the end of 1899.
         if let Ok(days @ 25_569.0..80_000.0) = text.replace(',', ".").parse::<f64>() {
@@ -149,18 +142,10 @@ impl Time {
         if let Ok(civil) = text.parse() {
             return Time::from_civil(civil, Offset::UTC);
         }
-        let either = |dates: [&str; 2]| dates.into_iter().find_map(spelled);
-        let day_first = || either(["%d/%m/%Y", "%d-%m-%Y"]);
-        let month_first = || either(["%m/%d/%Y", "%m-%d-%Y"]);
-        let numeric = match order {
-            Some(DateOrder::Dmy) => day_first(),
-            Some(DateOrder::Mdy) => month_first(),
-            None => match (day_first(), month_first()) {
-                (Some(one), Some(other)) if one != other => return None,
-                (one, other) => one.or(other),
-            },
-        };
-        numeric.or_else(|| DATES.into_iter().find_map(spelled))
+        match numeric::parse(text, order) {
+            Some((civil, offset)) => Time::from_civil(civil, offset),
+            None => DATES.into_iter().find_map(spelled),
+        }
     }
 
     /// The number YYYYMMDDhhmmss.
@@ -188,7 +173,7 @@ impl DateOrder {
     /// The only order that reads all of the dates, if there is just one.
     pub(crate) fn of<'d>(dates: impl Iterator<Item = &'d [u8]>) -> Option<DateOrder> {
         let mut votes = dates
-            .filter(|date| date.iter().take(3).any(|b| b"/-".contains(b)))
+            .filter(|date| date.iter().take(3).any(|b| b"/-.".contains(b)))
             .take(200)
             .filter_map(|date| {
                 match [DateOrder::Dmy, DateOrder::Mdy]

@@ -1,0 +1,186 @@
+//! One column of a row group, a batch at a time. Numbers and times become text, which every table's cells are.
+
+use std::fs::File;
+use std::io::Write;
+use std::sync::Arc;
+
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
+use parquet::data_type::DataType;
+use parquet::errors::ParquetError;
+use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::schema::types::ColumnDescriptor;
+
+use super::Table;
+use crate::input::Time;
+
+const BATCH_ROWS: usize = 4096;
+
+/// What the stored values of a column stand for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Meaning {
+    /// The text or the number that they are.
+    Plain,
+    Unsigned,
+    /// A number with this many digits after the point.
+    Decimal(u32),
+    /// Days since 1970.
+    Date,
+    /// Ticks since 1970, with this many in a second.
+    Timestamp(i64),
+}
+
+impl Meaning {
+    /// `None` for what no field of a log can be.
+    pub fn of(leaf: &ColumnDescriptor) -> Option<Meaning> {
+        use ConvertedType as Converted;
+        Some(match (leaf.logical_type_ref(), leaf.converted_type()) {
+            (Some(LogicalType::Timestamp(timestamp)), _) => {
+                Meaning::Timestamp(match timestamp.unit {
+                    TimeUnit::MILLIS => 1000,
+                    TimeUnit::MICROS => 1_000_000,
+                    TimeUnit::NANOS => 1_000_000_000,
+                })
+            }
+            (_, Converted::TIMESTAMP_MILLIS) => Meaning::Timestamp(1000),
+            (_, Converted::TIMESTAMP_MICROS) => Meaning::Timestamp(1_000_000),
+            (_, Converted::DATE) => Meaning::Date,
+            (_, Converted::DECIMAL) => {
+                Meaning::Decimal(leaf.type_scale().try_into().ok().filter(|&scale| scale <= 38)?)
+            }
+            (_, Converted::UINT_32 | Converted::UINT_64) => Meaning::Unsigned,
+            (Some(LogicalType::Time(_) | LogicalType::Float16 | LogicalType::Uuid), _)
+            | (_, Converted::TIME_MILLIS | Converted::TIME_MICROS | Converted::INTERVAL) => {
+                return None;
+            }
+            _ if leaf.physical_type() == Type::BOOLEAN => return None,
+            _ => Meaning::Plain,
+        })
+    }
+
+    #[inline]
+    fn write_integer(self, value: i64, unsigned: u64, text: &mut Vec<u8>) {
+        let time = |seconds: i64| Time::from_epoch(seconds).map_or(0, Time::digits);
+        let mut digits = itoa::Buffer::new();
+        let digits = match self {
+            Meaning::Plain => digits.format(value),
+            Meaning::Unsigned => digits.format(unsigned),
+            Meaning::Date => digits.format(time(value.saturating_mul(86_400))),
+            Meaning::Timestamp(ticks) => digits.format(time(value.div_euclid(ticks))),
+            Meaning::Decimal(scale) => return write_decimal(value.into(), scale, text),
+        };
+        text.extend_from_slice(digits.as_bytes());
+    }
+
+    #[inline]
+    fn write_bytes(self, bytes: &[u8], text: &mut Vec<u8>) {
+        let Meaning::Decimal(scale) = self else { return text.extend_from_slice(bytes) };
+        // Two's complement, with the highest byte first.
+        let sign = -i128::from(bytes.first().is_some_and(|&first| first >= 0x80));
+        let value = bytes
+            .iter()
+            .try_fold(sign, |value, &byte| value.checked_mul(256)?.checked_add(byte.into()));
+        write_decimal(value.unwrap_or(i128::MAX), scale, text);
+    }
+}
+
+fn write_decimal(unscaled: i128, scale: u32, text: &mut Vec<u8>) {
+    let unit = 10i128.pow(scale);
+    if unscaled % unit == 0 {
+        text.extend_from_slice(itoa::Buffer::new().format(unscaled / unit).as_bytes());
+    } else {
+        write_float(unscaled as f64 / unit as f64, text);
+    }
+}
+
+/// A fraction gets an exponent, so that `1.234` is not read as a spreadsheet's 1,234.
+fn write_float(value: f64, text: &mut Vec<u8>) {
+    let exponent = if value.fract() == 0.0 { "" } else { "e0" };
+    let _ = write!(text, "{value}{exponent}");
+}
+
+pub(super) struct Column {
+    reader: ColumnReader,
+    meaning: Meaning,
+    cells: Cells,
+}
+
+struct Cells {
+    /// The definition level of a value that is not null.
+    present: i16,
+    text: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Column {
+    pub fn open(table: &Table, group: usize, place: usize) -> Result<Column, ParquetError> {
+        let group = table.metadata.row_group(group);
+        let (chunk, file) = (group.column(place), Arc::new(File::open(&table.path)?));
+        let leaf = chunk.column_descr_ptr();
+        let pages = SerializedPageReader::new(file, chunk, group.num_rows() as usize, None)?;
+        Ok(Column {
+            meaning: Meaning::of(&leaf).expect("the columns were checked when the file was opened"),
+            cells: Cells { present: leaf.max_def_level(), text: Vec::new(), ends: Vec::new() },
+            reader: get_column_reader(leaf, Box::new(pages)),
+        })
+    }
+
+    /// Reads the next batch, and returns how many rows it has.
+    pub fn advance(&mut self) -> Result<usize, ParquetError> {
+        let (meaning, cells) = (self.meaning, &mut self.cells);
+        match &mut self.reader {
+            ColumnReader::ByteArrayColumnReader(reader) => {
+                cells.read(reader, |value, text| meaning.write_bytes(value.data(), text))
+            }
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => {
+                cells.read(reader, |value, text| meaning.write_bytes(value.data(), text))
+            }
+            ColumnReader::Int32ColumnReader(reader) => cells.read(reader, |&value, text| {
+                meaning.write_integer(value.into(), value.cast_unsigned().into(), text);
+            }),
+            ColumnReader::Int64ColumnReader(reader) => cells.read(reader, |&value, text| {
+                meaning.write_integer(value, value.cast_unsigned(), text)
+            }),
+            ColumnReader::Int96ColumnReader(reader) => cells.read(reader, |value, text| {
+                Meaning::Timestamp(1).write_integer(value.to_seconds(), 0, text);
+            }),
+            ColumnReader::DoubleColumnReader(reader) => {
+                cells.read(reader, |&value, text| write_float(value, text))
+            }
+            ColumnReader::FloatColumnReader(reader) => {
+                cells.read(reader, |&value, text| write_float(value.into(), text))
+            }
+            ColumnReader::BoolColumnReader(_) => unreachable!("such a column has no meaning"),
+        }
+    }
+
+    pub fn cell(&self, row: usize) -> &[u8] {
+        let Cells { text, ends, .. } = &self.cells;
+        let start = row.checked_sub(1).and_then(|before| ends.get(before)).copied().unwrap_or(0);
+        ends.get(row).map_or(b"", |&end| &text[start..end])
+    }
+}
+
+impl Cells {
+    fn read<T: DataType>(
+        &mut self,
+        reader: &mut ColumnReaderImpl<T>,
+        write: impl Fn(&T::T, &mut Vec<u8>),
+    ) -> Result<usize, ParquetError> {
+        self.text.clear();
+        self.ends.clear();
+        let (mut levels, mut values) =
+            (Vec::with_capacity(BATCH_ROWS), Vec::with_capacity(BATCH_ROWS));
+        let (rows, _, _) = reader.read_records(BATCH_ROWS, Some(&mut levels), None, &mut values)?;
+        let mut values = values.iter();
+        for row in 0..rows {
+            if levels.get(row).is_none_or(|&level| level == self.present)
+                && let Some(value) = values.next()
+            {
+                write(value, &mut self.text);
+            }
+            self.ends.push(self.text.len());
+        }
+        Ok(rows)
+    }
+}

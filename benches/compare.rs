@@ -93,7 +93,7 @@ fn compare(name: &str, text: &str, log: PathBuf) -> Fallible<()> {
     for (label, tuning) in tunings {
         let (audit, options) = (
             AuditOptions { proofs: false, ..AuditOptions::default() },
-            ScanOptions { threads: 1, ..ScanOptions::default() },
+            ScanOptions { threads: 1, map_files: true, ..ScanOptions::default() },
         );
         let rate = median(|| {
             match Sieve::tuned(rules()?, tuning).audit(&logs, &audit, &options)?.outcome() {

@@ -36,7 +36,7 @@ fn scan(criterion: &mut Criterion) {
     std::fs::write(&log, Generator::new(1).list(URLS)).unwrap();
     let (logs, audit) =
         ([log.path().to_owned()], AuditOptions { proofs: false, ..AuditOptions::default() });
-    let options = ScanOptions { threads: 1, ..ScanOptions::default() };
+    let options = ScanOptions { threads: 1, map_files: true, ..ScanOptions::default() };
     let mut group = criterion.benchmark_group("scan");
     group.throughput(Throughput::Elements(URLS as u64)).sample_size(10);
     for (name, text) in workloads() {

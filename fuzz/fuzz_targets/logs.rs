@@ -18,6 +18,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let (mut options, mut out) =
             (ScanOptions { chunk_bytes, threads: 1, ..ScanOptions::default() }, Vec::new());
         options.logs.base = (choice & 1 == 1).then(|| "http://base.example".to_owned());
+        options.map_files = choice & 4 == 4;
         options.logs.fetched = choice & 2 == 2;
         let accounts =
             SIEVE.classify(&[log.path().to_owned()], RowFormat::Tsv, &[], &options, &mut out);

@@ -29,6 +29,8 @@ class CheckedRule(Rule):
     example: str | None
     reason: str | None
     fix: str | None
+    condition: str | None
+    kept_because: str | None
 
 
 class Lint(TypedDict):
@@ -82,6 +84,13 @@ class Run(Mapping[str, Any]):
     def merged(self, others: Iterable[Run]) -> Run:
         """The run that one scan of all their inputs would give."""
         return Run(self._native.merged(other._native for other in others))
+
+    def check_hosts(self) -> None:
+        """Raises `ValueError` if the rules are robots files and no URL is on any of their hosts.
+
+        A job checks this itself, unless it was given `is_part=True`.
+        """
+        self._native.check_hosts()
 
     def report(self, format: Literal["text", "json", "csv", "markdown", "html"] = "text") -> str:
         return self._native.report(format)

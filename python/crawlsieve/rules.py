@@ -83,12 +83,13 @@ class Rules:
         samples: int = 3,
         hosts: bool = False,
         threads: int = 0,
+        keep_going: bool = False,
+        is_part: bool = False,
         **log_options: Any,
     ) -> Run:
         """Counts what each rule does in log files, or in a column of `urls`."""
-        job = _job(
-            logs, urls, log_options, proofs=proofs, samples=samples, threads=threads, hosts=hosts
-        )
+        scan = {"threads": threads, "keep_going": keep_going, "is_part": is_part}
+        job = _job(logs, urls, log_options, proofs=proofs, samples=samples, hosts=hosts, **scan)
         return Run(self._native.audit(*job))
 
     def diff(
@@ -103,19 +104,21 @@ class Rules:
         must_keep: Logs = (),
         must_drop: Logs = (),
         threads: int = 0,
+        keep_going: bool = False,
+        is_part: bool = False,
         **log_options: Any,
     ) -> Run:
         """What changing these rules to `new` does. Failed gates are under `failures`."""
         gates = {"max_loss": max_loss, "must_keep": paths(must_keep), "must_drop": paths(must_drop)}
-        job = _job(
-            logs, urls, log_options, proofs=proofs, samples=samples, threads=threads, **gates
-        )
+        scan = {"threads": threads, "keep_going": keep_going, "is_part": is_part}
+        job = _job(logs, urls, log_options, proofs=proofs, samples=samples, **gates, **scan)
         return Run(self._native.diff(new._native, *job))
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._texts is None:
             self._texts = {file: file.read_bytes() for file in self._files if file.is_file()}
-        root = os.path.commonpath([file.parent for file in self._files])
+        # The name of a file's folder can tell its dialect, so that travels too.
+        root = Path(os.path.commonpath([file.parent for file in self._files])).parent
         texts = {os.path.relpath(file, root): text for file, text in self._texts.items()}
         return _arrived, (
             self._native.fingerprint(),

@@ -61,19 +61,25 @@ def _run(
     source: DataFrame | Logs, column: str, job: Callable[..., Run], options: dict[str, Any]
 ) -> Run:
     # Proofs need no log, so the driver alone does them.
-    total = job(**options)
-    part = partial(job, **{"threads": 1, **options, "proofs": False})
+    proofs = job(**options)
+    part = partial(job, **{"threads": 1, **options, "proofs": False, "is_part": True})
+    total = proofs.merged(_parts(source, column, part))
+    total.check_hosts()
+    return total
+
+
+def _parts(source: DataFrame | Logs, column: str, part: Callable[..., Run]) -> Iterable[Run]:
     if not isinstance(source, DataFrame):
         files = paths(source)
         logs = SparkSession.active().sparkContext.parallelize(files, max(len(files), 1))
-        return total.merged(logs.map(part).collect())
+        return logs.map(part).collect()
 
     def scan(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         run = part().merged(part(urls=urls) for urls in _gathered(batches))
         yield pa.record_batch([pa.array([run.to_bytes()])], names=["run"])
 
     rows = source.select(col(column)).mapInArrow(scan, "run binary").collect()
-    return total.merged(Run.from_bytes(bytes(row.run)) for row in rows)
+    return (Run.from_bytes(bytes(row.run)) for row in rows)
 
 
 def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.ChunkedArray]:

@@ -45,6 +45,8 @@ struct Job {
     paths: Vec<PathBuf>,
     logs: LogOptions,
     threads: usize,
+    keep_going: bool,
+    is_part: bool,
     proofs: bool,
     samples: usize,
     #[serde(default)]
@@ -67,6 +69,8 @@ impl Job {
         let options = ScanOptions {
             logs: self.logs.clone(),
             threads: self.threads,
+            keep_going: self.keep_going,
+            is_part: self.is_part,
             identify: true,
             ..ScanOptions::default()
         };

@@ -35,6 +35,10 @@ impl Run {
         Ok(Run(merged))
     }
 
+    fn check_hosts(&self) -> PyResult<()> {
+        self.0.check_hosts().map_err(raised)
+    }
+
     fn report(&self, py: Python, format: &str) -> PyResult<String> {
         let (format, mut text): (Format, _) =
             (from_json(&serde_json::json!(format).to_string())?, Vec::new());

@@ -1,3 +1,4 @@
+import gzip
 import pickle
 
 import duckdb
@@ -75,3 +76,19 @@ def test_errors_name_their_cause(rules, tmp_path):
         rules.classify([1])
     with pytest.raises(ValueError, match="unknown field `sinse`"):
         rules.audit(sinse="2026-01-01")
+
+
+def test_a_dialect_told_by_a_folder_survives_pickling(tmp_path):
+    (tmp_path / "ignore_sets").mkdir()
+    (tmp_path / "ignore_sets/forums").write_text("/login\\.php\n")
+    rules = pickle.loads(pickle.dumps(Rules.load(tmp_path / "ignore_sets/forums")))
+    assert rules.explain("http://a/login.php")["verdict"] == "exclude"
+
+
+def test_keep_going_marks_the_run_as_incomplete(rules, tmp_path):
+    (tmp_path / "good").write_text(URLS[0])
+    (tmp_path / "cut.gz").write_bytes(gzip.compress(b"http://a/\n")[:-6])
+    with pytest.raises(ValueError, match="cut.gz"):
+        rules.audit(tmp_path)
+    read = rules.audit(tmp_path, keep_going=True)["input"]
+    assert (read["urls"], read["incomplete"]) == (1, True)

@@ -69,3 +69,13 @@ def test_executors_read_log_files_themselves(session, news, cli, tmp_path):
     )
     with pytest.raises(ValueError, match="twice"):
         spark.audit([logs[0], logs[0]], Rules.load(rules))
+
+
+def test_only_the_whole_job_needs_the_host_of_a_robots_file(session, tmp_path):
+    (tmp_path / "a.example.txt").write_text("User-agent: *\nDisallow: /\n")
+    rules, logs = Rules.load(tmp_path / "a.example.txt"), [tmp_path / "a", tmp_path / "b"]
+    for log in logs:
+        log.write_text(f"http://{log.name}.example/\n")
+    assert spark.audit(logs, rules)["verdicts"]["exclude"] == 1
+    with pytest.raises(ValueError, match="no logged URL is on that host"):
+        spark.audit(logs[1], rules)

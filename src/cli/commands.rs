@@ -238,12 +238,14 @@ fn diff(args: args::Diff) -> Result<Status> {
 
 fn merge(args: args::Merge) -> Result<Status> {
     args.output.finish(args.runs.clone(), || {
-        args.runs[1..].iter().try_fold(Run::load(&args.runs[0])?, |mut merged, path| {
+        let mut merged = Run::load(&args.runs[0])?;
+        for path in &args.runs[1..] {
             merged
                 .merge(Run::load(path)?)
                 .map_err(|error| Error::Usage(format!("{}: {error}", path.display())))?;
-            Ok(merged)
-        })
+        }
+        merged.check_hosts()?;
+        Ok(merged)
     })
 }
 

@@ -83,7 +83,7 @@ fn a_plan_fits_only_if_its_longest_time_does() {
         ("all.txt one --deadline 19s", Some(false)),
         ("all.txt empty --deadline 1d", None),
         ("all.txt one --deadline 1d --bandwidth 1Mbit", None),
-        ("job.cxml one --deadline 20s", None),
+        ("job.cxml one --deadline 19s", None),
         ("job.cxml one --deadline 1d", Some(true)),
         // Hosts and connections each need 10 s, and can hold each other up.
         ("all.txt many --deadline 11s", None),

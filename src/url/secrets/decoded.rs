@@ -17,7 +17,8 @@ impl<'t> Decoded<'t> {
     /// In a regex, a backslash before punctuation is an escape too.
     pub fn new(text: &'t str, is_regex: bool) -> Decoded<'t> {
         let written_len = text.len();
-        if !text.contains('%') && !(is_regex && text.contains('\\')) {
+        let has_escapes = text.contains('%') || (is_regex && text.contains('\\'));
+        if !has_escapes {
             return Decoded { bytes: text.as_bytes().into(), origins: Vec::new(), written_len };
         }
         let mut bytes = Vec::with_capacity(written_len);

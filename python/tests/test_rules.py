@@ -88,7 +88,7 @@ def test_a_dialect_told_by_a_folder_survives_pickling(tmp_path):
 def test_keep_going_marks_the_run_as_incomplete(rules, tmp_path):
     (tmp_path / "good").write_text(URLS[0])
     (tmp_path / "cut.gz").write_bytes(gzip.compress(b"http://a/\n")[:-6])
-    with pytest.raises(ValueError, match="cut.gz"):
+    with pytest.raises(OSError, match="cut.gz"):
         rules.audit(tmp_path)
     read = rules.audit(tmp_path, keep_going=True)["input"]
     assert (read["urls"], read["incomplete"]) == (1, True)

@@ -128,11 +128,11 @@ fn a_log_that_is_cut_short_during_a_scan_is_an_error_and_no_signal() {
     let log = folder.write("log", list("a", 1_000_000));
     let options = ScanOptions { threads: 2, ..ScanOptions::default() };
     let scanned = sieve("r.txt", "+.\n").classify(
-        &[log.clone()],
+        std::slice::from_ref(&log),
         RowFormat::Tsv,
         &[],
         &options,
-        &mut Truncating(log),
+        &mut Truncating(log.clone()),
     );
     assert!(scanned.unwrap_err().to_string().contains("became shorter"));
 }

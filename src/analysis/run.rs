@@ -129,7 +129,7 @@ impl Run {
         let scope = Scope { samples: diff.samples, hosts: true, noindex_hosts: false };
         let facts = DiffFacts::new(panel, sets, None, diff)?;
         let mut readings = Vec::new();
-        for audience in changed_readings(sets) {
+        for audience in changed_readings(sets)? {
             let (old, new) = (sets[0].read_by(&audience)?, sets[1].read_by(&audience)?);
             let facts =
                 DiffFacts::new(&compiled(&[&old, &new]), [&old, &new], Some(&audience), diff)?;

@@ -200,7 +200,10 @@ impl Expr {
                 .unwrap_or((0, Some(0))),
             Expr::Repeat { body, min, max, .. } => {
                 let (least, most) = body.width();
-                let most = most.zip(*max).map(|(most, max)| most.saturating_mul(max as usize));
+                let most = match (most, max) {
+                    (Some(0), _) | (_, Some(0)) => Some(0),
+                    _ => most.zip(*max).map(|(most, max)| most.saturating_mul(max as usize)),
+                };
                 (least.saturating_mul(*min as usize), most)
             }
             Expr::Concat(_) | Expr::Group(..) | Expr::Atomic(_) => widths

@@ -43,7 +43,7 @@ impl Host {
     /// The search for a URL whose host, without user and port, is matched by `name`.
     pub fn matching(name: Expr) -> Expr {
         static AROUND: LazyLock<[Expr; 2]> = LazyLock::new(|| {
-            [r"^[^:]*://(?:[^/?#]*@)?", r"(?::[0-9]*)?(?:[/?#]|$)"].map(regex::fragment)
+            [r"^[^:]*://(?:[^/?#]*@)?", r"(?::[0-9]*|:-1)?(?:[/?#]|$)"].map(regex::fragment)
         });
         Expr::concat([AROUND[0].clone(), name, AROUND[1].clone()])
     }

@@ -9,17 +9,14 @@ use foldhash::HashMap;
 use super::settle::settle;
 use super::{Finding, Proof};
 use crate::engine::Tuning;
-use crate::error::Result;
 use crate::panel::Panel;
-use crate::rules::{Audience, Rules};
+use crate::rules::Rules;
 
 /// A finding for each rule, in the order of their ids.
 pub(crate) fn findings(panel: &Panel, rules: &Rules) -> Vec<Finding> {
     let mut findings = settle(panel, rules);
-    for audience in rules.other_audiences() {
-        if findings.iter().any(Finding::can_go) {
-            keep_for(&audience, rules, &mut findings);
-        }
+    if findings.iter().any(Finding::can_go) {
+        keep_for_others(rules, &mut findings);
     }
     state_conditions(rules, &mut findings);
     for block in &rules.traits.blocks {
@@ -33,25 +30,26 @@ pub(crate) fn findings(panel: &Panel, rules: &Rules) -> Vec<Finding> {
     findings
 }
 
-/// Keeps the lines that `audience` needs.
-fn keep_for(audience: &Audience, rules: &Rules, findings: &mut [Finding]) {
-    let settled = |other: Rules| (settle(&Panel::new(&[&other], Tuning::default()), &other), other);
-    let read: Result<_> = rules.read_by(audience).map(settled);
+/// Keeps the lines that another crawler or content source needs.
+fn keep_for_others(rules: &Rules, findings: &mut [Finding]) {
     // A rule is known by its place, since each crawler numbers only its own lines.
     let place = |rules: &Rules, index: usize| {
         let start = rules.written[index].extent.as_ref().map(|extent| extent.start);
         (rules.book.rules[index].source.clone(), start)
     };
-    let theirs: Option<HashMap<_, _>> = read.as_ref().ok().map(|(findings, other)| {
-        findings.iter().enumerate().map(|(index, finding)| (place(other, index), finding)).collect()
+    let can_go = (0..findings.len()).filter(|&index| findings[index].can_go());
+    let mut can_go: HashMap<_, _> = can_go.map(|index| (place(rules, index), index)).collect();
+    let read = rules.each_other_reading(|audience, other| {
+        let theirs = settle(&Panel::new(&[other], Tuning::default()), other);
+        for index in (0..theirs.len()).filter(|&index| !theirs[index].can_go()) {
+            if let Some(own) = can_go.remove(&place(other, index)) {
+                findings[own].keep(format!("{audience} may need it"));
+            }
+        }
     });
-    for (index, finding) in findings.iter_mut().enumerate().filter(|(_, finding)| finding.can_go())
-    {
-        let is_needed = theirs.as_ref().is_none_or(|theirs| {
-            theirs.get(&place(rules, index)).is_some_and(|theirs| !theirs.can_go())
-        });
-        if is_needed {
-            finding.keep(format!("{audience} may need it"));
+    if let Err(error) = read {
+        for index in can_go.into_values() {
+            findings[index].keep(format!("others may need it, which is not known since {error}"));
         }
     }
 }

@@ -40,7 +40,7 @@ pub(crate) fn pruned(rules: &Rules, findings: &[&Finding]) -> Result<(Vec<u8>, V
     if !cuts.is_empty() {
         let shorter = Arc::new(RuleFile::new(&file.path, &bytes));
         verify(rules, &shorter)?;
-        for audience in rules.other_audiences() {
+        for audience in rules.other_audiences()? {
             verify(&rules.read_by(&audience)?, &shorter)?;
         }
     }

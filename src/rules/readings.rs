@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{ContentSource, Dialect, RuleOptions, Rules, robots};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Who reads a rule file otherwise than the options say.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,8 @@ impl std::fmt::Display for Audience {
     }
 }
 
+const MOST_GROUPS_IN_CHAIN: usize = 32;
+
 const SHAREPOINT_SOURCE: Audience = Audience::ContentSource(ContentSource::Sharepoint);
 
 impl Rules {
@@ -51,28 +53,82 @@ impl Rules {
         self.read_with(options)
     }
 
+    /// Whether these rules are a chain with a robots.txt in it, and nobody has said for which crawler.
+    ///
+    /// What the other files of the chain do then depends on the crawler's group too.
+    fn is_chain_for_anyone(&self) -> bool {
+        self.policy.stages.len() > 1
+            && !self.traits.robots.is_empty()
+            && self.options.agent.is_none()
+    }
+
     /// Those who use some of these rules too, and may need one that is of no use here.
-    pub(crate) fn other_audiences(&self) -> Vec<Audience> {
-        let agents = robots::sharing_agents(&self.traits.robots, self.options.agent.as_deref());
+    pub(crate) fn other_audiences(&self) -> Result<Vec<Audience>> {
+        let files = &self.traits.robots;
+        let agents = if self.is_chain_for_anyone() {
+            few_enough(robots::distinct_agents(files.iter()))?
+        } else {
+            robots::sharing_agents(files, self.options.agent.as_deref())
+        };
         let mut audiences: Vec<_> = agents.into_iter().map(Audience::Agents).collect();
         if self.traits.assumes_web_source {
             audiences.push(SHAREPOINT_SOURCE);
         }
-        audiences
+        Ok(audiences)
+    }
+
+    /// Calls `visit` with each of [`Rules::other_audiences`], and with those of the rules that concern it.
+    pub(crate) fn each_other_reading(
+        &self,
+        mut visit: impl FnMut(&Audience, &Rules),
+    ) -> Result<()> {
+        if self.book.dialect != Dialect::Robots || !self.traits.has_robots_folder {
+            for audience in self.other_audiences()? {
+                visit(&audience, &self.read_by(&audience)?);
+            }
+            return Ok(());
+        }
+        // The files of a folder are of different hosts, so each can be read again by itself.
+        for file in &self.traits.robots {
+            let agent = self.options.agent.as_deref();
+            for names in robots::sharing_agents(std::slice::from_ref(file), agent) {
+                let options = RuleOptions {
+                    dialect: Some(Dialect::Robots),
+                    agent: names.first().cloned(),
+                    ..RuleOptions::default()
+                };
+                visit(&Audience::Agents(names), &Rules::load(&file.path, &options)?);
+            }
+        }
+        Ok(())
     }
 }
 
 /// Those to whom a change may do something else than it does under the options given.
-pub(crate) fn changed_readings([old, new]: [&Rules; 2]) -> Vec<Audience> {
-    let mut audiences = Vec::new();
-    if old.options.agent.is_none() && new.options.agent.is_none() {
-        let agents = robots::changed_agents(&old.traits.robots, &new.traits.robots);
-        audiences.extend(agents.into_iter().map(Audience::Agents));
-    }
+pub(crate) fn changed_readings([old, new]: [&Rules; 2]) -> Result<Vec<Audience>> {
+    let files = [&old.traits.robots, &new.traits.robots];
+    let agents = if old.options.agent.is_some() || new.options.agent.is_some() {
+        Vec::new()
+    } else if old.is_chain_for_anyone() || new.is_chain_for_anyone() {
+        few_enough(robots::distinct_agents(files.into_iter().flatten()))?
+    } else {
+        robots::changed_agents(files[0], files[1])
+    };
+    let mut audiences: Vec<_> = agents.into_iter().map(Audience::Agents).collect();
     if old.traits.assumes_web_source && new.traits.assumes_web_source {
         audiences.push(SHAREPOINT_SOURCE);
     }
-    audiences
+    Ok(audiences)
+}
+
+/// The whole chain is read and proved again for each group of crawlers, so there must be few.
+fn few_enough(agents: Vec<Vec<String>>) -> Result<Vec<Vec<String>>> {
+    if agents.len() > MOST_GROUPS_IN_CHAIN {
+        return Err(Error::Usage(format!(
+            "the robots files of this chain treat crawlers in more than {MOST_GROUPS_IN_CHAIN} ways: name yours with --agent"
+        )));
+    }
+    Ok(agents)
 }
 
 /// Two versions of a robots.txt are of one site. If only one's name tells which, this reads the other for it.

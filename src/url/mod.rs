@@ -68,12 +68,12 @@ pub(crate) fn server(url: &[u8]) -> &[u8] {
         .unwrap_or_default()
 }
 
-/// An authority without its user and port.
+/// An authority without its user and port. Java writes the port as -1 where there is none.
 pub(crate) fn host(authority: &[u8]) -> &[u8] {
     let host = memchr::memrchr(b'@', authority).map_or(authority, |at| &authority[at + 1..]);
     match host.iter().rposition(|byte| !byte.is_ascii_digit()) {
         Some(colon) if host[colon] == b':' => &host[..colon],
-        _ => host,
+        _ => host.strip_suffix(b":-1").unwrap_or(host),
     }
 }
 

@@ -204,6 +204,14 @@ fn a_suffix_covers_what_no_longer_one_claims() {
 }
 
 #[test]
+fn port_minus_one_is_no_port() {
+    assert_decides(
+        &sieve("fast-urlfilter.txt", "Host a\nDenyPath /\n"),
+        "exclude 1 http://a:-1/\ninclude - http://b:-1/\nexclude - http://b:-2/\nexclude - http://b:-/",
+    );
+}
+
+#[test]
 fn a_host_in_brackets_must_be_an_address() {
     let rules = sieve("fast-urlfilter.txt", "Host a\nDenyPath /\n");
     let refused = ["[x](http://b/)", "[1:2]/", "[::1", "[::1]x/", "[::1]:x/"]

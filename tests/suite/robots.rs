@@ -157,3 +157,28 @@ fn a_line_that_keeps_groups_apart_or_serves_another_crawler_is_not_redundant() {
         );
     }
 }
+
+#[test]
+fn a_chain_without_an_agent_is_proved_for_every_crawler() {
+    let folder = Folder::new();
+    folder.write("robots.txt", "User-agent: *\nDisallow: /\n\nUser-agent: ours\nDisallow: /x\n");
+    for (name, filter) in [("old", "-^https://h/a\n+.\n"), ("new", "+.\n")] {
+        folder.write(&format!("{name}.txt"), filter);
+        folder.write(&format!("{name}.toml"), format!("chain = ['robots.txt', '{name}.txt']"));
+    }
+    assert_eq!(folder.json("diff old.toml new.toml")["equivalent"], false);
+    assert_eq!(folder.json("diff old.toml new.toml --agent other")["equivalent"], true);
+    assert_eq!(folder.json("check old.toml")["rules"][1]["kept_because"], "ours may need it");
+}
+
+#[test]
+fn a_line_in_a_folder_stays_for_a_crawler_that_shares_it() {
+    let folder = Folder::new();
+    let shared = "User-agent: *\nUser-agent: x\nDisallow: /\nDisallow: /a/b\nDisallow: c\n";
+    folder.write("all/a.example.txt", format!("{shared}\nUser-agent: x\nAllow: /a\n"));
+    folder.write("all/b.example.txt", shared);
+    let rules = &folder.json("check all")["rules"];
+    assert_eq!(rules[1]["kept_because"], "x may need it");
+    assert_eq!(rules[4]["proof"], "redundant");
+    assert!(rules[5]["reason"].as_str().unwrap().contains("must start with `/` or `*`"));
+}

@@ -23,7 +23,7 @@ impl Parser<'_> {
             Some(c @ ('b' | 'B')) => self.anchor(self.word_boundary(c == 'b'), from),
             Some('R') if !python => Ok(self.one_of(Class::of(VERTICAL_SPACE))),
             Some('N') if pcre && !self.sees("{U+") => Ok(self.one_of(Class::none_of(""))),
-            Some('K') if pcre => Ok(Expr::empty()),
+            Some('K') if pcre => self.anchor(Expr::empty(), from),
             Some('k') if !python && self.eat("<") => self.named_reference(">", from),
             Some('k') if pcre && self.eat("{") => self.named_reference("}", from),
             Some('k') if pcre && self.eat("'") => self.named_reference("'", from),

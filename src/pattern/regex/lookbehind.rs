@@ -61,7 +61,9 @@ impl Parser<'_> {
             return self.fail(from, "this lookbehind has no fixed length");
         }
         let has_branches = body.has(|part| matches!(part, Expr::Alt(_)));
-        if repeats.has_other_open || repeats.open_runs + u32::from(has_branches) > 1 {
+        let may_overflow =
+            repeats.has_other_open || repeats.open_runs + u32::from(has_branches) > 1;
+        if self.flavor == Flavor::Java && may_overflow {
             let reason = "Java cannot be relied on to measure this lookbehind: give its repeats a bound, as in {1,50}";
             return self.unsupported(from, reason);
         }

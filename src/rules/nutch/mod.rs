@@ -12,11 +12,12 @@ const HAS_AUTHORITY: &str = "^[^:]*://";
 
 /// The conditions under each of which `java.net.URL` refuses a URL.
 fn unparsable(builder: &mut Builder) -> [Condition; 3] {
-    const SCHEMES: &str = "(?i)^(?:https?:|ftp:|file:|mailto:.|jar:.*!/)";
+    const SCHEMES: &str = "(?i)^(?:https?:|ftp:|file:|mailto:[^#]|jar:.*!/)";
     const TO_HOST: &str = r"^[^:]*://(?:[^/?#@]*@)?";
     const TO_END: &str = "[^/?#@]*(?:[/?#]|$)";
+    const NO_PORT: &str = "[0-9]+[^0-9/?#@]|[^-0-9/?#@]|-[^1/?#@]|-1[^/?#@]|0*[1-9][0-9]{10}";
     let bad_port = format!(
-        r"{TO_HOST}(?:[^/?#@:\[][^/?#@:]*|\[[^/?#@\]]*\])?:(?:[0-9]*[^0-9/?#@]|0*[1-9][0-9]{{10}}){TO_END}"
+        r"{TO_HOST}(?:[^/?#@:\[][^/?#@:]*|\[[^/?#@\]]*\])?:(?:(?:{NO_PORT}){TO_END}|-(?:[/?#]|$))"
     );
     // In brackets it wants an IPv6 address, which has only these characters and two colons or more.
     let bad_address = format!(

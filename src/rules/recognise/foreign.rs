@@ -41,8 +41,13 @@ pub(in crate::rules) fn error(file: &RuleFile) -> Option<Error> {
 
 pub(super) fn folder(folder: &RuleFile) -> Option<Error> {
     let has = |name: &&str| folder.path.join(name).is_file();
-    let nutch =
-        ["nutch-site.xml", "nutch-default.xml", "regex-urlfilter.txt", "conf/nutch-site.xml"];
+    let nutch = [
+        "nutch-site.xml",
+        "nutch-default.xml",
+        "regex-urlfilter.txt",
+        "regex-urlfilter.txt.template",
+        "conf/nutch-site.xml",
+    ];
     let cause = if nutch.iter().any(has) {
         "this is Nutch's conf folder, which crawlsieve does not read as a whole: pass a filter in it, such as regex-urlfilter.txt, or a TOML chain of them"
     } else if has(&"crawler-beans.cxml") {

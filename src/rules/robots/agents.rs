@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
 
 use foldhash::fast::FixedState;
 
@@ -11,6 +12,7 @@ use crate::url::crawler_name;
 /// What is kept of a file to tell whom a change concerns, without reading it again for each crawler.
 #[derive(Clone)]
 pub(crate) struct Summary {
+    pub path: PathBuf,
     /// `None` if nobody has said which host the file is of.
     pub host: Option<String>,
     /// Each group's `User-agent` values, and a hash of its rules.
@@ -25,14 +27,14 @@ pub(super) struct Choice {
 }
 
 impl Summary {
-    pub(super) fn new(host: Option<&str>, groups: &[Group]) -> Summary {
+    pub(super) fn new(path: &Path, host: Option<&str>, groups: &[Group]) -> Summary {
         let groups = groups.iter().map(|group| {
             let rules: Vec<_> =
                 group.rules.iter().map(|(action, path, _)| (action, path)).collect();
             let agents = group.agents.iter().map(|&agent| agent.to_owned()).collect();
             (agents, FixedState::default().hash_one(rules))
         });
-        Summary { host: host.map(str::to_owned), groups: groups.collect() }
+        Summary { path: path.to_owned(), host: host.map(str::to_owned), groups: groups.collect() }
     }
 
     /// The groups that name the crawler, or else those that name its family, or else those for `*`.
@@ -122,6 +124,24 @@ pub(in crate::rules) fn sharing_agents(files: &[Summary], agent: Option<&str>) -
             let theirs = file.choose(Some(other)).groups;
             if theirs != own {
                 alike.add(other, index, theirs);
+            }
+        }
+    }
+    alike.into_groups()
+}
+
+/// The named crawlers that obey other groups than those for `*`.
+pub(in crate::rules) fn distinct_agents<'s>(
+    files: impl Iterator<Item = &'s Summary>,
+) -> Vec<Vec<String>> {
+    let mut alike = Alike::default();
+    for (index, file) in files.enumerate() {
+        let everyone = file.choose(None).groups;
+        for agent in file.agents() {
+            let own = file.choose(Some(agent)).groups;
+            if own != everyone {
+                let shared = Vec::from_iter(own.into_iter().filter(|at| everyone.contains(at)));
+                alike.add(agent, index, (file.rules_for(Some(agent)), shared));
             }
         }
     }

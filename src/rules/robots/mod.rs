@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 pub(crate) use agents::Summary;
-pub(super) use agents::{changed_agents, sharing_agents};
+pub(super) use agents::{changed_agents, distinct_agents, sharing_agents};
 pub(super) use parse::looks_like;
 pub(super) use sites::is_folder_of_them;
 
@@ -77,7 +77,7 @@ fn add(
         builder.note(format!("{} is in {}, in which Google's parser finds no rule and allows everything: save it as UTF-8", file.name, encoding.name()));
     }
     let groups = parse::groups(file, builder);
-    let summary = Summary::new(host, &groups);
+    let summary = Summary::new(&file.path, host, &groups);
     let choice = summary.choose(builder.options.agent.as_deref());
     match (&builder.options.agent, &choice.value) {
         (None, _) if summary.agents().next().is_some() => builder
@@ -139,6 +139,12 @@ fn add_group(
         };
         let decision = builder.rule(file, draft)?;
         ids.extend(decision.rule);
+        if !pattern.starts_with(['/', '*']) {
+            builder.never_applies(
+                decision,
+                "it is compared with the path, so it must start with `/` or `*`",
+            );
+        }
         // To allow a folder's index page is to allow the folder.
         let index_page = pattern
             .rfind('/')

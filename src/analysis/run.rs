@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::input::LogOptions;
 use crate::panel::Panel;
 use crate::proof::{self, Finding};
-use crate::rules::{RuleBook, Rules, changed_readings, on_one_site};
+use crate::rules::{Audience, RuleBook, Rules, changed_readings, on_one_site};
 use crate::scan::{self, Accounts, Census, Counter, Logs, ScanOptions, Scope, SharedCensus, Tally};
 
 /// What an audit, a diff or a plan found, before it is made into a report.
@@ -48,6 +48,16 @@ pub(super) enum Job {
         facts: PlanFacts,
         census: Census,
     },
+}
+
+impl Job {
+    /// Those for whom a diff compares the rules too.
+    fn audiences(&self) -> Vec<&Audience> {
+        match self {
+            Job::Diff { others, .. } => others.iter().map(|run| &run.audience).collect(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// The result of a run.
@@ -200,6 +210,11 @@ impl Run {
                 "that were made with different --base, --status, --since, --until, --fetched or --visitor",
             );
         }
+        if self.job.audiences() != other.job.audiences() {
+            return refuse(
+                "that compare the rules for different crawlers or content sources: run the older diff again",
+            );
+        }
         let known: foldhash::HashMap<_, _> =
             self.inputs.iter().map(|(digest, name)| (digest, name)).collect();
         if let Some((first, second)) =
@@ -222,13 +237,7 @@ impl Run {
             (
                 Job::Diff { scope, facts, tally, others },
                 Job::Diff { scope: same, facts: theirs, tally: more, others: their_others },
-            ) if *scope == same
-                && facts.has_gates_of(&theirs)
-                && others
-                    .iter()
-                    .map(|run| &run.audience)
-                    .eq(their_others.iter().map(|run| &run.audience)) =>
-            {
+            ) if *scope == same && facts.has_gates_of(&theirs) => {
                 facts.take_proofs(theirs);
                 tally.merge(more, scope.samples);
                 for (own, theirs) in others.iter_mut().zip(their_others) {

@@ -12,6 +12,7 @@ fn rule_files_with_evidence_are_read() {
         ("rules.txt", "-.*/cart/.*\n+.*\n", Dialect::Nutch),
         ("rules.txt", "Sitemap: /a.xml\nSitemap: /b.xml\nUser-agent: *\n", Dialect::Robots),
         ("rules.txt", "^https?://{any_start_netloc}/a\n", Dialect::IgnoreList),
+        ("ignores", "{primary_url}/print\n", Dialect::IgnoreList),
         ("ignores", "/calendar/\n", Dialect::IgnoreList),
         ("ignore_sets/forums", "/calendar/\n", Dialect::IgnoreList),
     ] {

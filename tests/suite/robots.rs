@@ -168,7 +168,9 @@ fn a_chain_without_an_agent_is_proved_for_every_crawler() {
     }
     assert_eq!(folder.json("diff old.toml new.toml")["equivalent"], false);
     assert_ne!(folder.json("diff old.toml new.toml --agent other")["equivalent"], false);
-    assert_eq!(folder.json("check old.toml")["rules"][1]["kept_because"], "ours may need it");
+    folder.write("more-robots.txt", "User-agent: *\nDisallow: /a\n");
+    folder.write("both.toml", "chain = ['robots.txt', 'more-robots.txt']");
+    assert_eq!(folder.json("check both.toml")["rules"][1]["kept_because"], "ours may need it");
 }
 
 #[test]

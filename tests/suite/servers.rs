@@ -95,3 +95,11 @@ fn each_layout_gives_the_url_that_was_asked_for() {
         assert_eq!(ran.out, "exclude\t1\thttps://h.example/x\n", "{log}{}", ran.err);
     }
 }
+
+#[test]
+fn a_negative_status_survives_a_spreadsheet() {
+    let folder = Folder::new();
+    folder.write("r.txt", "+.\n");
+    folder.write("log.csv", "url,status\nhttp://a/,-5003.0\nhttp://b/,200.0\n");
+    assert_eq!(folder.run("classify r.txt log.csv --status=-5003").out, "include\t1\thttp://a/\n");
+}

@@ -171,7 +171,7 @@ impl Columns {
             return Ok(());
         }
         row.size = number(size).or_else(|| spreadsheet_number(size));
-        row.status = signed(status).or_else(|| spreadsheet_number(status)?.try_into().ok());
+        row.status = signed(status).or_else(|| spreadsheet_number(status));
         row.time = if is_absent(time) { None } else { Time::parse(time, self.date_order) };
         row.fetched =
             row.status.map(|status| if self.is_crawl_db { status != 1 } else { status >= 100 });
@@ -229,7 +229,7 @@ pub(super) fn signed(digits: &[u8]) -> Option<i32> {
     Some(sign * i32::try_from(number(digits)?).ok()?)
 }
 
-fn spreadsheet_number(cell: &[u8]) -> Option<u64> {
+fn spreadsheet_number<N: TryFrom<i64>>(cell: &[u8]) -> Option<N> {
     whole_number(str::from_utf8(cell).ok().filter(|text| !text.is_empty())?)?.try_into().ok()
 }
 

@@ -106,7 +106,7 @@ pub(super) fn dialect(file: &RuleFile, builder: &Builder) -> Result<Dialect> {
             Signed::MaybeGlobs => ask(SIGNED),
             Signed::MaybeWhole => ask(WHOLE_REGEXES),
         }
-    } else if first.starts_with(['{', '<']) {
+    } else if first.starts_with(['{', '<']) && !ignore_list::has_placeholder(first) {
         Err(file.whole_error(
             "this is no rule file that crawlsieve reads (if it is a log, the rules come first)",
         ))

@@ -57,7 +57,7 @@ pub(in crate::rules) fn looks_like_export(file: &RuleFile) -> bool {
     match head.trim_start().chars().next() {
         Some('<') => ["crawlrule", "clusionrule"].into_iter().any(has),
         Some('[' | '{') => has("\"path\"") && has("\"type\""),
-        _ => header(file).is_some(),
+        _ => header(file).is_some() || has("search.administration.crawlrule"),
     }
 }
 

@@ -143,16 +143,22 @@ impl<'p> Prover<'p> {
         let mut cover = self.other_rules(id, blockers);
         // The rules that are tried first are dropped last, since they are the ones that take the URLs.
         cover.sort_by_key(|&rule| self.clauses_of(rule)[0]);
+        let own = self.clauses_of(id);
+        let stage = policy.stage_of(own[0]);
+        let is_own_stage = |at: usize| policy.stages[stage].contains(&at);
+        let is_overruled = blockers.iter().any(|&(_, at)| !is_own_stage(at));
+        // To leave out a lenient rule of another stage would let a stricter one in, or its default.
+        let weakest = own.iter().map(|&at| Policy::rank(policy.clauses[at].decision)).min();
         for candidate in cover.clone().into_iter().rev() {
             let fewer: Vec<_> = cover.iter().copied().filter(|&rule| rule != candidate).collect();
             let ignores = |at: usize| {
-                policy.clauses[at]
-                    .decision
-                    .rule
-                    .is_some_and(|rule| rule != id && !fewer.contains(&rule))
+                let decision = policy.clauses[at].decision;
+                decision.rule.is_some_and(|rule| rule != id && !fewer.contains(&rule))
+                    && (is_own_stage(at) || Some(Policy::rank(decision)) >= weakest)
             };
+            let solve = if is_overruled { Self::decides } else { Self::wins_its_stage };
             if cover.len() > 1
-                && matches!(self.decides(id, &ignores, Goal::Proof), Solution::Impossible(_))
+                && matches!(solve(self, id, &ignores, Goal::Proof), Solution::Impossible(_))
             {
                 cover = fewer;
             }
@@ -201,14 +207,14 @@ impl<'p> Prover<'p> {
         let may_be_gone = |at: usize| policy.clauses[at].decision.rule.is_some_and(is_gone);
 
         // Before: the clause wins its stage. After: one that is unlike it does.
-        let is_passed_over = |at: usize| {
-            let other = policy.clauses[at].decision;
-            other.rule.is_some_and(|rule| rule == id || is_hidden(rule, clause))
-                || (may_be_gone(at) && policy.can_stand_in(other, decision))
-        };
         // Which rule it is must not tell choices apart, or each rule would gather its own.
         let like = Decision { rule: decision.rule.map(|_| 0), ..decision };
         let successors = self.choose(own, Choice::Unlike(like, verdict));
+        let is_passed_over = |at: usize| {
+            let rule = policy.clauses[at].decision.rule;
+            rule.is_some_and(|rule| rule == id || is_hidden(rule, clause))
+                || (may_be_gone(at) && successors.binary_search(&at).is_err())
+        };
         let winner = [clause];
         let mut stages: Vec<Stage> =
             vec![(own, &winner, &may_be_gone), (own, &successors, &is_passed_over)];

@@ -174,7 +174,7 @@ impl Settler<'_> {
         let own_stage = policy.stage_of(self.prover.clauses_of(id)[0]);
         let is_overruled = rivals.iter().any(|&rival| policy.stage_of(rival) != own_stage);
         let first = cover.first().filter(|_| !rivals.is_empty()).map(|&rule| rules.book.rule(rule));
-        let fix = match (first, rules.traits.order) {
+        let fix = match (first, rules.traits.orders[own_stage]) {
             (Some(first), Order::FirstWins) if !is_overruled => {
                 format!("move it above rule {} ({}), or delete it", first.id, first.source)
             }

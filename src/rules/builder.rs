@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{
-    Block, Cause, Clause, Condition, Decision, Dialect, Fact, Lint, Policy, Rule, RuleBook,
+    Block, Cause, Clause, Condition, Decision, Dialect, Fact, Lint, Order, Policy, Rule, RuleBook,
     RuleFile, RuleId, RuleOptions, Rules, Settings, Source, Syntax, Traits, Verdict, Written,
 };
 use crate::error::Result;
@@ -28,6 +28,8 @@ pub(super) struct Builder<'o> {
     pub traits: Traits,
     /// The view that new patterns read.
     pub view: Option<&'static View>,
+    /// What the order of the rules means in the present stage.
+    pub order: Order,
     /// How many chains lead to the file being read.
     pub depth: usize,
     pub secrets: RuleSecrets,
@@ -67,6 +69,7 @@ impl<'o> Builder<'o> {
             options,
             traits: Traits::default(),
             view: None,
+            order: Order::default(),
             depth: 0,
             secrets: RuleSecrets::default(),
             rules: Vec::new(),
@@ -190,6 +193,7 @@ impl<'o> Builder<'o> {
     /// Closes the present stage with the verdict for URLs that no clause took.
     pub fn end_stage(&mut self, default: Verdict) {
         self.clause([], Decision::built_in(default, Cause::Default));
+        self.traits.orders.push(std::mem::take(&mut self.order));
         self.stages.push(self.stages.last().map_or(0, |stage| stage.end)..self.clauses.len());
     }
 

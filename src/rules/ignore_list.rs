@@ -52,7 +52,7 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     } else {
         (Flavor::Python, Notation::Regex)
     };
-    (builder.traits.notation, builder.traits.order) = (notation, Order::Irrelevant);
+    (builder.traits.notation, builder.order) = (notation, Order::Irrelevant);
     if let Some(encoding) = file.marked {
         builder.note(format!("{} is in {} with a byte-order mark, which the crawler would refuse or take for part of a pattern", file.name, encoding.name()));
     }

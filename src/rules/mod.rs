@@ -185,7 +185,8 @@ pub(crate) struct Traits {
     pub unstated: Unstated,
     /// What the rules rest on but could not be read, such as a missing import.
     pub unread: Vec<String>,
-    pub order: Order,
+    /// For each stage.
+    pub orders: Vec<Order>,
     pub notation: Notation,
     /// Each `Crawl-delay` in seconds, by host; by the empty name if it holds for every host.
     pub crawl_delays: std::collections::BTreeMap<String, f64>,

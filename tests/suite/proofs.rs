@@ -374,3 +374,25 @@ fn a_change_to_what_cannot_be_evaluated_is_never_equivalent() {
         |new| folder.json(&format!("diff old/job.cxml {new}/job.cxml"))["equivalent"].as_bool();
     assert_eq!(["same", "bean", "file"].map(equivalent), [Some(true), None, None]);
 }
+
+#[test]
+fn a_chain_keeps_a_rule_whose_stand_in_can_go_too() {
+    let folder = crate::common::Folder::new();
+    let farm = |rules: &str| format!("system = 'sharepoint'\nrule = [{rules}]");
+    folder.write(
+        "first.toml",
+        farm(
+            "{ action = 'include', wildcard = 'http://h/*', account = 'crawler' },
+             { action = 'include', wildcard = 'http://h/*' },
+             { action = 'exclude', wildcard = '*://*' }",
+        ),
+    );
+    folder.write("second.toml", farm("{ action = 'follow-only', wildcard = '*://*' }"));
+    folder.write("ignores", "/calendar/\n");
+    folder.write("chain.toml", "chain = ['first.toml', 'second.toml', 'ignores']");
+    let rules = &folder.json("check chain.toml")["rules"];
+    assert_eq!(rules[0]["proof"], "live");
+    assert_eq!(rules[1]["covered_by"], serde_json::json!([1]));
+    // The advice follows the order of the rule's own file, not that of the last.
+    assert!(rules[1]["fix"].as_str().unwrap().starts_with("move it above rule 1"));
+}

@@ -19,7 +19,7 @@ use super::{Builder, Cause, Condition, Decision, Notation, Order, RuleFile, Synt
 use crate::error::Result;
 
 pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
-    (builder.traits.notation, builder.traits.order) = (Notation::WholeRegex, Order::LastWins);
+    (builder.traits.notation, builder.order) = (Notation::WholeRegex, Order::LastWins);
     let beans = Beans::load(file, builder)?;
     if !beans.named.contains_key("scope") {
         return Err(file.whole_error(
@@ -84,7 +84,7 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
 
 /// A lone file of SURT prefixes, as the source of one `SurtPrefixedDecideRule` with this `action`.
 pub(super) fn load_surts(file: &RuleFile, action: Verdict, builder: &mut Builder) -> Result<()> {
-    builder.traits.order = Order::Irrelevant;
+    builder.order = Order::Irrelevant;
     let shared = std::rc::Rc::new(file.clone());
     for word in settings::first_words(&file.text, &shared, 0, builder) {
         let Some(entry) = settings::entry(word, None, builder) else { continue };

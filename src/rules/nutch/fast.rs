@@ -13,7 +13,7 @@ use crate::rules::{Builder, Condition, Notation, Order, RuleFile, Syntax, Verdic
 
 pub(in crate::rules) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     note_encoding(file, "Nutch would misread its first line, or all of it", builder);
-    (builder.traits.notation, builder.traits.order) = (Notation::FastFilter, Order::Irrelevant);
+    (builder.traits.notation, builder.order) = (Notation::FastFilter, Order::Irrelevant);
     reject_unparsable(builder);
     // The block's turn, which is hosts first and then ever shorter domains, and its host.
     let mut block: Option<(Reverse<usize>, Option<Condition>)> = None;

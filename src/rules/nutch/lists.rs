@@ -12,7 +12,7 @@ use crate::rules::{Builder, Decision, Order, RuleFile, Syntax, Verdict};
 /// The lines that are neither blank nor comments, trimmed.
 fn entries<'f>(file: &'f RuleFile, builder: &mut Builder) -> Vec<Line<'f>> {
     note_encoding(file, "Nutch would misread its first line, or all of it", builder);
-    builder.traits.order = Order::Irrelevant;
+    builder.order = Order::Irrelevant;
     let lines = file.lines().map(|line| Line { text: line.text.trim(), ..line });
     lines.filter(|line| !line.text.is_empty() && !line.text.starts_with('#')).collect()
 }

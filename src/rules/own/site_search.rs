@@ -42,7 +42,7 @@ struct Site {
 
 pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     let search: Search = super::parse(file)?;
-    (builder.traits.counts_noindex, builder.traits.order) = (true, Order::Irrelevant);
+    (builder.traits.counts_noindex, builder.order) = (true, Order::Irrelevant);
     builder.traits.notation = Notation::Delimited;
     let mut hosts = IndexMap::<String, Vec<&Site>>::new();
     for site in &search.site {

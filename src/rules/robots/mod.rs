@@ -66,7 +66,7 @@ fn add(
 ) -> Result<()> {
     builder.view = Some(&path::VIEW);
     builder.traits.notation = Notation::Robots;
-    builder.traits.order = Order::Irrelevant;
+    builder.order = Order::Irrelevant;
     builder.depends_on(host.unwrap_or_default());
     if parse::is_web_page(file) && builder.options.dialect != Some(Dialect::Robots) {
         return Err(file.whole_error(

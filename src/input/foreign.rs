@@ -167,8 +167,11 @@ pub(super) fn name_of_other_log(head: &[u8]) -> Option<&'static str> {
     };
     let is_ruler =
         |line: &[u8]| line.starts_with(b"---") && line.iter().all(|byte| b"- ".contains(byte));
-    let is_listed =
-        |line: &[u8]| matches!(words(line)[..], [b"FullUrl" | b"DisplayURL" | b"Url", b":", _, ..]);
+    let is_listed = |line: &[u8]| {
+        let names = [&b"FullUrl "[..], b"DisplayURL ", b"Url "];
+        let rest = names.iter().find_map(|name| line.strip_prefix(*name));
+        rest.is_some_and(|rest| rest.trim_ascii_start().starts_with(b": "))
+    };
     Some(if first.starts_with(b"WARC/") || first.starts_with(b"filedesc://") {
         "this is a WARC or ARC file: index it to CDX first, with cdxj-indexer for example"
     } else if head.starts_with(b"PK\x03\x04") {

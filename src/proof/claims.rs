@@ -6,11 +6,11 @@
 
 use foldhash::HashMap;
 
-use super::settle::settle;
+use super::settle::{needed_among, settle};
 use super::{Finding, Proof};
 use crate::engine::Tuning;
 use crate::panel::Panel;
-use crate::rules::Rules;
+use crate::rules::{RuleId, Rules};
 
 /// A finding for each rule, in the order of their ids.
 pub(crate) fn findings(panel: &Panel, rules: &Rules) -> Vec<Finding> {
@@ -40,9 +40,16 @@ fn keep_for_others(rules: &Rules, findings: &mut [Finding]) {
     let can_go = (0..findings.len()).filter(|&index| findings[index].can_go());
     let mut can_go: HashMap<_, _> = can_go.map(|index| (place(rules, index), index)).collect();
     let read = rules.each_other_reading(|audience, other| {
-        let theirs = settle(&Panel::new(&[other], Tuning::default()), other);
-        for index in (0..theirs.len()).filter(|&index| !theirs[index].can_go()) {
-            if let Some(own) = can_go.remove(&place(other, index)) {
+        let place_of = |id: RuleId| place(other, id as usize - 1);
+        let ids = 1..=other.book.rules.len() as RuleId;
+        let shared: Vec<_> = ids.filter(|&id| can_go.contains_key(&place_of(id))).collect();
+        let is_read_alike =
+            other.policy.clauses == rules.policy.clauses && other.book.rules == rules.book.rules;
+        if shared.is_empty() || is_read_alike {
+            return;
+        }
+        for id in needed_among(&Panel::new(&[other], Tuning::default()), other, shared) {
+            if let Some(own) = can_go.remove(&place_of(id)) {
                 findings[own].keep(format!("{audience} may need it"));
             }
         }

@@ -16,12 +16,20 @@ use crate::rules::{Order, Policy, RuleId, Rules};
 
 /// A finding for each rule, in the order of their ids, under the options that the rules were read with.
 pub(super) fn settle(panel: &Panel, rules: &Rules) -> Vec<Finding> {
-    let findings = vec![Finding::default(); rules.book.rules.len()];
-    let mut settler = Settler { prover: Prover::new(panel, 0, rules), findings };
-    settler.find_unreachable();
+    let mut settler = Settler::new(panel, rules);
+    settler.find_unreachable((1..=rules.book.rules.len() as RuleId).collect());
     settler.find_redundant();
     settler.find_examples();
     settler.findings
+}
+
+/// Those of the rules `ids` that are not proved to be needless, when all other rules stay.
+pub(super) fn needed_among(panel: &Panel, rules: &Rules, mut ids: Vec<RuleId>) -> Vec<RuleId> {
+    let mut settler = Settler::new(panel, rules);
+    settler.find_unreachable(ids.clone());
+    settler.find_redundant();
+    ids.retain(|&id| !settler.finding(id).can_go());
+    ids
 }
 
 /// For each rule of one of a panel's policies: whether it is proved never to decide, or to decide.
@@ -70,7 +78,12 @@ struct Settler<'p> {
     findings: Vec<Finding>,
 }
 
-impl Settler<'_> {
+impl<'p> Settler<'p> {
+    fn new(panel: &'p Panel, rules: &'p Rules) -> Settler<'p> {
+        let findings = vec![Finding::default(); rules.book.rules.len()];
+        Settler { prover: Prover::new(panel, 0, rules), findings }
+    }
+
     fn finding(&mut self, id: RuleId) -> &mut Finding {
         &mut self.findings[id as usize - 1]
     }
@@ -92,9 +105,8 @@ impl Settler<'_> {
         self.prover.solver.budget.release();
     }
 
-    fn find_unreachable(&mut self) {
+    fn find_unreachable(&mut self, mut ids: Vec<RuleId>) {
         let duplicates = duplicates(self.prover.policy, self.findings.len());
-        let mut ids: Vec<_> = (1..=self.findings.len() as RuleId).collect();
         ids.sort_by_key(|id| duplicates.binary_search_by_key(id, |(id, _)| *id).is_err());
         self.in_two_rounds(ids, Self::reach);
         for (id, originals) in duplicates {

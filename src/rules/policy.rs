@@ -34,7 +34,7 @@ impl std::ops::Not for Condition {
     }
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Clause {
     /// All must hold. The clause is filed under the first wanted one, so put the rarest first.
     pub conditions: Box<[Condition]>,

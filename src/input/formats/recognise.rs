@@ -33,7 +33,8 @@ pub(in crate::input) fn is_known(head: &[u8]) -> bool {
 }
 
 fn is_plain_url(line: &[u8]) -> bool {
-    starts_like_url(line) && !line.iter().any(|byte| b" \t,;|".contains(byte))
+    starts_like_url(line)
+        && !line.iter().any(|byte| matches!(byte, b' ' | b'\t' | b',' | b';' | b'|'))
 }
 
 /// A table or a log has a separator on most lines, and a list on few.

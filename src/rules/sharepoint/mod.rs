@@ -84,7 +84,9 @@ pub(super) fn add(
         };
         let decision = builder.rule(file, draft)?;
         let mut conditions = vec![matches];
-        if let (None, Ok(regex)) = (rule.is_regex, path::regex(text, rule.match_case)) {
+        if rule.is_regex.is_none()
+            && let Ok(regex) = path::regex(text, rule.match_case)
+        {
             builder.note(format!(
                 "{}: the export does not say whether this rule is a regex, so URLs that it could match are unknown",
                 file.source(rule.offset)

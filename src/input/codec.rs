@@ -30,7 +30,7 @@ pub(super) fn unpacked(mut raw: Stream) -> io::Result<Stream> {
 
 impl Codec {
     /// Reads as many bytes as it takes to tell the codecs apart.
-    pub fn magic(source: &mut impl Read) -> io::Result<Vec<u8>> {
+    fn magic(source: &mut impl Read) -> io::Result<Vec<u8>> {
         let mut magic = Vec::with_capacity(10);
         source.take(10).read_to_end(&mut magic)?;
         Ok(magic)

@@ -25,13 +25,14 @@ pub(crate) fn leave_out_copies(listing: &mut Listing, reading: &Reading) {
     if files.len() < 2 {
         return;
     }
-    let codecs: Vec<_> = files.iter().map(codec_of).collect();
+    let starts: Vec<_> = files.iter().map(|file| Start::of(file).ok()).collect();
+    let codecs: Vec<_> = starts.iter().map(|start| start.as_ref()?.codec).collect();
     let has_times = |file: &LogFile| {
         let reading = Reading { consumed: Default::default(), digest: false, ..reading.clone() };
         Log::open(file, &reading).is_ok_and(|log| log.is_ok_and(|log| log.layout.has_time))
     };
     let mut originals = vec![None; files.len()];
-    for mut group in look_alikes(files, &codecs) {
+    for mut group in look_alikes(files, &starts, &codecs) {
         // Of two equal files the plain one is quicker to read.
         group.sort_by_key(|&at| codecs[at].is_some());
         let is_mixed = group.iter().any(|&at| codecs[at] != codecs[group[0]]);
@@ -64,13 +65,39 @@ pub(crate) fn leave_out_copies(listing: &mut Listing, reading: &Reading) {
     listing.files.retain(|_| originals.next().is_some_and(Option::is_none));
 }
 
-fn codec_of(file: &LogFile) -> Option<Codec> {
-    file.size?;
-    Codec::of(&Codec::magic(&mut File::open(&file.path).ok()?).ok()?)
+/// What the first bytes of a file show, before any decompression.
+struct Start {
+    codec: Option<Codec>,
+    hash: u64,
+}
+
+impl Start {
+    fn of(file: &LogFile) -> io::Result<Start> {
+        // A pipe must not be opened, since it can be read only once.
+        let len = file.size.ok_or(io::ErrorKind::Unsupported)?.min(START_BYTES);
+        let mut bytes = [0; START_BYTES as usize];
+        let bytes = &mut bytes[..len as usize];
+        File::open(&file.path)?.read_exact(bytes)?;
+        Ok(Start { codec: Codec::of(bytes), hash: xxh3_64(bytes) })
+    }
+
+    /// The hash of the start of the file's text; `None` if it has no text that can be read.
+    fn hash_of_text(&self, file: &LogFile) -> Option<u64> {
+        if self.codec.is_none() {
+            return Some(self.hash);
+        }
+        let mut start = Vec::with_capacity(START_BYTES as usize);
+        text_of(file).ok()?.into_inner().take(START_BYTES).read_to_end(&mut start).ok()?;
+        (!start.is_empty()).then(|| xxh3_64(&start))
+    }
 }
 
 /// The groups of files that may be copies of each other.
-fn look_alikes(files: &[LogFile], codecs: &[Option<Codec>]) -> Vec<Vec<usize>> {
+fn look_alikes(
+    files: &[LogFile],
+    starts: &[Option<Start>],
+    codecs: &[Option<Codec>],
+) -> Vec<Vec<usize>> {
     let is_mixed = codecs.iter().any(|codec| *codec != codecs[0]);
     let mut sizes = HashMap::<_, usize>::default();
     for file in files {
@@ -80,7 +107,7 @@ fn look_alikes(files: &[LogFile], codecs: &[Option<Codec>]) -> Vec<Vec<usize>> {
     let mut by_stem = IndexMap::<_, Vec<usize>>::new();
     for (at, file) in files.iter().enumerate().filter(|(_, file)| file.size > Some(0)) {
         if (is_mixed || sizes[&file.size] > 1)
-            && let Ok(Some(hash)) = hash_of_start(file)
+            && let Some(hash) = starts[at].as_ref().and_then(|start| start.hash_of_text(file))
         {
             by_start.entry(hash).or_default().push(at);
             by_stem.entry(stem(file, codecs[at])).or_default().push(at);
@@ -97,13 +124,6 @@ fn stem(file: &LogFile, codec: Option<Codec>) -> PathBuf {
 fn text_of(file: &LogFile) -> io::Result<BufReader<Stream>> {
     let raw = File::open(&file.path)?.take(file.size.unwrap_or(0));
     Ok(BufReader::with_capacity(1 << 16, codec::unpacked(Box::new(raw))?))
-}
-
-/// `None` if the file has no text.
-fn hash_of_start(file: &LogFile) -> io::Result<Option<u64>> {
-    let mut start = Vec::with_capacity(START_BYTES as usize);
-    text_of(file)?.into_inner().take(START_BYTES).read_to_end(&mut start)?;
-    Ok((!start.is_empty()).then(|| xxh3_64(&start)))
 }
 
 enum Overlap {

@@ -159,8 +159,9 @@ fn is_scope_log(head: &[u8]) -> bool {
 
 /// What a file is and what to do with it, if it is of a known kind that crawlsieve does not read.
 pub(super) fn name_of_other_log(head: &[u8]) -> Option<&'static str> {
-    let first = sample(head).next().unwrap_or_default();
-    let any = |test: &dyn Fn(&[u8]) -> bool| sample(head).any(test);
+    let lines: Vec<_> = sample(head).collect();
+    let first = lines.first().copied().unwrap_or_default();
+    let any = |test: &dyn Fn(&[u8]) -> bool| lines.iter().any(|line| test(line));
     let is_wget = |line: &[u8]| {
         (line.starts_with(b"--") && line.get(21..25) == Some(b"--  "))
             || (line.get(19..24) == Some(b" URL:") && line[0].is_ascii_digit())

@@ -54,9 +54,9 @@ impl Budget {
         self.total = self.total.saturating_sub(beyond).max(self.granted);
     }
 
-    /// Keeps half of what is left out of reach, until [`Budget::release`].
-    pub fn hold_back_half(&mut self) {
-        self.reserve = self.total / 2;
+    /// Keeps this percentage of what is left out of reach, until [`Budget::release`].
+    pub fn hold_back(&mut self, percent: u64) {
+        self.reserve = self.total * percent / 100;
     }
 
     pub fn release(&mut self) {

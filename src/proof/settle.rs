@@ -94,11 +94,18 @@ impl<'p> Settler<'p> {
     }
 
     /// Asks of each rule quickly, and then thoroughly of those whose question ran out of budget.
-    fn in_two_rounds(&mut self, mut ids: Vec<RuleId>, ask: fn(&mut Self, RuleId) -> Option<Doubt>) {
+    ///
+    /// The second round leaves `percent_kept` of the remaining budget to later work.
+    fn in_two_rounds(
+        &mut self,
+        mut ids: Vec<RuleId>,
+        percent_kept: u64,
+        ask: fn(&mut Self, RuleId) -> Option<Doubt>,
+    ) {
         self.prover.solver.effort = Effort::Quick;
         ids.retain(|&id| ask(self, id) == Some(Doubt::Budget));
         self.prover.solver.effort = Effort::Thorough;
-        self.prover.solver.budget.hold_back_half();
+        self.prover.solver.budget.hold_back(percent_kept);
         for id in ids {
             ask(self, id);
         }
@@ -108,7 +115,7 @@ impl<'p> Settler<'p> {
     fn find_unreachable(&mut self, mut ids: Vec<RuleId>) {
         let duplicates = duplicates(self.prover.policy, self.findings.len());
         ids.sort_by_key(|id| duplicates.binary_search_by_key(id, |(id, _)| *id).is_err());
-        self.in_two_rounds(ids, Self::reach);
+        self.in_two_rounds(ids, 50, Self::reach);
         for (id, originals) in duplicates {
             if self.finding(id).proof == Some(Proof::Undecided) {
                 *self.finding(id) = self.shadowed(id, originals);
@@ -213,7 +220,8 @@ impl<'p> Settler<'p> {
         let mut live = self.with_proof(Proof::Live);
         // Of two rules that can stand in for each other, the one that is tried first stays.
         live.sort_by_key(|&id| Reverse(self.prover.clauses_of(id)[0]));
-        self.in_two_rounds(live, Self::need);
+        // Only examples come after this.
+        self.in_two_rounds(live, 5, Self::need);
     }
 
     fn need(&mut self, id: RuleId) -> Option<Doubt> {

@@ -22,8 +22,10 @@ pub(super) fn format(head: &[u8], options: &LogOptions) -> Result<LogFormat, Unr
 
 /// Whether the text is blank, or has the marks of some format of logs.
 pub(in crate::input) fn is_known(head: &[u8]) -> bool {
+    if is_plain_list(head) {
+        return true;
+    }
     match by_shape(head) {
-        _ if is_plain_list(head) => true,
         Some(LogFormat::Sitemap) => memchr::memmem::find(head, b"<urlset").is_some(),
         // Any program's settings can be JSON.
         Some(LogFormat::Json | LogFormat::Jsonl) => false,
@@ -34,7 +36,8 @@ pub(in crate::input) fn is_known(head: &[u8]) -> bool {
 
 fn is_plain_url(line: &[u8]) -> bool {
     starts_like_url(line)
-        && !line.iter().any(|byte| matches!(byte, b' ' | b'\t' | b',' | b';' | b'|'))
+        && memchr::memchr3(b' ', b'\t', b',', line).is_none()
+        && memchr::memchr2(b';', b'|', line).is_none()
 }
 
 /// A table or a log has a separator on most lines, and a list on few.

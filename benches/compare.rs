@@ -14,7 +14,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use crawlsieve::{AuditOptions, Outcome, RuleOptions, Rules, ScanOptions, Sieve, Tuning};
-use regex_automata::{Input, MatchKind, PatternSet, meta, util::syntax};
+use regex_automata::util::syntax;
+use regex_automata::{Input, MatchKind, PatternSet, meta};
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 /// Gives the index of the first pattern that matches.

@@ -1,9 +1,8 @@
 //! What can go wrong, said so that a user can mend it.
 
-use std::fmt;
-use std::io;
 use std::ops::Range;
 use std::path::Path;
+use std::{fmt, io};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 

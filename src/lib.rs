@@ -17,47 +17,39 @@
 //! [`Sieve::audit`], [`Sieve::plan`] and [`Change::diff`] scan logs and give a [`Run`], which can be
 //! saved, merged with others, and turned into a [`Report`].
 
-mod analysis;
+mod classify;
+mod dialects;
 mod engine;
 mod error;
-mod escape;
 mod input;
-mod output;
-mod panel;
+mod jobs;
+mod lint;
 mod pattern;
+mod policy;
 mod proof;
 mod report;
-mod rules;
 mod scan;
-mod sieve;
-mod table;
+mod text;
 mod url;
-mod vector;
-mod xml;
 
-pub use analysis::{
-    AudienceDiff, Audit, AuditOptions, AuditedRule, AuthCount, Bounds, CauseCount, Check,
-    CheckedRule, Deadline, Diff, DiffOptions, Explanation, Forbidden, GateFailure, Hint, HostCount,
-    HostLoad, HostLoss, Input, Limit, Move, MoveKind, Outcome, Plan, PlanOptions, Politeness, Run,
-    Saving, Shape, Taker, TrafficKind, Verdicts,
-};
+pub use dialects::{Audience, ComplexExclusion, ContentSource, Dialect, RuleOptions, Rules};
 pub use engine::Tuning;
 pub use error::{Error, Fault, Result};
-pub use escape::printable;
 pub use input::{
     DateOrder, Flaw, LogFormat, LogOptions, NoLog, Omission, PassedOver, StatusRange, Time,
     files_of,
 };
-pub use output::OutputFile;
+pub use jobs::{
+    AudienceDiff, Audit, AuditOptions, AuditedRule, AuthCount, Bounds, CauseCount, Change, Check,
+    CheckedRule, Deadline, Diff, DiffOptions, Explanation, Forbidden, GateFailure, Hint, HostCount,
+    HostLoad, HostLoss, Input, Limit, Move, MoveKind, Outcome, OutputFile, Plan, PlanOptions,
+    Politeness, RowFormat, Run, Saving, Shape, Sieve, Taker, TrafficKind, Verdicts,
+};
+pub use policy::{Auth, Cause, Decision, Lint, Rule, RuleBook, RuleId, Settings, Source, Verdict};
 pub use proof::{Finding, Proof, Unproved};
 pub use report::{Format, Report};
-pub use rules::{
-    Audience, Auth, Cause, ComplexExclusion, ContentSource, Decision, Dialect, Lint, Rule,
-    RuleBook, RuleId, RuleOptions, Rules, Settings, Source, Verdict,
-};
 pub use scan::{
-    Accounts, Classifier, Logs, Malformed, Progress, Requests, RowFormat, Sample, ScanOptions,
-    Unread,
+    Accounts, Classifier, Logs, Malformed, Progress, Requests, Sample, ScanOptions, Unread,
 };
-pub use sieve::{Change, Sieve};
+pub use text::escape::printable;
 pub use url::masked;

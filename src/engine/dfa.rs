@@ -9,10 +9,9 @@ use regex_automata::nfa::thompson::{NFA, State as NfaState};
 use regex_automata::util::look::Look;
 use regex_automata::util::primitives::StateID;
 
-use super::nfa::shared_nfa;
 use super::plan::AtomId;
 use super::sets::{Interner, Sets};
-use crate::pattern::Expr;
+use crate::pattern::{Expr, shared_nfa};
 
 /// The offset of a row in the table. It is odd if entering the state is an event.
 pub(super) type State = u32;

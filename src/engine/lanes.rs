@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x64, u32x16};
 
 use super::dfa::{Dfa, State};
-use crate::vector::{SLOTS, prefetch, room, unpack};
+use crate::engine::simd::{SLOTS, prefetch, room, unpack};
 
 /// As many as fit x86-64's registers.
 const LANES: usize = 10;

@@ -12,25 +12,23 @@ mod hosts;
 mod lanes;
 mod lines;
 mod literals;
-mod nfa;
 mod pile;
 mod plan;
 mod prefixes;
 mod rarity;
 mod searcher;
 mod sets;
+pub(crate) mod simd;
 mod stencil;
 #[cfg(test)]
 mod tests;
 
 use std::sync::{Arc, OnceLock};
 
-use fearless_simd::Level;
-
 pub(crate) use confirm::lazy_dfa;
+use fearless_simd::Level;
 pub(crate) use lanes::BATCH_BYTES;
 pub(crate) use lines::Lines;
-pub(crate) use nfa::search_nfa;
 pub(crate) use searcher::Searcher;
 pub(crate) use sets::SetId;
 

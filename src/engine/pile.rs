@@ -3,7 +3,7 @@
 //! Which lines or places survive a step of the search cannot be predicted, and a wrong guess costs
 //! more than the step. So each step writes an item for every input, and keeps only some.
 
-use crate::vector::room;
+use crate::engine::simd::room;
 
 #[derive(Default)]
 pub(super) struct Pile<T> {

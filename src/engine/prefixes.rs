@@ -14,7 +14,7 @@ use super::literals::Literal;
 use super::pile::Pile;
 use super::plan::{AtomId, Found};
 use super::stencil::Stencil;
-use crate::vector::{padded, prefetch, room, set_bits};
+use crate::engine::simd::{padded, prefetch, room, set_bits};
 
 /// The most bytes on an edge.
 const LABEL: usize = 32;

@@ -11,9 +11,9 @@ use super::finder::Finder;
 use super::lines::Lines;
 use super::plan::{REWRITTEN, URL};
 use super::sets::{SetId, Sets};
+use crate::engine::simd::set_bits;
 use crate::pattern::{Answer, Hit, PatternId, View};
 use crate::url;
-use crate::vector::set_bits;
 
 /// Added to a set of atoms in place of a match set, if the atoms alone do not settle that.
 const UNSETTLED: u32 = 1 << 31;

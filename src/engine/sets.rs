@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use crate::vector::prefetch;
+use crate::engine::simd::prefetch;
 
 /// Names a set of matching patterns within one searcher, until that is reset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u8x32;
 
 use super::literals::{END, Literal};
-use crate::vector::padded;
+use crate::engine::simd::padded;
 
 /// The first `N` bytes, a multiple of 32, are compared without a branch.
 #[derive(Clone)]

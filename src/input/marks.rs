@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use crate::vector::{SLOTS, prefetch, room, unpack};
+use crate::engine::simd::{SLOTS, prefetch, room, unpack};
 
 /// The text indexed at a time; it and its index stay in the first-level cache.
 const SLAB: usize = 1 << 14;

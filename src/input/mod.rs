@@ -16,8 +16,6 @@ mod visitors;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use xxhash_rust::xxh3::Xxh3;
-
 use blocks::{Block, Blocks};
 pub(crate) use copies::leave_out_copies;
 pub(crate) use files::{Listing, LogFile};
@@ -30,6 +28,7 @@ pub use record::Flaw;
 pub(crate) use record::{Batch, Packer, Row, Wanted};
 pub use time::{DateOrder, Time};
 pub(crate) use visitors::{Crawler, Requester};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::error::{Error, Result};
 

@@ -5,6 +5,7 @@ mod backtrack;
 mod class;
 mod expr;
 mod host;
+mod nfa;
 pub(crate) mod regex;
 mod region;
 
@@ -13,6 +14,7 @@ pub(crate) use backtrack::{Answer, Backtracker};
 pub(crate) use class::Class;
 pub(crate) use expr::{Expr, Fold};
 pub(crate) use host::Host;
+pub(crate) use nfa::{search_nfa, shared_nfa};
 pub(crate) use region::Region;
 
 /// The place of a pattern in the list that a matcher was compiled from.

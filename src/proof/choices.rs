@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use crate::panel::Panel;
-use crate::rules::{Decision, Policy, Verdict};
+use crate::classify::CompiledRules;
+use crate::policy::{Decision, Policy, Verdict};
 
 /// Which clauses of a stage to allow.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,7 +27,7 @@ pub(super) struct Choices(HashMap<(usize, usize, Choice), Rc<[usize]>>);
 impl Choices {
     pub fn get(
         &mut self,
-        panel: &Panel,
+        compiled: &CompiledRules,
         policy: usize,
         stage: usize,
         choice: Choice,
@@ -36,7 +36,7 @@ impl Choices {
             Choice::Outcome(outcome) => decision.outcome() == outcome,
             Choice::OtherOutcome(outcome) => decision.outcome() != outcome,
             Choice::Unlike(other, verdict) => {
-                !panel.policies[policy].can_stand_in(decision, other)
+                !compiled.policies[policy].can_stand_in(decision, other)
                     && verdict.is_none_or(|verdict| verdict == decision.verdict)
             }
             Choice::Below(verdict, or_equal) => {
@@ -46,7 +46,7 @@ impl Choices {
                 Policy::rank(decision) < rank || (or_equal && Policy::rank(decision) == rank)
             }
         };
-        let Policy { clauses, stages, .. } = &*panel.policies[policy];
+        let Policy { clauses, stages, .. } = &*compiled.policies[policy];
         let gather = || stages[stage].clone().filter(|&at| allows(clauses[at].decision)).collect();
         self.0.entry((policy, stage, choice)).or_insert_with(gather).clone()
     }

@@ -8,13 +8,14 @@ use foldhash::HashMap;
 
 use super::settle::{needed_among, settle};
 use super::{Finding, Proof};
+use crate::classify::CompiledRules;
+use crate::dialects::Rules;
 use crate::engine::Tuning;
-use crate::panel::Panel;
-use crate::rules::{RuleId, Rules};
+use crate::policy::RuleId;
 
 /// A finding for each rule, in the order of their ids.
-pub(crate) fn findings(panel: &Panel, rules: &Rules) -> Vec<Finding> {
-    let mut findings = settle(panel, rules);
+pub(crate) fn findings(compiled: &CompiledRules, rules: &Rules) -> Vec<Finding> {
+    let mut findings = settle(compiled, rules);
     if findings.iter().any(Finding::can_go) {
         keep_for_others(rules, &mut findings);
     }
@@ -48,7 +49,7 @@ fn keep_for_others(rules: &Rules, findings: &mut [Finding]) {
         if shared.is_empty() || is_read_alike {
             return;
         }
-        for id in needed_among(&Panel::new(&[other], Tuning::default()), other, shared) {
+        for id in needed_among(&CompiledRules::new(&[other], Tuning::default()), other, shared) {
             if let Some(own) = can_go.remove(&place_of(id)) {
                 findings[own].keep(format!("{audience} may need it"));
             }

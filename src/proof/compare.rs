@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::budget::Effort;
 use super::choices::{Choice, Choices};
 use super::solver::{Demand, Doubt, Solution, Solver, Witness};
-use crate::panel::Panel;
-use crate::rules::{Decision, Rules, Verdict};
+use crate::classify::CompiledRules;
+use crate::dialects::Rules;
+use crate::policy::{Decision, Verdict};
 
 const MAX_EXAMPLES: usize = 500;
 
@@ -59,18 +60,18 @@ struct Case {
 }
 
 struct Comparer<'p> {
-    panel: &'p Panel,
+    compiled: &'p CompiledRules,
     sets: [&'p Rules; 2],
     solver: Solver<'p>,
     choices: Choices,
 }
 
-/// `panel` holds the old and the new rules.
-pub(crate) fn compare(panel: &Panel, sets: [&Rules; 2]) -> Comparison {
+/// `compiled` holds the old and the new rules.
+pub(crate) fn compare(compiled: &CompiledRules, sets: [&Rules; 2]) -> Comparison {
     let mut comparer =
-        Comparer { panel, sets, solver: Solver::new(panel), choices: Choices::default() };
+        Comparer { compiled, sets, solver: Solver::new(compiled), choices: Choices::default() };
     // If two winners are both among the clauses that kept their order, they are the same clause.
-    let changed = changed_clauses(panel, |outcome| comparer.twin(0, outcome));
+    let changed = changed_clauses(compiled, |outcome| comparer.twin(0, outcome));
     let mut open: Vec<_> =
         changed.iter().flat_map(|&(side, clause)| comparer.cases(side, clause)).collect();
     let mut found = BTreeMap::new();
@@ -129,12 +130,12 @@ impl Comparer<'_> {
 
     /// The old and the new decision on a URL, if their outcomes differ.
     fn difference(&self, witness: &Witness) -> Option<[Decision; 2]> {
-        let [old, new] = self.panel.decide(&witness.hits).try_into().ok()?;
+        let [old, new] = self.compiled.decide(&witness.hits).try_into().ok()?;
         (self.twin(0, old.outcome()) != new.outcome()).then_some([old, new])
     }
 
     fn cases(&mut self, side: usize, clause: usize) -> Vec<Case> {
-        let policies = &self.panel.policies;
+        let policies = &self.compiled.policies;
         let demands = if policies.iter().any(|policy| policy.stages.len() > 1) {
             self.differences_of_chains()
         } else {
@@ -148,7 +149,7 @@ impl Comparer<'_> {
                 case.stages.push((
                     policy,
                     stage,
-                    self.choices.get(self.panel, policy, stage, choice),
+                    self.choices.get(self.compiled, policy, stage, choice),
                 ));
             }
             case
@@ -158,18 +159,18 @@ impl Comparer<'_> {
 
     /// The case that a clause wins its stage.
     fn winning(&self, side: usize, clause: usize) -> Case {
-        let stage = self.panel.policies[side].stage_of(clause);
+        let stage = self.compiled.policies[side].stage_of(clause);
         Case { side, clause, stages: vec![(side, stage, Rc::from([clause]))] }
     }
 
     /// Each way for one side to be stricter than the other, or to apply settings that the other does not.
     fn differences_of_chains(&self) -> Vec<Vec<(usize, usize, Choice)>> {
         let every_stage = |side: usize, choice| {
-            (0..self.panel.policies[side].stages.len()).map(move |stage| (side, stage, choice))
+            (0..self.compiled.policies[side].stages.len()).map(move |stage| (side, stage, choice))
         };
         let mut ways = Vec::new();
         for side in 0..2 {
-            for &(stage, outcome) in &self.panel.policies[side].outcomes {
+            for &(stage, outcome) in &self.compiled.policies[side].outcomes {
                 let gives = [(side, stage, Choice::Outcome(outcome))];
                 ways.push(
                     every_stage(1 - side, Choice::Below(outcome.0, false)).chain(gives).collect(),
@@ -186,12 +187,12 @@ impl Comparer<'_> {
     }
 
     fn solve(&mut self, case: &Case) -> Solution {
-        let conditions = &self.panel.policies[case.side].clauses[case.clause].conditions;
+        let conditions = &self.compiled.policies[case.side].clauses[case.clause].conditions;
         self.solver.solve(conditions, &case.demands())
     }
 
     fn example(&mut self, case: &Case) -> Option<Witness> {
-        let conditions = &self.panel.policies[case.side].clauses[case.clause].conditions;
+        let conditions = &self.compiled.policies[case.side].clauses[case.clause].conditions;
         self.solver.example(conditions, &case.demands())
     }
 
@@ -204,14 +205,15 @@ impl Comparer<'_> {
         // Which of several stages' settings count is more than the cases cover.
         let is_unchanged =
             changed.is_empty() && self.sets[0].book.fingerprint == self.sets[1].book.fingerprint;
-        if !is_unchanged && self.panel.policies.iter().any(|policy| policy.has_rival_settings()) {
+        if !is_unchanged && self.compiled.policies.iter().any(|policy| policy.has_rival_settings())
+        {
             return Some(Unproved::RivalSettings);
         }
         // Includes that look alike may differ in a missing column, so no URL may move between them.
         let [lacked_before, lacked_after] =
             [old, new].map(|traits| !traits.unstated.outcome.is_empty());
         let moves_include = |&(side, clause): &(usize, usize)| {
-            let decision = self.panel.policies[side].clauses[clause].decision;
+            let decision = self.compiled.policies[side].clauses[clause].decision;
             let case = self.winning(side, clause);
             decision.verdict.is_fetched() && !matches!(self.solve(&case), Solution::Impossible(_))
         };
@@ -237,10 +239,10 @@ impl Case {
 
 /// The clauses, by side, outside a longest run that both policies have in the same order.
 fn changed_clauses(
-    panel: &Panel,
+    compiled: &CompiledRules,
     in_new_terms: impl Fn((Verdict, u32)) -> (Verdict, u32),
 ) -> Vec<(usize, usize)> {
-    let (old, new) = (&panel.policies[0], &panel.policies[1]);
+    let (old, new) = (&compiled.policies[0], &compiled.policies[1]);
     let mut places = HashMap::<_, Vec<usize>>::default();
     for (at, clause) in new.clauses.iter().enumerate().rev() {
         places

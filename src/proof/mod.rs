@@ -7,23 +7,20 @@ mod budget;
 mod choices;
 mod claims;
 mod compare;
-mod lints;
 mod prover;
 mod prune;
 mod search;
 mod settle;
 mod solver;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use claims::findings;
 pub use compare::Unproved;
 pub(crate) use compare::{Comparison, compare};
-pub(crate) use lints::{LINTS, lints};
 pub(crate) use prune::pruned;
+use serde::{Deserialize, Serialize};
 pub(crate) use settle::unreachable_rules;
 
-use crate::rules::RuleId;
+use crate::policy::RuleId;
 
 /// What holds of a rule for all URLs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

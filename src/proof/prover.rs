@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use super::choices::{Choice, Choices};
 use super::solver::{Demand, Doubt, Solution, Solver, Witness};
-use crate::panel::Panel;
+use crate::classify::CompiledRules;
+use crate::dialects::Rules;
 use crate::pattern::Expr;
-use crate::rules::{Decision, Policy, RuleId, Rules, Verdict};
+use crate::policy::{Decision, Policy, RuleId, Verdict};
 
 /// A stage's number, the clauses that may win it, and those to leave out.
 type Stage<'a> = (usize, &'a [usize], &'a dyn Fn(usize) -> bool);
@@ -34,11 +35,11 @@ pub(super) struct Prover<'p> {
 }
 
 impl<'p> Prover<'p> {
-    pub fn new(panel: &'p Panel, index: usize, rules: &'p Rules) -> Prover<'p> {
-        let policy = &*panel.policies[index];
+    pub fn new(compiled: &'p CompiledRules, index: usize, rules: &'p Rules) -> Prover<'p> {
+        let policy = &*compiled.policies[index];
         let by_rule = policy.by_rule(rules.book.rules.len()).into_iter().map(Rc::from).collect();
         Prover {
-            solver: Solver::new(panel),
+            solver: Solver::new(compiled),
             index,
             policy,
             rules,
@@ -61,7 +62,7 @@ impl<'p> Prover<'p> {
     }
 
     fn choose(&mut self, stage: usize, choice: Choice) -> Rc<[usize]> {
-        self.choices.get(self.solver.panel, self.index, stage, choice)
+        self.choices.get(self.solver.compiled, self.index, stage, choice)
     }
 
     /// Solves for one clause holding, with the winners of some stages among their allowed clauses.
@@ -258,7 +259,7 @@ impl<'p> Prover<'p> {
         else {
             return "no URL meets both its pattern and its host or other conditions";
         };
-        let pattern = &self.solver.panel.matcher.patterns()[condition.pattern as usize];
+        let pattern = &self.solver.compiled.matcher.patterns()[condition.pattern as usize];
         let items = pattern.expr.items();
         let has_text = |items: &[Expr]| items.iter().any(|item| item.width().0 > 0);
         if items.iter().position(|item| *item == Expr::End).is_some_and(|at| has_text(&items[at..]))

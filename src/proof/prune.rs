@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Finding, compare};
+use crate::classify::CompiledRules;
+use crate::dialects::{RuleFile, RuleOptions, Rules, without};
 use crate::engine::Tuning;
 use crate::error::Result;
-use crate::panel::Panel;
-use crate::rules::{RuleFile, RuleId, RuleOptions, Rules, without};
+use crate::policy::RuleId;
 
 /// The file in its own format and encoding, and the rules left out of it.
 ///
@@ -52,7 +53,7 @@ pub(crate) fn pruned(rules: &Rules, findings: &[&Finding]) -> Result<(Vec<u8>, V
 fn verify(before: &Rules, shorter: &Arc<RuleFile>) -> Result<()> {
     let options = RuleOptions { dialect: Some(before.book.dialect), ..before.options.clone() };
     let sets = [before, &Rules::read(shorter.clone(), &options)?];
-    if compare(&Panel::new(&sets, Tuning::default()), sets).holds_as_read() {
+    if compare(&CompiledRules::new(&sets, Tuning::default()), sets).holds_as_read() {
         Ok(())
     } else {
         Err(before

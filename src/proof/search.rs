@@ -17,8 +17,8 @@ use regex_automata::util::look::Look;
 use regex_automata::util::primitives::StateID;
 use regex_automata::util::start;
 
-use crate::engine::{lazy_dfa, search_nfa};
-use crate::pattern::Expr;
+use crate::engine::lazy_dfa;
+use crate::pattern::{Expr, search_nfa};
 
 /// The bytes to try first.
 const READABLE: &[u8] = b"abcdefghijklmnopqrstuvwxyz0123456789-_/.=&?:~LEPRXISM";

@@ -11,12 +11,13 @@ use super::budget::Effort;
 use super::prover::{Blockers, Goal, Prover};
 use super::solver::{Doubt, Solution, Witness};
 use super::{Finding, Proof};
-use crate::panel::Panel;
-use crate::rules::{Order, Policy, RuleId, Rules};
+use crate::classify::CompiledRules;
+use crate::dialects::{Order, Rules};
+use crate::policy::{Policy, RuleId};
 
 /// A finding for each rule, in the order of their ids, under the options that the rules were read with.
-pub(super) fn settle(panel: &Panel, rules: &Rules) -> Vec<Finding> {
-    let mut settler = Settler::new(panel, rules);
+pub(super) fn settle(compiled: &CompiledRules, rules: &Rules) -> Vec<Finding> {
+    let mut settler = Settler::new(compiled, rules);
     settler.find_unreachable((1..=rules.book.rules.len() as RuleId).collect());
     settler.find_redundant();
     settler.find_examples();
@@ -24,17 +25,25 @@ pub(super) fn settle(panel: &Panel, rules: &Rules) -> Vec<Finding> {
 }
 
 /// Those of the rules `ids` that are not proved to be needless, when all other rules stay.
-pub(super) fn needed_among(panel: &Panel, rules: &Rules, mut ids: Vec<RuleId>) -> Vec<RuleId> {
-    let mut settler = Settler::new(panel, rules);
+pub(super) fn needed_among(
+    compiled: &CompiledRules,
+    rules: &Rules,
+    mut ids: Vec<RuleId>,
+) -> Vec<RuleId> {
+    let mut settler = Settler::new(compiled, rules);
     settler.find_unreachable(ids.clone());
     settler.find_redundant();
     ids.retain(|&id| !settler.finding(id).can_go());
     ids
 }
 
-/// For each rule of one of a panel's policies: whether it is proved never to decide, or to decide.
-pub(crate) fn unreachable_rules(panel: &Panel, policy: usize, rules: &Rules) -> Vec<Option<bool>> {
-    let mut prover = Prover::new(panel, policy, rules);
+/// For each rule of one of the compiled policies: whether it is proved never to decide, or to decide.
+pub(crate) fn unreachable_rules(
+    compiled: &CompiledRules,
+    policy: usize,
+    rules: &Rules,
+) -> Vec<Option<bool>> {
+    let mut prover = Prover::new(compiled, policy, rules);
     let mut answers = vec![None; rules.book.rules.len()];
     for (id, _) in duplicates(prover.policy, answers.len()) {
         answers[id as usize - 1] = Some(true);
@@ -79,9 +88,9 @@ struct Settler<'p> {
 }
 
 impl<'p> Settler<'p> {
-    fn new(panel: &'p Panel, rules: &'p Rules) -> Settler<'p> {
+    fn new(compiled: &'p CompiledRules, rules: &'p Rules) -> Settler<'p> {
         let findings = vec![Finding::default(); rules.book.rules.len()];
-        Settler { prover: Prover::new(panel, 0, rules), findings }
+        Settler { prover: Prover::new(compiled, 0, rules), findings }
     }
 
     fn finding(&mut self, id: RuleId) -> &mut Finding {

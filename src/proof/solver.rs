@@ -11,9 +11,9 @@ use foldhash::HashMap;
 
 use super::budget::{Budget, Effort};
 use super::search::{Found, Unwanted, Wanted, find};
-use crate::panel::{Judge, Panel};
+use crate::classify::{CompiledRules, Evaluator};
 use crate::pattern::{Bound, Expr, Hit, PatternId, View, regex, url_syntax};
-use crate::rules::{Condition, Fact};
+use crate::policy::{Condition, Fact};
 
 /// What a backtracking match that runs out of its own budget costs here.
 const FAILED_BACKTRACKING_STEPS: usize = 10_000_000;
@@ -93,8 +93,8 @@ impl Solution {
 }
 
 pub(super) struct Solver<'p> {
-    pub panel: &'p Panel,
-    judge: Judge<'p>,
+    pub compiled: &'p CompiledRules,
+    evaluator: Evaluator<'p>,
     /// All URLs, then each of the shapes.
     universes: Vec<Wanted>,
     hop_paths: Wanted,
@@ -109,8 +109,8 @@ pub(super) struct Solver<'p> {
 }
 
 impl<'p> Solver<'p> {
-    pub fn new(panel: &'p Panel) -> Solver<'p> {
-        let rewritten = panel
+    pub fn new(compiled: &'p CompiledRules) -> Solver<'p> {
+        let rewritten = compiled
             .matcher
             .views()
             .iter()
@@ -123,8 +123,8 @@ impl<'p> Solver<'p> {
             _ => Box::default(),
         };
         Solver {
-            panel,
-            judge: Judge::new(panel),
+            compiled,
+            evaluator: Evaluator::new(compiled),
             universes: [url_syntax()]
                 .into_iter()
                 .chain(SHAPES.map(regex::fragment))
@@ -134,7 +134,7 @@ impl<'p> Solver<'p> {
             rewritten: rewritten.collect(),
             wanted: HashMap::default(),
             unwanted: HashMap::default(),
-            prefixes: panel
+            prefixes: compiled
                 .matcher
                 .patterns()
                 .iter()
@@ -208,7 +208,7 @@ impl<'p> Solver<'p> {
 
         // The clauses of a demand's stage that may win, up to the first that is sure to hold.
         let contenders = |demand: &Demand, hits: &[Hit]| {
-            let policy = &self.panel.policies[demand.policy];
+            let policy = &self.compiled.policies[demand.policy];
             let mut holding = policy.holding(hits);
             holding.retain(|&(at, _)| {
                 policy.stages[demand.stage].contains(&at) && !(demand.ignores)(at)
@@ -231,7 +231,7 @@ impl<'p> Solver<'p> {
             let is_sure = demands.iter().all(|demand| {
                 let (contenders, clauses) = (
                     contenders(demand, &witness.hits),
-                    &self.panel.policies[demand.policy].clauses,
+                    &self.compiled.policies[demand.policy].clauses,
                 );
                 let sure = contenders[contenders.len() - 1];
                 is_allowed(demand, sure)
@@ -249,7 +249,7 @@ impl<'p> Solver<'p> {
             };
         };
 
-        let clauses = &self.panel.policies[demand.policy].clauses;
+        let clauses = &self.compiled.policies[demand.policy].clauses;
         let failures = clauses[wrong].conditions.iter().rev().map(|&condition| vec![!condition]);
         let earlier = demand
             .allowed
@@ -282,7 +282,7 @@ impl<'p> Solver<'p> {
 
     /// False if the literal starts or the hosts of the wanted patterns rule each other out.
     fn may_combine(&self, these: &[Condition], those: &[Condition]) -> bool {
-        let patterns = self.panel.matcher.patterns();
+        let patterns = self.compiled.matcher.patterns();
         let fit = |a: usize, b: usize| match (&patterns[a].expr, &patterns[b].expr) {
             _ if patterns[a].view != patterns[b].view => true,
             (Expr::Host(a), Expr::Host(b)) => a.may_meet(b),
@@ -293,7 +293,7 @@ impl<'p> Solver<'p> {
     }
 
     fn fact(&self, pattern: PatternId) -> Option<&'p Fact> {
-        self.panel.facts.iter().find(|(id, _)| *id == pattern).map(|(_, fact)| &**fact)
+        self.compiled.facts.iter().find(|(id, _)| *id == pattern).map(|(_, fact)| &**fact)
     }
 
     /// A record that meets the conditions, with `bound` standing in for wanted patterns that are not regular.
@@ -303,13 +303,13 @@ impl<'p> Solver<'p> {
             match self.fact(condition.pattern) {
                 None => on_url.push((
                     condition,
-                    &self.panel.matcher.patterns()[condition.pattern as usize].expr,
+                    &self.compiled.matcher.patterns()[condition.pattern as usize].expr,
                 )),
                 Some(Fact::HopPath(expr, _)) => on_hops.push((condition, expr)),
                 Some(Fact::Unknowable) => {}
             }
         }
-        let every_view = self.panel.matcher.views();
+        let every_view = self.compiled.matcher.views();
         let url = match self.text(&on_url, bound, Some(universe), every_view) {
             Found::Text(url) => url,
             Found::Nothing if every_view.len() > 1 => {
@@ -328,14 +328,14 @@ impl<'p> Solver<'p> {
             return Solution::Undecided(Doubt::Budget);
         }
         let hits = self
-            .judge
+            .evaluator
             .hits_of(url.as_bytes(), Some(hop_path.as_bytes()))
             .expect("the search yields only URLs");
         let has_failed = |hit: &&Hit| !hit.is_certain() && self.fact(hit.pattern()).is_none();
         let failed = hits.iter().filter(has_failed).count();
         self.budget.charge(hits.len() + failed * FAILED_BACKTRACKING_STEPS);
         let hop_path = self
-            .panel
+            .compiled
             .reads_hop_paths()
             .then(|| if hop_path.is_empty() { "-".to_owned() } else { hop_path });
         Solution::Found(Witness { url, hop_path, hits })
@@ -349,8 +349,8 @@ impl<'p> Solver<'p> {
         bound: Bound,
         universe: usize,
     ) -> Solution {
-        let patterns = self.panel.matcher.patterns();
-        for &view in self.panel.matcher.views() {
+        let patterns = self.compiled.matcher.patterns();
+        for &view in self.compiled.matcher.views() {
             let mut own = conditions.to_vec();
             own.retain(|(condition, _)| patterns[condition.pattern as usize].view == view);
             match self.text(&own, bound, Some(universe), &[view]) {

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::analysis::Outcome;
-use crate::escape::csv_cell;
+use crate::jobs::Outcome;
+use crate::text::escape::csv_cell;
 
 pub(super) fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     match outcome {
@@ -71,7 +71,7 @@ fn table(
     for row in rows {
         let (row, mut line) = (serde_json::to_value(row)?, Vec::new());
         for column in columns.split(' ') {
-            csv_cell(crate::escape::printable(&text(&row[column])).as_bytes(), &mut line);
+            csv_cell(crate::text::escape::printable(&text(&row[column])).as_bytes(), &mut line);
             line.push(b',');
         }
         line.pop();

@@ -6,10 +6,10 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::text::{WIDTH, wrapped};
 use super::units::{count, counted, rules};
-use crate::analysis::{Check, CheckedRule};
-use crate::escape::printable;
+use crate::jobs::{Check, CheckedRule};
+use crate::policy::{Rule, RuleId, Source};
 use crate::proof::{Finding, Proof};
-use crate::rules::{Rule, RuleId, Source};
+use crate::text::escape::printable;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Severity {

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use anstyle::AnsiColor;
 
 use super::text::{style, wrapped};
-use crate::analysis::Explanation;
-use crate::escape::printable;
-use crate::rules::{Cause, Rule, Verdict};
+use crate::jobs::Explanation;
+use crate::policy::{Cause, Rule, Verdict};
+use crate::text::escape::printable;
 
 pub(super) fn write(
     explanations: &[Explanation],

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::page::{Bar, Cell, Kind, Page, Section};
-use crate::escape::printable;
+use crate::text::escape::printable;
 
 /// The rows that a table shows before it is asked for more.
 const FIRST_ROWS: usize = 200;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::page::{Kind, Page, Row, Section};
 use super::units::counted;
-use crate::escape::printable;
+use crate::text::escape::printable;
 
 /// GitHub refuses a comment above 65,536 characters.
 const MAX_BYTES: usize = 60_000;

@@ -13,9 +13,9 @@ mod units;
 
 use std::io::{self, Write};
 
-use crate::analysis::{Check, Explanation, Outcome};
 use crate::error::{Error, Result};
-use crate::escape::PrintableJson;
+use crate::jobs::{Check, Explanation, Outcome};
+use crate::text::escape::PrintableJson;
 
 /// How a report is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
@@ -97,7 +97,7 @@ impl Report for [Explanation] {
     fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> Result<()> {
         buffered::<Self>(format, out, |out| match format {
             Format::Text => explanation::write(self, colour, out),
-            _ => json(&serde_json::json!({ "schema": crate::analysis::SCHEMA, "urls": self }), out),
+            _ => json(&serde_json::json!({ "schema": crate::jobs::SCHEMA, "urls": self }), out),
         })
     }
 }

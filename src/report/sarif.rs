@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::diagnostics::{Severity, diagnostics};
-use crate::analysis::Check;
-use crate::proof::LINTS;
-use crate::rules::Source;
+use crate::jobs::Check;
+use crate::lint::LINTS;
+use crate::policy::Source;
 
 const PROOFS: [(&str, &str); 5] = [
     ("kept", "A rule seems to change nothing, but cannot be deleted"),

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
 use super::page::{Page, Section};
-use crate::escape::printable;
+use crate::text::escape::printable;
 
 pub(super) const WIDTH: usize = 100;
 const INDENT: &str = "  ";

@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-use crate::rules::RuleId;
+use crate::policy::RuleId;
 
 pub(super) fn count(number: u64) -> String {
     indicatif::HumanCount(number).to_string()

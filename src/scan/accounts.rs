@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::input::{Flaw, LogFormat, PassedOver};
-use crate::rules::Source;
+use crate::policy::Source;
 
 /// How many malformed records are shown.
 pub(super) const MOST_SHOWN: usize = 5;

@@ -3,7 +3,8 @@
 //! A URL is known by a 64-bit hash. The sample is the URLs whose hash starts with `level` zero bits,
 //! at the lowest level that fits the limit, so it is the same however the logs are split and merged.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::fast::FixedState;
@@ -13,9 +14,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::shape::write_shape;
 use super::{Judged, Traffic, Visitor};
+use crate::classify::{Evaluator, MALFORMED};
 use crate::input::Wanted;
-use crate::panel::{Judge, MALFORMED};
-use crate::rules::Decision;
+use crate::policy::Decision;
 use crate::url;
 
 /// The most distinct URLs that are counted exactly.
@@ -25,7 +26,7 @@ pub(crate) const EXACT_URLS: usize = 10_000_000;
 pub(crate) struct Census {
     limit: usize,
     pub level: u32,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<DistinctUrl>,
     /// Every host, sampled or not, and whether it has a URL to fetch.
     #[serde(with = "indexmap::map::serde_seq")]
     pub hosts: IndexMap<Box<str>, bool, FixedState>,
@@ -41,7 +42,7 @@ pub(crate) struct Census {
 /// One distinct URL. Of several records, it has the largest size and the longest fetch.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(from = "Packed", into = "Packed")]
-pub(crate) struct Entry {
+pub(crate) struct DistinctUrl {
     hash: u64,
     /// One more than the bytes, or 0 if they are unknown; likewise the milliseconds.
     size: u64,
@@ -54,19 +55,19 @@ pub(crate) struct Entry {
 
 type Packed = (u64, u64, u32, u32, u32, u32);
 
-impl From<Packed> for Entry {
-    fn from((hash, size, duration, host, shape, state): Packed) -> Entry {
-        Entry { hash, size, duration, host, shape, state }
+impl From<Packed> for DistinctUrl {
+    fn from((hash, size, duration, host, shape, state): Packed) -> DistinctUrl {
+        DistinctUrl { hash, size, duration, host, shape, state }
     }
 }
 
-impl From<Entry> for Packed {
-    fn from(Entry { hash, size, duration, host, shape, state }: Entry) -> Packed {
+impl From<DistinctUrl> for Packed {
+    fn from(DistinctUrl { hash, size, duration, host, shape, state }: DistinctUrl) -> Packed {
         (hash, size, duration, host, shape, state)
     }
 }
 
-impl Entry {
+impl DistinctUrl {
     pub fn size(&self) -> Option<u64> {
         self.size.checked_sub(1)
     }
@@ -105,7 +106,7 @@ impl Census {
 
     /// Whether every index refers to something, as it must in a file that was read.
     pub fn is_sound(&self) -> bool {
-        let fits = |e: &Entry| {
+        let fits = |e: &DistinctUrl| {
             (e.host as usize) < self.hosts.len()
                 && (e.shape as usize) < self.shapes.len()
                 && e.decision() < self.decisions.len()
@@ -132,7 +133,7 @@ impl Census {
         }
     }
 
-    fn add(&mut self, entry: Entry) {
+    fn add(&mut self, entry: DistinctUrl) {
         if self.entries.len() > self.limit + self.limit / 2 {
             self.settle();
         }
@@ -142,7 +143,7 @@ impl Census {
     /// Joins the records of each URL, and thins the sample until it fits.
     pub fn settle(&mut self) {
         self.entries.sort_unstable_by_key(|entry| entry.hash);
-        let rank = |entry: &Entry| {
+        let rank = |entry: &DistinctUrl| {
             (self.decisions[entry.decision()].verdict, self.decisions[entry.decision()])
         };
         self.entries.dedup_by(|other, kept| {
@@ -182,7 +183,7 @@ impl Census {
         });
         for entry in other.entries {
             let state = decisions[entry.decision()] << 1 | entry.state & 1;
-            self.add(Entry {
+            self.add(DistinctUrl {
                 host: hosts[entry.host as usize],
                 shape: shapes[entry.shape as usize],
                 state,
@@ -221,7 +222,7 @@ pub(crate) struct CensusTaker<'c> {
     /// Each record's host and then its shape.
     names: String,
     /// The entries of a batch, whose `host` and `shape` are where those end in `names`.
-    records: Vec<(Entry, Decision)>,
+    records: Vec<(DistinctUrl, Decision)>,
 }
 
 impl Visitor for CensusTaker<'_> {
@@ -229,8 +230,8 @@ impl Visitor for CensusTaker<'_> {
         Wanted { fields: true, duration: true }
     }
 
-    fn visit(&mut self, batch: &Judged, judge: &Judge, _out: &mut Vec<u8>) {
-        self.by_case.resize(judge.case_count(), None);
+    fn visit(&mut self, batch: &Judged, evaluator: &Evaluator, _out: &mut Vec<u8>) {
+        self.by_case.resize(evaluator.case_count(), None);
         let (level, mut lookups, mut logged) =
             (self.shared.level.load(Relaxed), 0, Traffic::default());
         for (line, &case) in
@@ -244,7 +245,7 @@ impl Visitor for CensusTaker<'_> {
                 continue;
             };
             let decision = *self.by_case[case as usize]
-                .get_or_insert_with(|| judge.panel.decide(&judge.hits(case))[0]);
+                .get_or_insert_with(|| evaluator.compiled.decide(&evaluator.hits(case))[0]);
             let (hash, start) = (xxh3_64(url), self.names.len());
             let name = url::host(&url[authority.clone()]);
             let is_odd = url::is_odd_host(name);
@@ -266,7 +267,7 @@ impl Visitor for CensusTaker<'_> {
                 row.and_then(|row| row.duration).map_or(0, |millis| millis.saturating_add(1));
             let state = u32::from(row.is_none_or(|row| row.fetched != Some(false)));
             self.records.push((
-                Entry { hash, size, duration, host, shape: self.names.len() as u32, state },
+                DistinctUrl { hash, size, duration, host, shape: self.names.len() as u32, state },
                 decision,
             ));
         }
@@ -285,14 +286,14 @@ impl Visitor for CensusTaker<'_> {
                     intern(&mut census.shapes, shape),
                     census.decisions.insert_full(decision).0 as u32,
                 );
-                census.add(Entry { host, shape, state: place << 1 | entry.state, ..entry });
+                census.add(DistinctUrl { host, shape, state: place << 1 | entry.state, ..entry });
             }
         }
         self.shared.level.store(census.level, Relaxed);
         self.names.clear();
     }
 
-    fn close_cases(&mut self, _judge: &Judge) {
+    fn close_cases(&mut self, _judge: &Evaluator) {
         self.by_case.clear();
     }
 }

@@ -2,10 +2,10 @@
 
 use super::worker::Piece;
 use super::{Accounts, Judged, ScanOptions, Visitor, Worker};
+use crate::classify::{CompiledRules, Evaluator, MALFORMED};
 use crate::error::{Error, Result};
 use crate::input::{Layout, LogFormat, LogOptions, Packer, Wanted};
-use crate::panel::{Judge, MALFORMED, Panel};
-use crate::rules::Decision;
+use crate::policy::Decision;
 
 const NAME: &str = "the URLs";
 /// The URLs taken as one chunk, whose lines are counted in 32 bits.
@@ -27,7 +27,7 @@ fn pack<'u>(
 }
 
 pub(super) fn run<'u, V: Visitor>(
-    panel: &Panel,
+    compiled: &CompiledRules,
     urls: impl Iterator<Item = &'u [u8]>,
     options: &ScanOptions,
     visitor: V,
@@ -37,7 +37,7 @@ pub(super) fn run<'u, V: Visitor>(
         return Err(Error::invalid(NAME, None, cause));
     }
     let (mut worker, mut urls, mut accounts) =
-        (Worker::new(panel, &options.logs, visitor), urls.peekable(), Accounts::default());
+        (Worker::new(compiled, &options.logs, visitor), urls.peekable(), Accounts::default());
     let mut only_host = None;
     while urls.peek().is_some() {
         let mut piece = Piece::default();
@@ -58,10 +58,10 @@ struct Decisions {
 }
 
 impl<'s> Classifier<'s> {
-    pub(crate) fn new(panel: &'s Panel) -> Classifier<'s> {
+    pub(crate) fn new(compiled: &'s CompiledRules) -> Classifier<'s> {
         static AS_THEY_ARE: std::sync::LazyLock<LogOptions> =
             std::sync::LazyLock::new(LogOptions::default);
-        Classifier(Worker::new(panel, &AS_THEY_ARE, Decisions::default()))
+        Classifier(Worker::new(compiled, &AS_THEY_ARE, Decisions::default()))
     }
 
     /// The decision for each URL, or `None` for a malformed one. Batches of some thousands are fastest.
@@ -98,18 +98,18 @@ impl Visitor for Decisions {
         Wanted::default()
     }
 
-    fn visit(&mut self, batch: &Judged, judge: &Judge, _out: &mut Vec<u8>) {
-        self.by_case.resize(judge.case_count(), None);
+    fn visit(&mut self, batch: &Judged, evaluator: &Evaluator, _out: &mut Vec<u8>) {
+        self.by_case.resize(evaluator.case_count(), None);
         self.decided.extend(batch.lines.sets.iter().map(|&case| {
             let known = &mut self.by_case[case as usize];
             if known.is_none() && case != MALFORMED {
-                *known = Some(judge.panel.decide(&judge.hits(case))[0]);
+                *known = Some(evaluator.compiled.decide(&evaluator.hits(case))[0]);
             }
             *known
         }));
     }
 
-    fn close_cases(&mut self, _judge: &Judge) {
+    fn close_cases(&mut self, _judge: &Evaluator) {
         self.by_case.clear();
     }
 }

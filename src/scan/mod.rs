@@ -5,7 +5,6 @@ mod census;
 mod ledger;
 mod memory;
 mod queue;
-mod rows;
 mod shape;
 mod tally;
 mod worker;
@@ -13,22 +12,21 @@ mod worker;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub use accounts::{Accounts, Malformed, Requests, Unread};
-pub(crate) use census::{Census, EXACT_URLS, Entry, SharedCensus};
+pub(crate) use census::{Census, DistinctUrl, EXACT_URLS, SharedCensus};
 pub use memory::Classifier;
-pub use rows::RowFormat;
-pub(crate) use rows::{RowStyle, RowWriter};
 pub use tally::Sample;
 pub(crate) use tally::{Counter, Group, HostCounts, Scope, Tally, Traffic};
 pub(crate) use worker::{Judged, Visitor, Worker};
 
 use self::ledger::Ledger;
+use crate::classify::{CompiledRules, Evaluator};
 use crate::engine::Tuning;
 use crate::error::{Error, Result};
 use crate::input::{self, Listing, LogFile, LogOptions, Reading, Wanted};
-use crate::panel::{Judge, Panel};
 
 /// What to scan.
 pub enum Logs<'a> {
@@ -110,7 +108,7 @@ impl Progress {
 
 /// Shows every record of the logs to one of the visitors, and writes what they write in input order.
 pub(crate) fn run<V: Visitor>(
-    panel: &Panel,
+    compiled: &CompiledRules,
     logs: Logs,
     options: &ScanOptions,
     visitor: impl Fn() -> V + Sync,
@@ -118,8 +116,8 @@ pub(crate) fn run<V: Visitor>(
 ) -> Result<(Accounts, Vec<V>)> {
     options.logs.check()?;
     let (accounts, visitors) = match logs {
-        Logs::Files(paths) => run_on_paths(panel, paths, options, visitor, out)?,
-        Logs::Urls(urls) => memory::run(panel, urls, options, visitor())?,
+        Logs::Files(paths) => run_on_paths(compiled, paths, options, visitor, out)?,
+        Logs::Urls(urls) => memory::run(compiled, urls, options, visitor())?,
     };
     if !options.is_part {
         accounts.check_hosts()?;
@@ -128,7 +126,7 @@ pub(crate) fn run<V: Visitor>(
 }
 
 fn run_on_paths<V: Visitor>(
-    panel: &Panel,
+    compiled: &CompiledRules,
     paths: &[PathBuf],
     options: &ScanOptions,
     visitor: impl Fn() -> V + Sync,
@@ -141,7 +139,7 @@ fn run_on_paths<V: Visitor>(
         may_map: options.map_files && !options.keep_going,
         consumed: options.progress.done.clone(),
     };
-    let mut listing = Listing::of(paths, &panel.files)?;
+    let mut listing = Listing::of(paths, &compiled.files)?;
     input::leave_out_copies(&mut listing, &reading);
     let Listing { mut files, passed_over, failures, .. } = listing;
     let mut left_out = Accounts { passed_over, ..Accounts::default() };
@@ -161,7 +159,8 @@ fn run_on_paths<V: Visitor>(
         left_out.unread.extend(damaged);
     }
     let ledger = Ledger::new(out, &options.logs, false);
-    let (mut accounts, visitors) = run_on_files(panel, &files, reading, ledger, options, visitor)?;
+    let (mut accounts, visitors) =
+        run_on_files(compiled, &files, reading, ledger, options, visitor)?;
     accounts.merge(left_out);
     accounts.passed_over.sort();
     if let (0, Some(first), []) =
@@ -192,12 +191,12 @@ fn damaged(
         fn wanted(&self) -> Wanted {
             self.0
         }
-        fn visit(&mut self, _: &Judged, _: &Judge, _: &mut Vec<u8>) {}
-        fn close_cases(&mut self, _: &Judge) {}
+        fn visit(&mut self, _: &Judged, _: &Evaluator, _: &mut Vec<u8>) {}
+        fn close_cases(&mut self, _: &Evaluator) {}
     }
     // A pipe can be read only once, so its damage still ends the scan.
     let files: Vec<_> = files.iter().filter(|file| file.size.is_some()).cloned().collect();
-    let (no_rules, mut no_output) = (Panel::new(&[], Tuning::default()), std::io::sink());
+    let (no_rules, mut no_output) = (CompiledRules::new(&[], Tuning::default()), std::io::sink());
     let ledger = Ledger::new(&mut no_output, &options.logs, true);
     let reading = Reading { digest: false, ..reading.clone() };
     let (accounts, _) = run_on_files(&no_rules, &files, reading, ledger, options, || Idle(wanted))?;
@@ -206,7 +205,7 @@ fn damaged(
 }
 
 fn run_on_files<'a, V: Visitor>(
-    panel: &Panel,
+    compiled: &CompiledRules,
     files: &'a [LogFile],
     reading: Reading<'a>,
     ledger: Ledger<'a>,
@@ -221,7 +220,8 @@ fn run_on_files<'a, V: Visitor>(
         // A thread that gets no chunk builds no states.
         let mut worker = None;
         queue.drain(|chunk, layout, piece| {
-            let worker = worker.get_or_insert_with(|| Worker::new(panel, &options.logs, visitor()));
+            let worker =
+                worker.get_or_insert_with(|| Worker::new(compiled, &options.logs, visitor()));
             worker.read(layout, piece, |packer| chunk.read(packer));
             progress.urls.fetch_add(piece.accounts.urls, Relaxed);
         });

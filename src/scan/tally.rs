@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Judged, Visitor};
+use crate::classify::{CaseId, Evaluator, MALFORMED};
 use crate::input::{Requester, Row, Time, Wanted};
-use crate::panel::{CaseId, Judge, MALFORMED};
-use crate::rules::{Decision, RuleId, Verdict};
+use crate::policy::{Decision, RuleId, Verdict};
 use crate::url;
 
 /// The bytes kept of a sample URL.
@@ -232,14 +232,14 @@ impl Counter {
     }
 
     #[cold]
-    fn look_closer(&mut self, case: CaseId, batch: &Judged, line: usize, judge: &Judge) {
+    fn look_closer(&mut self, case: CaseId, batch: &Judged, line: usize, evaluator: &Evaluator) {
         let slot = &mut self.slots[case as usize];
         if case == MALFORMED {
             slot.limit = 0;
             return;
         }
         if slot.group == UNSEEN.group {
-            let decisions = judge.panel.decide(&judge.hits(case));
+            let decisions = evaluator.compiled.decide(&evaluator.hits(case));
             let verdict = decisions[0].verdict;
             let entry = self.tally.groups.entry(decisions);
             slot.group = entry.index() as u32;
@@ -262,14 +262,14 @@ impl Visitor for Counter {
         Wanted { fields: true, duration: false }
     }
 
-    fn visit(&mut self, batch: &Judged, judge: &Judge, _out: &mut Vec<u8>) {
-        self.slots.resize(judge.case_count(), UNSEEN);
+    fn visit(&mut self, batch: &Judged, evaluator: &Evaluator, _out: &mut Vec<u8>) {
+        self.slots.resize(evaluator.case_count(), UNSEEN);
         let padding = batch.lines.padding;
         for (line, (span, case)) in batch.lines.iter().enumerate() {
             let slot = &mut self.slots[case.0 as usize];
             slot.urls += 1;
             if span.len() <= slot.limit as usize + padding {
-                self.look_closer(case.0, batch, line, judge);
+                self.look_closer(case.0, batch, line, evaluator);
             }
         }
         if batch.rows.is_empty() && !self.scope.hosts && !self.scope.noindex_hosts {
@@ -299,7 +299,7 @@ impl Visitor for Counter {
         }
     }
 
-    fn close_cases(&mut self, judge: &Judge) {
+    fn close_cases(&mut self, evaluator: &Evaluator) {
         for (case, slot) in
             (0..).zip(self.slots.drain(..)).filter(|(_, slot)| slot.group != UNSEEN.group)
         {
@@ -309,16 +309,16 @@ impl Visitor for Counter {
             };
             group.all.urls += slot.urls;
             let decisions = decisions.clone();
-            for (pair, policies) in judge.panel.policies.chunks_exact(2).enumerate() {
+            for (pair, policies) in evaluator.compiled.policies.chunks_exact(2).enumerate() {
                 if decisions[2 * pair].verdict == Verdict::Unknown {
-                    let hits = judge.hits(case);
+                    let hits = evaluator.hits(case);
                     if policies[0].open_questions(&hits) == policies[1].open_questions(&hits) {
                         self.tally.add_unknown_alike(pair, slot.urls);
                     }
                 }
             }
-            if let ([policy], [decision]) = (&judge.panel.policies[..], &decisions[..]) {
-                let matching = policy.matching(&policy.holding(&judge.hits(case)));
+            if let ([policy], [decision]) = (&evaluator.compiled.policies[..], &decisions[..]) {
+                let matching = policy.matching(&policy.holding(&evaluator.hits(case)));
                 for rule in matching.into_iter().filter(|&rule| Some(rule) != decision.rule) {
                     *self.tally.losses.entry((rule, decision.rule)).or_default() += slot.urls;
                 }

@@ -1,24 +1,24 @@
 //! One thread's work on one chunk: records to cases, and cases to a visitor.
 
 use super::accounts::{Accounts, MOST_SHOWN, Malformed, MissedHosts};
+use crate::classify::{CompiledRules, Evaluator, MALFORMED};
 use crate::engine::Lines;
 use crate::error::Error;
 use crate::input::{Batch, Crawler, Flaw, Layout, LogOptions, Packer, Requester, Row, Wanted};
-use crate::panel::{Judge, MALFORMED, Panel};
-use crate::rules::Source;
+use crate::policy::Source;
 use crate::url;
 
 /// A job's part in a scan. Each thread has its own.
 pub(crate) trait Visitor: Send {
     fn wanted(&self) -> Wanted;
 
-    fn visit(&mut self, batch: &Judged, judge: &Judge, out: &mut Vec<u8>);
+    fn visit(&mut self, batch: &Judged, evaluator: &Evaluator, out: &mut Vec<u8>);
 
     /// A line that names columns.
     fn header(&mut self, _line: &[u8], _out: &mut Vec<u8>) {}
 
     /// Settles all that is kept by case id, since the judge's cases are about to end.
-    fn close_cases(&mut self, judge: &Judge);
+    fn close_cases(&mut self, evaluator: &Evaluator);
 }
 
 /// Records with their cases. Those of case [`MALFORMED`] are already accounted for.
@@ -100,7 +100,7 @@ impl Piece {
 }
 
 pub(crate) struct Worker<'p, V> {
-    judge: Judge<'p>,
+    evaluator: Evaluator<'p>,
     options: &'p LogOptions,
     crawler: Option<Crawler>,
     /// Whether some URL has been on the host of a robots file, or none needs to be.
@@ -110,13 +110,13 @@ pub(crate) struct Worker<'p, V> {
 }
 
 impl<'p, V: Visitor> Worker<'p, V> {
-    pub fn new(panel: &'p Panel, options: &'p LogOptions, visitor: V) -> Worker<'p, V> {
-        let by_name = || panel.agent.as_deref().map(Crawler::by_name);
+    pub fn new(compiled: &'p CompiledRules, options: &'p LogOptions, visitor: V) -> Worker<'p, V> {
+        let by_name = || compiled.agent.as_deref().map(Crawler::by_name);
         Worker {
-            judge: Judge::new(panel),
+            evaluator: Evaluator::new(compiled),
             options,
             crawler: options.visitor.as_deref().map(Crawler::by_text).or_else(by_name),
-            has_seen_host: panel.robots_hosts.is_empty(),
+            has_seen_host: compiled.robots_hosts.is_empty(),
             lines: Lines::default(),
             visitor,
         }
@@ -164,9 +164,9 @@ impl<'p, V: Visitor> Worker<'p, V> {
     ) -> u32 {
         let mut taken = 0;
         while !urls.is_empty() {
-            if self.judge.is_full() {
-                self.visitor.close_cases(&self.judge);
-                self.judge = Judge::new(self.judge.panel);
+            if self.evaluator.is_full() {
+                self.visitor.close_cases(&self.evaluator);
+                self.evaluator = Evaluator::new(self.evaluator.compiled);
             }
             let rows = all_rows.get(taken..).unwrap_or_default();
             let hop_path = |line: usize| {
@@ -175,7 +175,7 @@ impl<'p, V: Visitor> Worker<'p, V> {
                     .as_ref()
                     .map(|at| log[at.start as usize..at.end as usize].trim_ascii())
             };
-            self.judge.hear(urls, hop_path, &mut self.lines);
+            self.evaluator.match_batch(urls, hop_path, &mut self.lines);
             let rows = rows.get(..self.lines.len()).unwrap_or_default();
             let batch = Judged { urls, lines: &self.lines, rows, log };
             let line_number = |line: usize| {
@@ -183,7 +183,7 @@ impl<'p, V: Visitor> Worker<'p, V> {
             };
             account(&batch, line_number, &mut piece.accounts);
             if layout.from_sharepoint
-                && self.judge.panel.assumes_web_source
+                && self.evaluator.compiled.assumes_web_source
                 && piece.needs_source.is_none()
             {
                 let complex = (0..self.lines.len()).find(|&line| {
@@ -197,14 +197,14 @@ impl<'p, V: Visitor> Worker<'p, V> {
             if !self.has_seen_host {
                 self.has_seen_host = look_for_robots_host(
                     &batch,
-                    self.judge.panel,
+                    self.evaluator.compiled,
                     &mut piece.accounts.missed_hosts,
                 );
             }
-            if self.judge.panel.needs_one_host {
+            if self.evaluator.compiled.needs_one_host {
                 note_hosts(&batch, line_number, &mut piece.hosts);
             }
-            self.visitor.visit(&batch, &self.judge, &mut piece.output);
+            self.visitor.visit(&batch, &self.evaluator, &mut piece.output);
             taken += self.lines.len();
             urls = &urls[self.lines.text_len()..];
         }
@@ -212,7 +212,7 @@ impl<'p, V: Visitor> Worker<'p, V> {
     }
 
     pub fn finish(mut self) -> V {
-        self.visitor.close_cases(&self.judge);
+        self.visitor.close_cases(&self.evaluator);
         self.visitor
     }
 }
@@ -232,20 +232,24 @@ fn count_requests(batch: &Judged, accounts: &mut Accounts) {
 }
 
 /// Whether some URL is on a robots file's host. If none is, `missed` gets the first host by the alphabet.
-fn look_for_robots_host(batch: &Judged, panel: &Panel, missed: &mut Option<MissedHosts>) -> bool {
+fn look_for_robots_host(
+    batch: &Judged,
+    compiled: &CompiledRules,
+    missed: &mut Option<MissedHosts>,
+) -> bool {
     let mut last_server = None;
     for line in (0..batch.lines.len()).filter(|&line| batch.lines.sets[line] != MALFORMED) {
         let server = url::server(batch.url(line));
         if last_server.replace(server) == Some(server) {
             continue;
-        } else if panel.is_on_robots_host(batch.url(line)) {
+        } else if compiled.is_on_robots_host(batch.url(line)) {
             *missed = None;
             return true;
         }
         let found = url::host_name(server);
         if missed.as_ref().is_none_or(|missed| found < missed.found) {
-            let wanted = panel.robots_hosts.first().cloned().unwrap_or_default();
-            *missed = Some(MissedHosts { wanted, in_folder: panel.has_robots_folder, found });
+            let wanted = compiled.robots_hosts.first().cloned().unwrap_or_default();
+            *missed = Some(MissedHosts { wanted, in_folder: compiled.has_robots_folder, found });
         }
     }
     false

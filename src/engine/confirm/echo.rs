@@ -6,8 +6,8 @@
 use fearless_simd::prelude::*;
 
 use super::Subject;
+use crate::engine::simd::{padded, set_bits};
 use crate::pattern::Expr;
-use crate::vector::{padded, set_bits};
 
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct Echo {

@@ -5,9 +5,9 @@ use fearless_simd::u8x64;
 
 use super::Subject;
 use crate::engine::literals::Literal;
+use crate::engine::simd::{padded, set_bits};
 use crate::engine::stencil::Stencil;
 use crate::pattern::Expr;
-use crate::vector::{padded, set_bits};
 
 /// A longer piece could take quadratic time, and is left to a DFA.
 const MAX_INNER: usize = 256;

@@ -4,20 +4,18 @@ mod echo;
 mod glob;
 mod segments;
 
+pub(super) use echo::Echo;
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 use foldhash::HashMap;
-use regex_automata::hybrid::dfa::{Cache, DFA};
-use regex_automata::{Anchored, Input, MatchKind};
-
-pub(super) use echo::Echo;
 use glob::CompiledGlob;
 pub(super) use glob::Glob;
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::{Anchored, Input, MatchKind};
 use segments::Segments;
 
-use super::nfa::search_nfa;
-use crate::pattern::{Answer, Backtracker, Bound, Expr, PatternId};
-use crate::vector::padded;
+use crate::engine::simd::padded;
+use crate::pattern::{Answer, Backtracker, Bound, Expr, PatternId, search_nfa};
 
 /// The most bytes of states for one pattern, and for all of a thread's together.
 const CACHE_BYTES: usize = 2 << 20;

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::Subject;
+use crate::engine::simd::set_bits;
 use crate::pattern::{Class, Expr};
-use crate::vector::set_bits;
 
 /// The most slashes in such a pattern.
 const MAX_SLASHES: usize = 16;

@@ -6,8 +6,8 @@ use fearless_simd::u8x64;
 use super::slab::{Marks, rank};
 use crate::engine::pile::Pile;
 use crate::engine::plan::{AtomId, Found};
+use crate::engine::simd::room;
 use crate::pattern::Expr;
-use crate::vector::room;
 
 /// What is worth counting, and by how many bits each further one makes a path rarer.
 const COUNTED: [(&str, f32); 10] = [

@@ -11,8 +11,8 @@ use crate::engine::lines::line_start;
 use crate::engine::literals::{END, Literal};
 use crate::engine::pile::Pile;
 use crate::engine::plan::{ASK, AtomId, Found};
+use crate::engine::simd::store;
 use crate::engine::stencil::Stencil;
-use crate::vector::store;
 
 /// A literal this far into a plain line has a character between it and the scheme.
 const PAST_SCHEME: u32 = "https://".len() as u32 + 1;

@@ -15,23 +15,23 @@ mod slab;
 
 use std::hint::select_unpredictable;
 
+use counts::{Count, MAX_COUNTS};
+use dictionary::{Dictionary, Place};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
+use filter::Filter;
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
+pub(super) use sample::Sample;
+use signs::Sign;
+use slab::{BLOCKS, MARGIN, Marks, Slab};
 
 use super::lines::line_start;
 use super::literals::Literal;
 use super::pile::Pile;
 use super::plan::{ASK, AtomId, Found, Plan, REWRITTEN};
+use crate::engine::simd::{SLOTS, room};
 use crate::pattern::{Pattern, View};
-use crate::vector::{SLOTS, room};
-use counts::{Count, MAX_COUNTS};
-use dictionary::{Dictionary, Place};
-use filter::Filter;
-pub(super) use sample::Sample;
-use signs::Sign;
-use slab::{BLOCKS, MARGIN, Marks, Slab};
 
 /// The most text in a batch: it stays in the second-level cache from one step to the next.
 const BATCH: usize = 1 << 17;

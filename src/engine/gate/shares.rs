@@ -5,7 +5,7 @@ use std::array::from_fn;
 use super::filter::{WIDTH, Window};
 use super::sample::Sample;
 use crate::engine::rarity::byte_share;
-use crate::vector::set_bits;
+use crate::engine::simd::set_bits;
 
 /// Some of the sample's common texts, a bit each.
 type Texts = [u64; 8];

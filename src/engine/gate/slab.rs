@@ -8,7 +8,7 @@ use fearless_simd::{i8x64, u8x64};
 use super::filter::Filter;
 use crate::engine::pile::Pile;
 use crate::engine::plan::{ASK, Found};
-use crate::vector::{SLOTS, prefetch, unpack};
+use crate::engine::simd::{SLOTS, prefetch, unpack};
 
 /// The blocks of 64 bytes in a slab.
 pub(super) const BLOCKS: usize = 64;

@@ -3,7 +3,7 @@
 use super::{Layout, Unreadable};
 use crate::input::time::eight_digits;
 use crate::input::{DateOrder, LogFormat, LogOptions, Packer, Row, Time};
-use crate::table::{squeezed, whole_number};
+use crate::text::table::{squeezed, whole_number};
 
 /// Column names without case and punctuation, the surest first.
 const URL: &[&str] = &[

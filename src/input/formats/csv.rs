@@ -10,7 +10,7 @@ use super::columns::{Cells, Columns, ROLES, numbered_place, url_place};
 use super::{Format, Opened, Unreadable, sample, spaced};
 use crate::input::marks::each_line;
 use crate::input::{DateOrder, Flaw, LogFormat, LogOptions, Packer};
-use crate::table::{self, DELIMITERS, Header};
+use crate::text::table::{self, DELIMITERS, Header};
 use crate::url::{authority, starts_like_url};
 
 struct Table {

@@ -2,7 +2,7 @@
 
 use super::Format;
 use crate::input::{Flaw, Packer};
-use crate::xml;
+use crate::text::xml;
 
 pub(super) struct Sitemap;
 

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use super::{MOST_BARS, faults, hosts, totals};
-use crate::analysis::{Audit, AuditedRule, Forbidden, TrafficKind};
+use crate::jobs::{Audit, AuditedRule, Forbidden, TrafficKind};
+use crate::policy::{Auth, Cause, Verdict};
 use crate::proof::Proof;
 use crate::report::diagnostics::{headline, proof_counts, undecided_warning};
 use crate::report::page::{Bar, Cell, Page, Row, Section};
 use crate::report::units::{count, counted, share};
-use crate::rules::{Auth, Verdict};
 use crate::scan::Requests;
 
 pub(super) fn page(audit: &Audit) -> Page {
@@ -75,10 +75,7 @@ pub(super) fn page(audit: &Audit) -> Page {
             Cell::count(cause.urls),
             Cell::share(cause.urls, urls),
         ]);
-        row.with(
-            "sample",
-            cause.samples.iter().filter(|_| cause.cause != crate::rules::Cause::Rule),
-        )
+        row.with("sample", cause.samples.iter().filter(|_| cause.cause != Cause::Rule))
     });
     let has_logins = audit.auth.iter().any(|login| login.auth != Auth::Default);
     let logins = audit.auth.iter().filter(|_| has_logins).map(|login| {
@@ -171,7 +168,7 @@ fn requests(Requests { crawler, others, unattributed, .. }: Requests) -> Option<
 
 fn forbidden(audit: &Audit, group: &Forbidden) -> Row {
     let cause = match group.rule.map(|id| &audit.rules[id as usize - 1].rule) {
-        Some(rule) if group.cause == crate::rules::Cause::Rule => Cell::code(&rule.pattern),
+        Some(rule) if group.cause == Cause::Rule => Cell::code(&rule.pattern),
         _ => Cell::words(group.cause.words()),
     };
     let last = Cell::words(group.last.map(|time| time.to_string()).unwrap_or_default());

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 
 use super::{MOST_BARS, faults, hosts, totals};
-use crate::analysis::{Diff, Move, MoveKind};
+use crate::dialects::{Audience, ContentSource};
+use crate::jobs::{Diff, Move, MoveKind};
+use crate::policy::{Cause, Rule, RuleId, Verdict};
 use crate::proof::Unproved;
 use crate::report::page::{Bar, Cell, Page, Row, Section};
 use crate::report::units::{count, counted, share};
-use crate::rules::{Audience, Cause, ContentSource, Rule, RuleId, Verdict};
 
 const KINDS: [(MoveKind, &str); 6] = [
     (MoveKind::NewlyExcluded, "Newly excluded"),

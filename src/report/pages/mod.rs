@@ -6,8 +6,8 @@ mod plan;
 
 use super::page::{Cell, Page, Row, Section};
 use super::units::{bytes, count, counted};
-use crate::analysis::{HostCount, Input, Outcome};
 use crate::input::{NoLog, Omission};
+use crate::jobs::{HostCount, Input, Outcome};
 
 /// The most bars in a chart.
 const MOST_BARS: usize = 12;

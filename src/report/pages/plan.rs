@@ -1,10 +1,10 @@
 //! The re-crawl plan.
 
 use super::{MOST_BARS, faults, totals};
-use crate::analysis::{Deadline, Limit, Plan};
+use crate::jobs::{Deadline, Limit, Plan};
+use crate::policy::Cause;
 use crate::report::page::{Bar, Cell, Page, Row, Section};
 use crate::report::units::{bytes, count, counted, duration, share};
-use crate::rules::Cause;
 
 pub(super) fn page(plan: &Plan) -> Page {
     let about = if plan.estimated { "about " } else { "" };

@@ -10,7 +10,6 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
-
 use decoded::Decoded;
 
 const MASK: &str = "***";

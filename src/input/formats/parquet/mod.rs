@@ -6,7 +6,8 @@ use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use xxhash_rust::xxh3::Xxh3;

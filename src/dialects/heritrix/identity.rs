@@ -1,0 +1,80 @@
+//! A hash of all that a rule which cannot be evaluated may depend on.
+//!
+//! Proofs take two such rules to agree on every URL only if their hashes are equal. So a diff never
+//! calls a change to one of them, or to a bean or file that it uses, equivalent.
+
+use std::hash::{Hash, Hasher};
+use std::path::Path;
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::placeholders::filled;
+use super::spring::{Bean, Beans, Value};
+use crate::dialects::Builder;
+
+pub(super) fn of(bean: &Bean, beans: &Beans, builder: &mut Builder) -> u64 {
+    let mut walk = Walk { beans, builder, hash: Xxh3::new(), pending: Vec::new() };
+    walk.bean(bean);
+    // Spring hands the seeds to any rule that asks for them, with no word of it in the file.
+    let mut followed = foldhash::HashSet::default();
+    walk.pending.push("seeds");
+    while let Some(name) = walk.pending.pop() {
+        if let Some(value) = beans.named.get(name).filter(|_| followed.insert(name)) {
+            walk.value(value, "");
+        }
+    }
+    walk.hash.finish()
+}
+
+struct Walk<'b, 'a, 'o> {
+    beans: &'b Beans,
+    builder: &'a mut Builder<'o>,
+    hash: Xxh3,
+    /// The beans that were referred to and are still to be hashed.
+    pending: Vec<&'b str>,
+}
+
+impl<'b> Walk<'b, '_, '_> {
+    fn bean(&mut self, bean: &'b Bean) {
+        (&bean.class, bean.properties.len()).hash(&mut self.hash);
+        for (name, value) in &bean.properties {
+            name.hash(&mut self.hash);
+            self.value(value, name);
+        }
+    }
+
+    fn value(&mut self, value: &'b Value, property: &str) {
+        std::mem::discriminant(value).hash(&mut self.hash);
+        match value {
+            Value::Text(text, place, _) => {
+                let text =
+                    filled(text, place, self.beans, self.builder).unwrap_or_else(|_| text.clone());
+                text.hash(&mut self.hash);
+                let property = property.to_lowercase();
+                let path = place.file.path.parent().unwrap_or(Path::new("")).join(text.trim());
+                if ["path", "file", "source"].iter().any(|word| property.contains(word))
+                    && path.is_file()
+                    && let Ok(mut file) = std::fs::File::open(&path)
+                {
+                    let _ = std::io::copy(&mut file, &mut self.hash);
+                }
+            }
+            Value::Ref(name, _) => {
+                name.hash(&mut self.hash);
+                self.pending.push(name);
+            }
+            Value::Bean(bean) => self.bean(bean),
+            Value::List(items) => {
+                items.len().hash(&mut self.hash);
+                items.iter().for_each(|item| self.value(item, property));
+            }
+            Value::Map(entries) => {
+                entries.len().hash(&mut self.hash);
+                for (key, value) in entries {
+                    key.hash(&mut self.hash);
+                    self.value(value, key);
+                }
+            }
+        }
+    }
+}

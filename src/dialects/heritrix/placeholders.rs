@@ -1,0 +1,110 @@
+//! Fills `${name:default}` as Spring does, and `#{environment ?: default}` with its default.
+
+use std::ops::Range;
+
+use super::settings::{Evaluated, Failure, Unevaluable};
+use super::spring::{Beans, MAX_DEPTH, Place};
+use crate::dialects::Builder;
+
+/// The most placeholders that filling one value may take.
+const MAX_PLACEHOLDERS: usize = 10_000;
+/// The most text that placeholders may add to one job.
+const MAX_ADDED_BYTES: usize = 16 << 20;
+
+/// The text, which stands at `place`, with its placeholders filled.
+pub(super) fn filled(
+    text: &str,
+    place: &Place,
+    beans: &Beans,
+    builder: &mut Builder,
+) -> Evaluated<String> {
+    Filler { place, beans, builder, count: 0 }.fill(text, 0)
+}
+
+struct Filler<'a, 'o> {
+    place: &'a Place,
+    beans: &'a Beans,
+    builder: &'a mut Builder<'o>,
+    count: usize,
+}
+
+impl Filler<'_, '_> {
+    fn fill(&mut self, mut text: &str, depth: usize) -> Evaluated<String> {
+        let mut filled = String::new();
+        while let Some(found) = first_placeholder(text) {
+            self.count += 1;
+            if depth == MAX_DEPTH {
+                return Err(self.refusal(format!(
+                    "its placeholders pass the limit of {MAX_DEPTH} levels: does one refer to itself?"
+                )));
+            } else if self.count > MAX_PLACEHOLDERS {
+                return Err(
+                    self.refusal(format!("it passes the limit of {MAX_PLACEHOLDERS} placeholders"))
+                );
+            }
+            let value = self.value(&text[found.clone()], depth + 1)?;
+            self.beans.added_bytes.set(self.beans.added_bytes.get() + value.len());
+            if self.beans.added_bytes.get() > MAX_ADDED_BYTES {
+                let most = MAX_ADDED_BYTES >> 20;
+                return Err(
+                    self.refusal(format!("the job's placeholders pass the limit of {most} MiB"))
+                );
+            }
+            filled += &text[..found.start];
+            filled += &value;
+            text = &text[found.end..];
+        }
+        Ok(filled + text)
+    }
+
+    fn value(&mut self, placeholder: &str, depth: usize) -> Evaluated<String> {
+        let inner = &placeholder[2..placeholder.len() - 1];
+        let value = match placeholder.as_bytes()[0] {
+            b'#' => inner.split_once("?:").map(|(_, default)| {
+                self.builder.note(
+                    "settings that come from environment variables are taken at their defaults",
+                );
+                default.trim().trim_matches('\'').to_owned()
+            }),
+            b'$' => {
+                // Spring fills the name first, and tries it whole before it splits off a default.
+                let inner = self.fill(inner, depth)?;
+                let defined = |name: &str| self.beans.placeholders.get(name).map(String::as_str);
+                let with_default = || {
+                    inner.split_once(':').map(|(name, default)| defined(name).unwrap_or(default))
+                };
+                defined(&inner).or_else(with_default).map(str::to_owned)
+            }
+            _ => None,
+        };
+        match value {
+            Some(value) => self.fill(&value, depth),
+            None => {
+                Err(Unevaluable(format!("the placeholder {placeholder} is not filled in")).into())
+            }
+        }
+    }
+
+    fn refusal(&self, why: String) -> Failure {
+        let cause = format!("this value cannot be filled in, as {why}");
+        Failure::Fault(self.place.file.error_at(self.place.span.start, cause))
+    }
+}
+
+/// The first `${...}`, `#{...}` or `%{...}`, up to the brace that closes it.
+fn first_placeholder(text: &str) -> Option<Range<usize>> {
+    // In a regex, `%{2}` is a count.
+    let opens_one = |&brace: &usize| {
+        text[..brace].ends_with(['$', '#', '%'])
+            && text[brace + 1..]
+                .trim_start()
+                .starts_with(|c: char| c.is_ascii_alphabetic() || "_$".contains(c))
+    };
+    let open = memchr::memchr_iter(b'{', text.as_bytes()).find(opens_one)?;
+    let mut depth = 0;
+    let close = memchr::memchr2_iter(b'{', b'}', &text.as_bytes()[open..]).find(|&at| {
+        depth += if text.as_bytes()[open + at] == b'{' { 1 } else { -1 };
+        depth == 0
+    })?;
+    Some(open - 1..open + close + 1)
+}

@@ -1,0 +1,161 @@
+//! What a name means to Nutch: a host, a registered domain or a public suffix.
+//!
+//! Nutch goes by the ICANN part of the public suffix list alone, and drops a host's final dot
+//! before it looks for the domain or the suffix.
+
+use std::sync::LazyLock;
+
+use crate::dialects::Builder;
+use crate::pattern::regex::fragment;
+use crate::pattern::{Expr, Host};
+use crate::policy::Condition;
+
+/// Each name with the labels that make a public suffix of it: `*` is any, and `!` marks an exception.
+static SUFFIXES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+    let lines = include_str!("suffixes.txt").lines().filter(|line| !line.starts_with('#'));
+    lines.filter_map(|line| line.split_once(' ')).collect()
+});
+
+/// Why no real URL has `name` as its host or as the end of it.
+pub(super) fn flaw(name: &str) -> Option<&'static str> {
+    let is_in_label = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c) || !c.is_ascii();
+    let is_label = |label: &str| !label.is_empty() && label.chars().all(is_in_label);
+    let address = name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    if name.contains(char::is_whitespace) {
+        Some("Nutch takes the whole line for the name, with its blanks and any comment")
+    } else if name.strip_suffix('.').unwrap_or(name).split('.').all(is_label)
+        || address.is_some_and(|address| address.parse::<std::net::Ipv6Addr>().is_ok())
+    {
+        None
+    } else if name.contains('*') || name.starts_with('.') {
+        Some("Nutch knows no wildcard, and no host has a `*` or starts with a dot")
+    } else if name.contains(['/', ':']) {
+        Some("Nutch compares it with the host alone, which has no scheme, port or path")
+    } else {
+        Some("no host is spelt like this")
+    }
+}
+
+/// The ways in which a URL's host or registered domain can be `name`: each is a list of conditions.
+pub(super) fn host_or_domain(name: &str, builder: &mut Builder) -> Vec<Vec<Condition>> {
+    if is_registered_domain(name) {
+        at_or_below(name, name, builder)
+    } else {
+        // Where Nutch finds no registered domain it takes the host for one, less a final dot.
+        let is_own_domain = public_suffix(name).is_none_or(|suffix| suffix == name);
+        let mut hosts = vec![name.to_owned()];
+        if is_own_domain && !name.ends_with('.') {
+            hosts.insert(0, format!("{name}."));
+        }
+        hosts.iter().map(|host| vec![builder.matches(&Host::exactly(host))]).collect()
+    }
+}
+
+/// The ways in which a URL's public suffix can be `name`; `None` if that is no suffix.
+pub(super) fn suffix(name: &str, builder: &mut Builder) -> Option<Vec<Vec<Condition>>> {
+    // Nutch names a wildcard's suffixes by the wildcard itself.
+    if let Some(parent) = name.strip_prefix("*.").filter(|parent| has_wildcard(parent)) {
+        let labels = SUFFIXES.iter().filter(|(known, _)| *known == parent);
+        let exceptions = labels.flat_map(|(_, labels)| labels.split(' ')).filter_map(|label| {
+            Some(hosts_below([format!("{}.{parent}", label.strip_prefix('!')?)].iter()))
+        });
+        let mut conditions = vec![builder.matches(&hosts_below([name.to_owned()].iter()))];
+        conditions.extend(exceptions.map(|exception| !builder.matches(&exception)));
+        return Some(vec![conditions]);
+    }
+    let is_under_wildcard = name.split_once('.').is_some_and(|(_, parent)| has_wildcard(parent));
+    let is_suffix = public_suffix(&format!("-.{name}")) == Some(name) && !is_under_wildcard;
+    // It reports a suffix in Punycode however the host spells it, so only that spelling is found.
+    if !is_suffix || !name.is_ascii() {
+        return None;
+    }
+    let unicode = ::url::quirks::domain_to_unicode(name);
+    let mut ways = at_or_below(name, &unicode, builder);
+    if unicode != name {
+        ways.extend(at_or_below(&unicode, &unicode, builder));
+    }
+    Some(ways)
+}
+
+/// The public suffixes below `name`, which the table spells in Unicode.
+pub(super) fn longer_suffixes(name: &str) -> Vec<String> {
+    let is_below = |parent: &str| {
+        parent.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+    };
+    let mut longer = Vec::new();
+    for (parent, labels) in SUFFIXES.iter().filter(|(parent, _)| is_below(parent)) {
+        let labels = labels.split(' ').filter(|label| !label.starts_with('!'));
+        longer.extend(labels.map(|label| format!("{label}.{parent}")));
+    }
+    // Most of Japan's are below another one, which covers them.
+    let all = foldhash::HashSet::from_iter(longer.clone());
+    longer.retain(|suffix| suffix.split_once('.').is_none_or(|(_, parent)| !all.contains(parent)));
+    longer
+}
+
+/// The hosts at or below `name`, but for those that a longer public suffix claims.
+fn at_or_below(name: &str, listed_as: &str, builder: &mut Builder) -> Vec<Vec<Condition>> {
+    static PARENTS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
+        let endings = |name: &'static str| {
+            std::iter::successors(Some(name), |name| Some(name.split_once('.')?.1))
+        };
+        SUFFIXES.iter().flat_map(|(parent, _)| endings(parent)).collect()
+    });
+    let is_claimed = PARENTS
+        .contains(listed_as)
+        .then(|| builder.matches(&hosts_below(longer_suffixes(listed_as).iter())));
+    let ways = [format!("{name}."), name.to_owned()].map(|spelling| {
+        let mut conditions = vec![builder.matches(&Host::or_below(&spelling))];
+        conditions.extend(is_claimed.map(|is_claimed| !is_claimed));
+        conditions
+    });
+    ways.into()
+}
+
+/// The search for a host at or below any of the suffixes, each label in Unicode or in Punycode.
+fn hosts_below<'s>(suffixes: impl Iterator<Item = &'s String>) -> Expr {
+    let label = |label: &str| match label {
+        "*" => fragment("[^./?#@:]+"),
+        _ if label.is_ascii() => Expr::any_case(label),
+        _ => {
+            let punycode = ::url::quirks::domain_to_ascii(label);
+            Expr::alt([Expr::any_case(label), Expr::any_case(&punycode)])
+        }
+    };
+    let name = |suffix: &String| {
+        Expr::concat(suffix.split('.').flat_map(|part| [Expr::any_case("."), label(part)]).skip(1))
+    };
+    let any = Expr::alt(suffixes.map(name));
+    Host::matching(Expr::concat([fragment(r"(?:[^/?#@:]*\.)?"), any, fragment(r"\.?")]))
+}
+
+fn has_wildcard(name: &str) -> bool {
+    let below = format!("-.{name}");
+    public_suffix(&below) == Some(&below)
+}
+
+fn public_suffix(host: &str) -> Option<&str> {
+    let mut suffix = psl::suffix(host.as_bytes())?;
+    let name = |suffix: psl::Suffix| &host[host.len() - suffix.as_bytes().len()..];
+    while suffix.typ() == Some(psl::Type::Private) {
+        suffix = psl::suffix(name(suffix).split_once('.')?.1.as_bytes())?;
+    }
+    suffix.is_known().then(|| name(suffix))
+}
+
+fn is_registered_domain(name: &str) -> bool {
+    !name.ends_with('.')
+        && name.split_once('.').is_some_and(|(_, parent)| public_suffix(name) == Some(parent))
+}
+
+#[test]
+fn the_table_agrees_with_the_list_that_is_looked_up() {
+    for (parent, labels) in SUFFIXES.iter() {
+        for label in labels.split(' ') {
+            let name = format!("{}.{parent}", label.replace('*', "-").replace('!', ""));
+            let expected = if label.starts_with('!') { parent } else { name.as_str() };
+            assert_eq!(public_suffix(&name), Some(expected));
+        }
+    }
+    assert!(longer_suffixes("pl").contains(&"agro.pl".to_owned()));
+}

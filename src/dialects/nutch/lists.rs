@@ -1,0 +1,132 @@
+//! Nutch's plain lists: of domains, of prefixes and of suffixes.
+
+use super::{
+    HAS_AUTHORITY, domains, note_encoding, opaque_path, path, reject_unparsable, unparsable,
+};
+use crate::dialects::builder::Draft;
+use crate::dialects::file::Line;
+use crate::dialects::{Builder, Order, RuleFile, Syntax};
+use crate::error::Result;
+use crate::pattern::Expr;
+use crate::policy::{Decision, Verdict};
+
+/// The lines that are neither blank nor comments, trimmed.
+fn entries<'f>(file: &'f RuleFile, builder: &mut Builder) -> Vec<Line<'f>> {
+    note_encoding(file, "Nutch would misread its first line, or all of it", builder);
+    builder.order = Order::Irrelevant;
+    let lines = file.lines().map(|line| Line { text: line.text.trim(), ..line });
+    lines.filter(|line| !line.text.is_empty() && !line.text.starts_with('#')).collect()
+}
+
+fn rule(file: &RuleFile, line: Line, action: Verdict, builder: &mut Builder) -> Result<Decision> {
+    builder.rule(
+        file,
+        Draft {
+            offset: line.extent.start,
+            text: line.text,
+            action,
+            syntax: Syntax::Other,
+            extent: Some(line.extent),
+        },
+    )
+}
+
+/// An entry is a host, a registered domain or a public suffix. `action` is what happens to its URLs.
+pub(in crate::dialects) fn load_domains(
+    file: &RuleFile,
+    action: Verdict,
+    builder: &mut Builder,
+) -> Result<()> {
+    let entries = entries(file, builder);
+    // An empty list of allowed domains allows all.
+    let default = if action == Verdict::Exclude || entries.is_empty() {
+        Verdict::Include
+    } else {
+        Verdict::Exclude
+    };
+    if action == Verdict::Exclude || !entries.is_empty() {
+        reject_unparsable(builder);
+    }
+    let mut ids = Vec::new();
+    for line in entries {
+        let name = line.text.to_lowercase();
+        let source = file.source(line.extent.start);
+        let decision = rule(file, line, action, builder)?;
+        ids.extend(decision.rule);
+        let ways = if let Some(ways) = domains::suffix(&name, builder) {
+            if let Some(longer) = domains::longer_suffixes(&name).first() {
+                builder.note(format!(
+                    "{source}: to Nutch, {name} does not cover longer public suffixes such as {longer}"
+                ));
+            }
+            ways
+        } else if let Some(flaw) = domains::flaw(&name) {
+            builder.never_applies(decision, flaw);
+            continue;
+        } else {
+            domains::host_or_domain(&name, builder)
+        };
+        for conditions in ways {
+            builder.clause(conditions, decision);
+        }
+    }
+    if action == Verdict::Include {
+        builder.keep_one_of(ids, "an empty list would allow every URL");
+    }
+    builder.end_stage(default);
+    Ok(())
+}
+
+pub(in crate::dialects) fn load_prefixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    for line in entries(file, builder) {
+        let untrimmed = file.text[line.extent.clone()].trim_end_matches(['\r', '\n']);
+        if untrimmed.starts_with(' ') {
+            builder.skipped(
+                "indented-rule",
+                file.source(line.extent.start),
+                "Nutch takes this indented prefix for a comment",
+                "remove the indentation",
+            );
+            continue;
+        }
+        let matches = builder.matches(&Expr::concat([Expr::Start, Expr::text(untrimmed)]));
+        let decision = rule(file, line, Verdict::Include, builder)?;
+        builder.clause([matches], decision);
+    }
+    builder.end_stage(Verdict::Exclude);
+    Ok(())
+}
+
+/// A line of `+` lets all but the listed suffixes through, `-` only them; `I` ignores case, and `P` looks at the path.
+pub(in crate::dialects) fn load_suffixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    let (modes, suffixes): (Vec<_>, Vec<_>) =
+        entries(file, builder).into_iter().partition(|line| line.text.starts_with(['+', '-']));
+    let has = |flag| modes.iter().any(|mode| mode.text.contains(flag));
+    let accepts = modes.last().is_some_and(|mode| mode.text.starts_with('+'));
+    let (action, default) = if accepts {
+        (Verdict::Exclude, Verdict::Include)
+    } else {
+        (Verdict::Include, Verdict::Exclude)
+    };
+    for line in suffixes {
+        let search = Expr::concat([Expr::literal(line.text, !has('I')), Expr::End]);
+        let (in_url, decision) = (builder.matches(&search), rule(file, line, action, builder)?);
+        if has('P') {
+            // The whole URL counts where Java cannot parse it.
+            let faults = unparsable(builder);
+            let has_authority = builder.finds(HAS_AUTHORITY);
+            let [in_opaque, in_path] = [opaque_path("?#"), path("?#")]
+                .map(|region| builder.matches(&region.search(&search)));
+            for fault in faults {
+                builder.clause([in_url, fault], decision);
+            }
+            let parses = faults.map(|fault| !fault);
+            builder.clause([in_opaque, !has_authority].into_iter().chain(parses), decision);
+            builder.clause([in_path].into_iter().chain(parses), decision);
+        } else {
+            builder.clause([in_url], decision);
+        }
+    }
+    builder.end_stage(default);
+    Ok(())
+}

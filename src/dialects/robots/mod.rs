@@ -1,0 +1,162 @@
+//! robots.txt as Google's parser reads it: the longest pattern wins, and `Allow` wins a tie.
+
+mod agents;
+mod parse;
+mod path;
+mod sites;
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+pub(crate) use agents::Summary;
+pub(super) use agents::{changed_agents, distinct_agents, sharing_agents};
+pub(super) use parse::looks_like;
+pub(super) use sites::is_folder_of_them;
+
+use self::parse::Group;
+use super::builder::Draft;
+use super::{Builder, Dialect, Notation, Order, RuleFile, Syntax};
+use crate::error::Result;
+use crate::pattern::{Expr, Host, regex};
+use crate::policy::{Cause, Condition, Decision, Verdict};
+use crate::url::{ascii_host, host_name, server};
+
+pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    let site = builder.options.site.as_deref().unwrap_or_default();
+    let given = ascii_host(&host_name(server(site.as_bytes()))).into_owned();
+    let host = if given.is_empty() { sites::named_host(&file.path) } else { Some(given) };
+    add(file, host.as_deref(), false, builder)?;
+    end_stage(host.is_some(), builder);
+    Ok(())
+}
+
+pub(super) fn load_folder(folder: &Path, builder: &mut Builder) -> Result<()> {
+    let first = builder.traits.robots.len();
+    builder.traits.has_robots_folder = true;
+    sites::each_in_folder(folder, builder, |file, host, builder| {
+        builder.reads(file);
+        add(file, Some(host), true, builder)
+    })?;
+    if let Some(agent) = &builder.options.agent {
+        let files = &builder.traits.robots[first..];
+        let own = files.iter().filter_map(|file| file.choose(Some(agent)).value);
+        let own = own.filter(|value| !value.starts_with('*')).count();
+        builder.note(format!(
+            "{own} of the {} robots files have a group for {agent}; in the others, that for `User-agent: *` is used",
+            files.len()
+        ));
+    }
+    end_stage(true, builder);
+    Ok(())
+}
+
+fn end_stage(has_hosts: bool, builder: &mut Builder) {
+    if has_hosts {
+        builder.clause([], Decision::built_in(Verdict::Include, Cause::OtherHost));
+    }
+    builder.end_stage(Verdict::Include);
+}
+
+fn add(
+    file: &RuleFile,
+    host: Option<&str>,
+    is_in_folder: bool,
+    builder: &mut Builder,
+) -> Result<()> {
+    builder.view = Some(&path::VIEW);
+    builder.traits.notation = Notation::Robots;
+    builder.order = Order::Irrelevant;
+    builder.depends_on(host.unwrap_or_default());
+    if parse::is_web_page(file) && builder.options.dialect != Some(Dialect::Robots) {
+        return Err(file.whole_error(
+            "this is a web page, not a robots.txt: fetch the file again, or add --dialect robots if the site really serves this, which allows everything",
+        ));
+    }
+    if let Some(encoding) = file.marked.filter(|&encoding| encoding != encoding_rs::UTF_8) {
+        builder.note(format!("{} is in {}, in which Google's parser finds no rule and allows everything: save it as UTF-8", file.name, encoding.name()));
+    }
+    let groups = parse::groups(file, builder);
+    let summary = Summary::new(&file.path, host, &groups);
+    let choice = summary.choose(builder.options.agent.as_deref());
+    match (&builder.options.agent, &choice.value) {
+        (None, _) if summary.agents().next().is_some() => builder
+            .note("the group for `User-agent: *` is used unless another crawler is named: choose one with --agent"),
+        (None, _) => {}
+        (Some(_), _) if is_in_folder => {}
+        (Some(agent), Some(value)) if value.starts_with('*') => {
+            builder.note(format!("no group names {agent}, so that for `User-agent: *` is used"));
+        }
+        (Some(agent), Some(value)) => {
+            builder.note(format!("for {agent}, the group for `User-agent: {value}` is used"));
+        }
+        (Some(agent), None) => {
+            builder.note(format!("no group names {agent} or `*`, so everything is allowed"));
+        }
+    }
+    builder.traits.robots.push(summary);
+
+    let mut clauses = Vec::new();
+    for &index in &choice.groups {
+        let group = &groups[index];
+        if let Some(delay) = group.delay {
+            builder.traits.crawl_delays.insert(host.unwrap_or_default().to_owned(), delay);
+        }
+        add_group(file, group, index + 1 == groups.len(), &mut clauses, builder)?;
+    }
+    clauses.sort_by_key(|(length, _, decision)| (Reverse(*length), decision.verdict));
+    let on_host = host.map(|host| builder.matches(&Host::exactly(host)));
+    for (_, matches, decision) in clauses {
+        // A clause is filed under its first condition, so the rarer one goes there.
+        let conditions =
+            if is_in_folder { [on_host, Some(matches)] } else { [Some(matches), on_host] };
+        builder.clause(conditions.into_iter().flatten(), decision);
+    }
+    if on_host.is_some() {
+        builder.clause(on_host, Decision::built_in(Verdict::Include, Cause::Default));
+    }
+    Ok(())
+}
+
+/// Adds a group's rules, and lists each one's conditions with the length that ranks them.
+fn add_group(
+    file: &RuleFile,
+    group: &Group,
+    is_last: bool,
+    clauses: &mut Vec<(usize, Condition, Decision)>,
+    builder: &mut Builder,
+) -> Result<()> {
+    let before_path = regex::fragment("^[^:]*://[^/]*");
+    let mut ids = Vec::new();
+    for (action, value, line) in group.rules.iter().filter(|(_, value, _)| !value.is_empty()) {
+        let pattern = path::escaped(file, value);
+        let draft = Draft {
+            offset: line.extent.start,
+            text: if file.is_legacy { &pattern } else { value },
+            action: *action,
+            syntax: Syntax::Other,
+            extent: Some(line.extent.clone()),
+        };
+        let decision = builder.rule(file, draft)?;
+        ids.extend(decision.rule);
+        if !pattern.starts_with(['/', '*']) {
+            builder.never_applies(
+                decision,
+                "it is compared with the path, so it must start with `/` or `*`",
+            );
+        }
+        // To allow a folder's index page is to allow the folder.
+        let index_page = pattern
+            .rfind('/')
+            .filter(|&at| *action == Verdict::Include && pattern[at..].starts_with("/index.htm"));
+        let folder = index_page.map(|at| format!("{}$", &pattern[..=at]));
+        for pattern in folder.into_iter().chain([pattern]) {
+            let search = Expr::concat([before_path.clone(), path::search(&pattern)]);
+            clauses.push((pattern.len(), builder.matches(&search), decision));
+        }
+    }
+    if !is_last && ids.len() == group.rules.len() {
+        let reason = "a group without a line would join the next one, unless an empty `Disallow:` is put there";
+        builder.keep_one_of(ids, reason);
+    }
+    Ok(())
+}

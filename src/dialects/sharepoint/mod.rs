@@ -1,0 +1,155 @@
+//! SharePoint's crawl rules: what they mean, whichever file they came from.
+
+mod address;
+mod export;
+mod path;
+mod properties;
+
+use std::ops::Range;
+
+pub(super) use address::{VIEW, VIEW_2003};
+pub(super) use export::looks_like_export;
+pub(super) use path::{wildcard, wildcard_2003};
+pub(super) use properties::auth_kind;
+
+use super::builder::Draft;
+use super::{Builder, ComplexExclusion, ContentSource, Notation, RuleFile, Syntax};
+use crate::error::Result;
+use crate::pattern::regex::Flavor;
+use crate::policy::{Cause, Condition, Decision, Settings, Verdict};
+
+/// One crawl rule of SharePoint 2007 or later.
+pub(super) struct CrawlRule {
+    pub offset: usize,
+    pub extent: Range<usize>,
+    pub path: String,
+    /// `None` if the export does not say, and the path could be either.
+    pub is_regex: Option<bool>,
+    pub match_case: bool,
+    pub action: Verdict,
+    /// "Crawl complex URLs" on an include, "Exclude complex URLs" on an exclusion.
+    pub complex_urls: bool,
+    pub settings: Settings,
+}
+
+/// The readings that a file or the options choose.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Reading {
+    pub content_source: Option<ContentSource>,
+    pub complex_exclusion: Option<ComplexExclusion>,
+}
+
+pub(super) fn load_export(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    let rules = properties::crawl_rules(file, export::records(file)?, builder)?;
+    add(file, rules, Reading::default(), builder)
+}
+
+/// Adds a stage of rules, which are in their order of priority.
+pub(super) fn add(
+    file: &RuleFile,
+    rules: Vec<CrawlRule>,
+    reading: Reading,
+    builder: &mut Builder,
+) -> Result<()> {
+    builder.view = Some(&VIEW);
+    let policy = ComplexUrls::new(reading, builder);
+    for rule in rules {
+        let text = rule.path.trim();
+        if text.is_empty() {
+            return Err(file.error_at(rule.offset, "this rule has no path"));
+        }
+        let names_query = text.contains(if rule.is_regex == Some(true) { "[?]" } else { "?" });
+        if names_query && rule.action == Verdict::Exclude && builder.traits.assumes_web_source {
+            builder.note(
+                "these rules are read for a web source, where a `?` keeps a URL out by itself; \
+                 for SharePoint sites pass --content-source sharepoint",
+            );
+        }
+        let (search, syntax) = if rule.is_regex == Some(true) {
+            let search = path::regex(text, rule.match_case)
+                .map_err(|error| file.pattern_error(rule.offset, text, error))?;
+            (search.clone(), Syntax::Regex(Flavor::SharePoint, search.into()))
+        } else {
+            (path::crawl_rule_wildcard(text, rule.match_case), Syntax::CrawlPath)
+        };
+        let matches = builder.matches(&search);
+        let draft = Draft {
+            offset: rule.offset,
+            text,
+            action: rule.action,
+            syntax,
+            extent: Some(rule.extent),
+        };
+        let decision = builder.rule(file, draft)?;
+        let mut conditions = vec![matches];
+        if rule.is_regex.is_none()
+            && let Ok(regex) = path::regex(text, rule.match_case)
+        {
+            builder.note(format!(
+                "{}: the export does not say whether this rule is a regex, so URLs that it could match are unknown",
+                file.source(rule.offset)
+            ));
+            let is_regex = builder.unknowable(&format!("{text} is a regex"));
+            let as_regex = [builder.matches(&regex), is_regex];
+            policy.add(&as_regex, decision, rule.complex_urls, rule.settings.clone(), builder);
+            conditions.push(!is_regex);
+        }
+        policy.add(&conditions, decision, rule.complex_urls, rule.settings, builder);
+    }
+    policy.end_stage(builder);
+    Ok(())
+}
+
+/// What happens to URLs with a `?`, in every version of SharePoint.
+pub(super) struct ComplexUrls {
+    has_query: Condition,
+    is_web: bool,
+    exclusion: ComplexExclusion,
+}
+
+impl ComplexUrls {
+    pub fn new(reading: Reading, builder: &mut Builder) -> ComplexUrls {
+        let source = builder.options.content_source.or(reading.content_source);
+        let exclusion = builder.options.complex_exclusion.or(reading.complex_exclusion);
+        builder.traits.notation = Notation::Wildcard;
+        builder.traits.assumes_web_source |= source.is_none();
+        ComplexUrls {
+            has_query: builder.finds(r"\?"),
+            is_web: source != Some(ContentSource::Sharepoint),
+            exclusion: exclusion.unwrap_or(ComplexExclusion::All),
+        }
+    }
+
+    /// Adds the clauses of one rule.
+    pub fn add(
+        &self,
+        matches: &[Condition],
+        decision: Decision,
+        ticked: bool,
+        settings: Settings,
+        builder: &mut Builder,
+    ) {
+        if decision.verdict == Verdict::Exclude {
+            let narrowed = ticked && self.exclusion == ComplexExclusion::QueryOnly;
+            return builder.clause(
+                matches.iter().copied().chain(narrowed.then_some(self.has_query)),
+                decision,
+            );
+        }
+        if !ticked && (self.is_web || settings.crawl_as_http) {
+            let refusal =
+                Decision { verdict: Verdict::Exclude, cause: Cause::ComplexUrl, ..decision };
+            builder.clause(matches.iter().copied().chain([self.has_query]), refusal);
+        }
+        let settings = builder.settings(settings);
+        builder.clause(matches.iter().copied(), Decision { settings, ..decision });
+    }
+
+    pub fn end_stage(self, builder: &mut Builder) {
+        if self.is_web {
+            builder
+                .clause([self.has_query], Decision::built_in(Verdict::Exclude, Cause::ComplexUrl));
+        }
+        builder.end_stage(Verdict::Include);
+    }
+}

@@ -1,0 +1,158 @@
+//! crawlsieve's own TOML file, whose `system` picks the semantics.
+
+mod chain;
+mod portal;
+mod rule_table;
+mod site_search;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use self::rule_table::RuleTable;
+use super::builder::Draft;
+use super::sharepoint::{self, CrawlRule, Reading};
+use super::{Builder, ComplexExclusion, ContentSource, Notation, RuleFile, Syntax};
+use crate::error::Result;
+use crate::pattern::regex::{Flags, Flavor};
+use crate::policy::Verdict;
+
+/// Whether a file's first line that is no comment could only start one of ours.
+pub(super) fn looks_like(line: &str) -> bool {
+    let key = line.split_once('=').map_or(line, |(key, _)| key).trim();
+    let is_assignment = line
+        .split_once('=')
+        .is_some_and(|(_, value)| value.trim_start().starts_with(['"', '\'', '[']));
+    ["[[rule]]", "[[site]]"].contains(&key)
+        || (is_assignment && ["system", "default", "chain"].contains(&key))
+}
+
+pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    enum System {
+        Sharepoint,
+        #[serde(rename = "sharepoint-2003")]
+        Portal,
+        SiteSearch,
+    }
+    #[derive(Deserialize)]
+    struct Kind {
+        system: Option<System>,
+        chain: Option<serde::de::IgnoredAny>,
+    }
+    match parse::<Kind>(file)? {
+        Kind { system: Some(System::Sharepoint), .. } => load_sharepoint(file, builder),
+        Kind { system: Some(System::Portal), .. } => portal::load(file, builder),
+        Kind { system: Some(System::SiteSearch), .. } => site_search::load(file, builder),
+        Kind { chain: Some(_), .. } => chain::load(file, builder),
+        Kind { .. } => load_plain(file, builder),
+    }
+}
+
+/// An error shows no value, since any line that cannot be read may be meant for a password.
+fn parse<T: DeserializeOwned>(file: &RuleFile) -> Result<T> {
+    toml::from_str(&file.text).map_err(|error| {
+        let message = error.message().trim_end();
+        let cause = match message.rsplit_once(", expected ") {
+            Some((found, expected)) if found.starts_with("invalid ") => {
+                format!("this value is of the wrong kind: expected {expected}")
+            }
+            _ => message.to_owned(),
+        };
+        file.error_at(error.span().map_or(0, |span| span.start), cause)
+    })
+}
+
+/// The verdicts that a rule can give.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Action {
+    Include,
+    FollowOnly,
+    Exclude,
+}
+
+impl From<Action> for Verdict {
+    fn from(action: Action) -> Verdict {
+        match action {
+            Action::Include => Verdict::Include,
+            Action::FollowOnly => Verdict::FollowOnly,
+            Action::Exclude => Verdict::Exclude,
+        }
+    }
+}
+
+fn load_plain(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Plain {
+        default: Option<Action>,
+        #[serde(default)]
+        rule: Vec<Spanned<RuleTable>>,
+    }
+    let plain: Plain = parse(file)?;
+    builder.traits.notation = Notation::TomlRegex;
+    for table in &plain.rule {
+        let (entry, (pattern, is_regex)) = (table.get_ref(), rule_table::pattern(file, table)?);
+        entry.refuse_sharepoint_keys(file)?;
+        let (offset, text, match_case) =
+            (pattern.span().start, pattern.get_ref(), entry.match_case(true));
+        let (search, syntax) = if is_regex {
+            let search = file.regex(
+                offset,
+                text,
+                Flavor::Pcre,
+                Flags { ignore_case: !match_case, unicode_case: true, ..Flags::default() },
+            )?;
+            (search.clone(), Syntax::Regex(Flavor::Pcre, search.into()))
+        } else {
+            (sharepoint::wildcard(text, match_case), Syntax::Wildcard)
+        };
+        let matches = builder.matches(&search);
+        let draft = Draft {
+            offset,
+            text,
+            action: entry.action(),
+            syntax,
+            extent: Some(rule_table::extent(file, table)),
+        };
+        let decision = builder.rule(file, draft)?;
+        builder.clause([matches], decision);
+    }
+    builder.end_stage(plain.default.map_or(Verdict::Include, Verdict::from));
+    Ok(())
+}
+
+fn load_sharepoint(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Farm {
+        #[serde(rename = "system")]
+        _system: String,
+        content_source: Option<ContentSource>,
+        complex_exclusion: Option<ComplexExclusion>,
+        #[serde(default)]
+        rule: Vec<Spanned<RuleTable>>,
+    }
+    let Farm { content_source, complex_exclusion, rule, .. } = parse(file)?;
+    let rules = rule.iter().map(|table| {
+        let (entry, (pattern, is_regex)) = (table.get_ref(), rule_table::pattern(file, table)?);
+        Ok(CrawlRule {
+            offset: pattern.span().start,
+            extent: rule_table::extent(file, table),
+            path: pattern.get_ref().clone(),
+            is_regex: Some(is_regex),
+            match_case: entry.match_case(false),
+            action: entry.action(),
+            complex_urls: entry.complex_urls(),
+            settings: entry.settings(file)?,
+        })
+    });
+    sharepoint::add(
+        file,
+        rules.collect::<Result<_>>()?,
+        Reading { content_source, complex_exclusion },
+        builder,
+    )
+}

@@ -1,0 +1,99 @@
+//! SharePoint Portal Server 2003: path rules in order, then the site restrictions.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::rule_table::{self, RuleTable};
+use crate::dialects::builder::Draft;
+use crate::dialects::sharepoint::{ComplexUrls, Reading, VIEW_2003, wildcard_2003};
+use crate::dialects::{Builder, ComplexExclusion, ContentSource, RuleFile, Syntax};
+use crate::error::Result;
+use crate::pattern::{Class, Expr, Host};
+use crate::policy::{Cause, Decision, Verdict};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Portal {
+    #[serde(rename = "system")]
+    _system: String,
+    content_source: Option<ContentSource>,
+    complex_exclusion: Option<ComplexExclusion>,
+    crawl_aspx: Option<bool>,
+    #[serde(default)]
+    site: Vec<Spanned<RuleTable>>,
+}
+
+pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    let Portal { content_source, complex_exclusion, crawl_aspx, site: sites, .. } =
+        super::parse(file)?;
+    builder.view = Some(&VIEW_2003);
+    let policy = ComplexUrls::new(Reading { content_source, complex_exclusion }, builder);
+    let mut restrictions = Vec::new();
+    for table in &sites {
+        let site = table.get_ref();
+        let Some(host) = site.host.as_ref().filter(|_| site.pattern_span().is_none()) else {
+            return Err(file
+                .error(table.span(), "a site needs a `host`, and its paths go in [[site.rule]]"));
+        };
+        if host.get_ref().is_empty() || host.get_ref().contains(['/', '\\']) {
+            return Err(file.error(
+                host.span(),
+                "`host` is a name such as intranet.example.org, with no scheme or path",
+            ));
+        }
+        // A site's table also holds its path rules, so it can go only if it has none.
+        let extent = site.rule.is_empty().then(|| rule_table::extent(file, table));
+        let draft = Draft {
+            offset: host.span().start,
+            text: host.get_ref(),
+            action: site.action(),
+            syntax: Syntax::Other,
+            extent,
+        };
+        restrictions.push((
+            builder.matches(&host_search(host.get_ref())),
+            builder.rule(file, draft)?,
+            site,
+        ));
+        for table in &site.rule {
+            let (rule, (path, is_regex)) = (table.get_ref(), rule_table::pattern(file, table)?);
+            if is_regex {
+                return Err(file
+                    .error(path.span(), "Portal Server 2003 has no regex rules: use `wildcard`"));
+            }
+            let (text, extent) = (path.get_ref().trim(), Some(rule_table::extent(file, table)));
+            let matches = builder.matches(&wildcard_2003(text, rule.match_case(false)));
+            let decision = builder.rule(
+                file,
+                Draft {
+                    offset: path.span().start,
+                    text,
+                    action: rule.action(),
+                    syntax: Syntax::Wildcard,
+                    extent,
+                },
+            )?;
+            policy.add(&[matches], decision, rule.complex_urls(), rule.settings(file)?, builder);
+        }
+    }
+    for (matches, decision, site) in restrictions {
+        policy.add(&[matches], decision, site.complex_urls(), site.settings(file)?, builder);
+    }
+    policy.end_stage(builder);
+    if crawl_aspx == Some(false) {
+        let is_aspx = builder.finds(r"(?i)^[^?]*\.aspx(?:\?|$)");
+        builder.clause([is_aspx], Decision::built_in(Verdict::Exclude, Cause::Aspx));
+        builder.end_stage(Verdict::Include);
+    }
+    Ok(())
+}
+
+/// A host name, where `*` and `?` stay within the host.
+fn host_search(name: &str) -> Expr {
+    let character = Expr::Class(Class::none_of("/?#@:"));
+    Host::matching(Expr::concat(name.chars().map(|c| match c {
+        '*' => character.clone().star(),
+        '?' => character.clone(),
+        c => Expr::literal(&c.to_string(), false),
+    })))
+}

@@ -1,0 +1,264 @@
+//! What each rule did in the logs.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{HostCount, Input, SCHEMA, TOP_HOSTS, Verdicts, top_hosts};
+use crate::dialects::Dialect;
+use crate::input::Time;
+use crate::policy::{Auth, Cause, Rule, RuleBook, RuleId, Verdict};
+use crate::proof::Finding;
+use crate::scan::{Accounts, Group, Sample, Scope, Tally};
+
+/// What an audit should find out.
+#[derive(Clone, Debug)]
+pub struct AuditOptions {
+    /// Whether to settle each rule for all URLs too.
+    pub proofs: bool,
+    /// How many URLs to show for each rule.
+    pub samples: usize,
+    /// Whether to find each rule's top hosts.
+    pub hosts: bool,
+}
+
+impl Default for AuditOptions {
+    fn default() -> AuditOptions {
+        AuditOptions { proofs: true, samples: 3, hosts: false }
+    }
+}
+
+/// The result of an audit.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Audit {
+    /// The version of this structure as JSON.
+    pub schema: u32,
+    /// The rule file.
+    pub file: String,
+    /// How it was read.
+    pub dialect: Dialect,
+    /// A hash of the rules.
+    pub fingerprint: String,
+    /// What every report on these rules must say.
+    pub notes: Vec<String>,
+    /// What was read.
+    pub input: Input,
+    /// URLs by verdict.
+    pub verdicts: Verdicts,
+    /// URLs that no rule decided.
+    pub unmatched: u64,
+    /// URLs by verdict and cause.
+    pub causes: Vec<CauseCount>,
+    /// The URLs that are fetched, by how the crawler signs in.
+    pub auth: Vec<AuthCount>,
+    /// For per-site rules, the URLs kept out of the index, by host.
+    pub noindex_filtered: Vec<HostCount>,
+    /// The fetches that the rules forbid, the most first.
+    pub forbidden: Vec<Forbidden>,
+    /// Each rule.
+    pub rules: Vec<AuditedRule>,
+}
+
+/// The URLs with one verdict for one cause.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CauseCount {
+    /// The verdict.
+    pub verdict: Verdict,
+    /// Its cause.
+    pub cause: Cause,
+    /// How many.
+    pub urls: u64,
+    /// Some of them.
+    pub samples: Vec<String>,
+}
+
+/// The URLs that are fetched with one login.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AuthCount {
+    /// The kind of login.
+    pub auth: Auth,
+    /// The account.
+    pub account: Option<String>,
+    /// How many.
+    pub urls: u64,
+}
+
+/// Logged fetches that one rule or default excludes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Forbidden {
+    /// The rule.
+    pub rule: Option<RuleId>,
+    /// Why they are excluded.
+    pub cause: Cause,
+    /// How many.
+    pub fetches: u64,
+    /// Their logged sizes.
+    pub bytes: Option<u64>,
+    /// The latest.
+    pub last: Option<Time>,
+    /// Some of them.
+    pub samples: Vec<Sample>,
+}
+
+/// What a rule did in the logs. It says nothing of other URLs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TrafficKind {
+    /// It decided a URL.
+    Hit,
+    /// It matched, but others always decided.
+    Outvoted,
+    /// It matched nothing.
+    Unseen,
+}
+
+impl TrafficKind {
+    /// The kind's word.
+    pub fn name(self) -> &'static str {
+        ["hit", "outvoted", "unseen"][self as usize]
+    }
+}
+
+/// A rule that decided URLs which another also matched.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Taker {
+    /// The rule; `None` for one of the crawler's own defaults.
+    pub rule: Option<RuleId>,
+    /// How many it took.
+    pub urls: u64,
+}
+
+/// A rule, its traffic and its proof.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AuditedRule {
+    /// The rule.
+    #[serde(flatten)]
+    pub rule: Rule,
+    /// The URLs that it decided.
+    pub wins: u64,
+    /// The URLs that it matched.
+    pub matches: u64,
+    /// The two in a word.
+    pub traffic: TrafficKind,
+    /// Who took the others, the most first.
+    pub taken_by: Vec<Taker>,
+    /// The logged sizes of its wins.
+    pub bytes: Option<u64>,
+    /// Its latest win.
+    pub last_hit: Option<Time>,
+    /// Some of its wins.
+    pub samples: Vec<String>,
+    /// The hosts with most of its wins, if hosts were counted.
+    pub hosts: Vec<HostCount>,
+    /// What holds for all URLs.
+    #[serde(flatten)]
+    pub finding: Finding,
+}
+
+impl Audit {
+    pub(super) fn new(
+        book: &RuleBook,
+        findings: Option<&[Finding]>,
+        accounts: &Accounts,
+        tally: &Tally,
+        scope: Scope,
+    ) -> Audit {
+        let (mut verdicts, mut noindex) = (Verdicts::default(), Group::default());
+        let (mut by_rule, mut by_cause, mut by_login) =
+            (BTreeMap::<_, Group>::new(), BTreeMap::<_, Group>::new(), BTreeMap::new());
+        let mut forbidden = Vec::new();
+        for (decisions, group) in &tally.groups {
+            let (decision, settings) =
+                (decisions[0], &book.settings[decisions[0].settings as usize]);
+            verdicts.add(decision.verdict, group.all.urls);
+            by_rule.entry(decision.rule).or_default().merge(group, scope.samples);
+            by_cause
+                .entry((decision.verdict, decision.cause))
+                .or_default()
+                .all
+                .merge(&group.all, scope.samples);
+            if decision.verdict.is_fetched() {
+                *by_login.entry((settings.auth, settings.account.clone())).or_default() +=
+                    group.all.urls;
+            }
+            if decision.verdict == Verdict::FollowOnly && scope.noindex_hosts {
+                noindex.merge(group, 0);
+            }
+            let Group { forbidden: traffic, .. } = group;
+            forbidden.extend((traffic.urls > 0).then(|| Forbidden {
+                rule: decision.rule,
+                cause: decision.cause,
+                fetches: traffic.urls,
+                bytes: traffic.known_bytes(),
+                last: traffic.last,
+                samples: traffic.samples.clone(),
+            }));
+        }
+        forbidden.sort_by_key(|group| Reverse(group.fetches));
+        let mut takers = BTreeMap::<_, Vec<_>>::new();
+        tally.losses.iter().for_each(|(&(loser, rule), &urls)| {
+            takers.entry(loser).or_default().push(Taker { rule, urls })
+        });
+
+        let rules = book.rules.iter().enumerate().map(|(index, rule)| {
+            let (Group { all: won, hosts, .. }, mut taken_by) = (
+                by_rule.remove(&Some(rule.id)).unwrap_or_default(),
+                takers.remove(&rule.id).unwrap_or_default(),
+            );
+            taken_by.sort_by_key(|taker| Reverse(taker.urls));
+            let matches = won.urls + taken_by.iter().map(|taker| taker.urls).sum::<u64>();
+            AuditedRule {
+                rule: rule.clone(),
+                wins: won.urls,
+                matches,
+                traffic: if won.urls > 0 {
+                    TrafficKind::Hit
+                } else if matches > 0 {
+                    TrafficKind::Outvoted
+                } else {
+                    TrafficKind::Unseen
+                },
+                taken_by,
+                bytes: won.known_bytes(),
+                last_hit: won.last,
+                samples: won.sample_urls(),
+                hosts: if scope.hosts { top_hosts(&hosts, TOP_HOSTS) } else { Vec::new() },
+                finding: findings
+                    .and_then(|findings| findings.get(index))
+                    .cloned()
+                    .unwrap_or_default(),
+            }
+        });
+        let causes = by_cause.into_iter().map(|((verdict, cause), group)| CauseCount {
+            verdict,
+            cause,
+            urls: group.all.urls,
+            samples: group.all.sample_urls(),
+        });
+        Audit {
+            schema: SCHEMA,
+            file: book.file.clone(),
+            dialect: book.dialect,
+            fingerprint: book.fingerprint.clone(),
+            notes: book.notes.clone(),
+            input: Input::new(accounts, tally.groups.values().map(|group| &group.all)),
+            verdicts,
+            rules: rules.collect(),
+            unmatched: by_rule.get(&None).map_or(0, |group| group.all.urls),
+            causes: causes.collect(),
+            auth: by_login
+                .into_iter()
+                .map(|((auth, account), urls)| AuthCount { auth, account, urls })
+                .collect(),
+            noindex_filtered: top_hosts(&noindex.hosts, usize::MAX),
+            forbidden,
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! What a diff knows without a log.
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::DiffOptions;
+use super::gates::{self, GateFailure};
+use crate::classify::CompiledRules;
+use crate::dialects::{Audience, Rules};
+use crate::engine::Tuning;
+use crate::error::Result;
+use crate::policy::{Decision, Lint, RuleBook, RuleId};
+use crate::proof::{self, Comparison};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::jobs) struct DiffFacts {
+    /// For each old rule, the new rule that says the same.
+    pub(super) twins: Vec<Option<RuleId>>,
+    pub(super) proofs: Option<Proofs>,
+    pub(super) max_loss: Option<f64>,
+    pub(super) failures: Vec<GateFailure>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Proofs {
+    pub comparison: Comparison,
+    pub shadowed: Vec<RuleId>,
+    pub revived: Vec<RuleId>,
+    #[serde(default)]
+    pub lints: Vec<Lint>,
+}
+
+impl DiffFacts {
+    /// `audience` is who reads the rules so, if that is not who the options name.
+    pub fn new(
+        compiled: &CompiledRules,
+        sets: [&Rules; 2],
+        audience: Option<&Audience>,
+        options: &DiffOptions,
+    ) -> Result<DiffFacts> {
+        let (twins, failures) =
+            (twins(compiled, sets), gates::of_lists(compiled, audience, options)?);
+        let proofs = options.proofs.then(|| {
+            let [old, new] =
+                [0, 1].map(|side| proof::unreachable_rules(compiled, side, sets[side]));
+            let mut before = vec![Some(false); new.len()];
+            twins
+                .iter()
+                .zip(old)
+                .filter_map(|(twin, old)| Some(((*twin)?, old)))
+                .for_each(|(twin, old)| before[twin as usize - 1] = old);
+            let became = |state| {
+                (1..)
+                    .zip(before.iter().zip(&new))
+                    .filter(|(_, (was, is))| {
+                        **was != Some(state) && was.is_some() && **is == Some(state)
+                    })
+                    .map(|(id, _)| id)
+                    .collect()
+            };
+            Proofs {
+                lints: lints_of_added(sets[1], &twins),
+                comparison: proof::compare(compiled, sets),
+                shadowed: became(true),
+                revived: became(false),
+            }
+        });
+        Ok(DiffFacts { twins, proofs, max_loss: options.max_loss, failures })
+    }
+
+    pub fn has_gates_of(&self, other: &DiffFacts) -> bool {
+        self.max_loss == other.max_loss && self.failures == other.failures
+    }
+
+    pub fn has_proofs(&self) -> bool {
+        self.proofs.is_some()
+    }
+
+    pub fn take_proofs(&mut self, other: DiffFacts) {
+        self.proofs = self.proofs.take().or(other.proofs);
+    }
+
+    /// Masks what an older release saved as it was.
+    pub fn mask(&mut self) {
+        let urls = self.failures.iter_mut().filter_map(|failure| failure.url.as_mut());
+        let examples = self.proofs.iter_mut().flat_map(|proofs| {
+            let of_lints = proofs.lints.iter_mut().filter_map(|lint| lint.example.as_mut());
+            proofs.comparison.examples.iter_mut().map(|(_, url)| url).chain(of_lints)
+        });
+        for url in urls.chain(examples) {
+            *url = crate::url::masked_url(url).into_owned();
+        }
+    }
+
+    pub fn is_sound(&self, [old, new]: [&RuleBook; 2], fit: impl Fn(&[Decision]) -> bool) -> bool {
+        let named =
+            self.proofs.iter().flat_map(|proofs| proofs.shadowed.iter().chain(&proofs.revived));
+        self.twins.len() == old.rules.len()
+            && named
+                .chain(self.twins.iter().flatten())
+                .all(|&id| (1..=new.rules.len()).contains(&(id as usize)))
+            && self
+                .proofs
+                .iter()
+                .flat_map(|proofs| &proofs.comparison.examples)
+                .all(|(decisions, _)| fit(decisions))
+    }
+}
+
+/// Pairs rules by what they match and do, wherever they stand and however they are spelt.
+fn twins(compiled: &CompiledRules, sets: [&Rules; 2]) -> Vec<Option<RuleId>> {
+    let contents = |side: usize| {
+        let (policy, rules) = (&compiled.policies[side], &sets[side].book.rules);
+        let conditions = policy
+            .by_rule(rules.len())
+            .into_iter()
+            .map(|own| own.last().map(|&at| &policy.clauses[at].conditions));
+        rules.iter().zip(conditions).map(|(rule, conditions)| (rule.id, (rule.action, conditions)))
+    };
+    let mut unpaired = HashMap::<_, Vec<RuleId>>::default();
+    contents(1).rev().for_each(|(id, content)| unpaired.entry(content).or_default().push(id));
+    contents(0).map(|(_, content)| unpaired.get_mut(&content)?.pop()).collect()
+}
+
+/// Lints need the new rules compiled by themselves, which is spared if none was added.
+fn lints_of_added(new: &Rules, twins: &[Option<RuleId>]) -> Vec<Lint> {
+    let paired = foldhash::HashSet::from_iter(twins.iter().flatten());
+    if paired.len() == new.book.rules.len() {
+        return Vec::new();
+    }
+    let mut lints = crate::lint::lints(&CompiledRules::new(&[new], Tuning::default()), new);
+    lints.retain(|lint| lint.rule.is_some_and(|id| !paired.contains(&id)));
+    lints
+}
+
+/// All the twins but the longest run of them that keeps its order.
+pub(super) fn moved(twins: &[Option<RuleId>]) -> u64 {
+    let mut ends = Vec::new();
+    for &id in twins.iter().flatten() {
+        let length = ends.partition_point(|&end| end < id);
+        ends.splice(length..ends.len().min(length + 1), [id]);
+    }
+    (twins.iter().flatten().count() - ends.len()) as u64
+}

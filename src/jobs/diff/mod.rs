@@ -1,0 +1,287 @@
+//! What a change of rules does.
+
+mod facts;
+mod gates;
+mod moves;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(super) use facts::DiffFacts;
+use foldhash::HashMap;
+pub use gates::GateFailure;
+pub use moves::{Move, MoveKind};
+use serde::{Deserialize, Serialize};
+
+use self::facts::moved;
+use self::gates::Loss;
+use super::{Input, SCHEMA, Verdicts, top};
+use crate::dialects::Audience;
+use crate::policy::{Lint, Rule, RuleBook, RuleId, Verdict};
+use crate::proof::Unproved;
+use crate::scan::{Accounts, Group, Tally};
+
+/// The share of its URLs that a host must lose to be named, and how many such hosts are.
+const NEARLY_ALL: f64 = 0.9;
+const MOST_HOSTS: usize = 100;
+
+/// What a diff should find out, and when it fails.
+#[derive(Clone, Debug)]
+pub struct DiffOptions {
+    /// Whether to reason about all URLs too.
+    pub proofs: bool,
+    /// How many URLs to show for each move.
+    pub samples: usize,
+    /// The share, from 0 to 1, of the formerly included URLs that may cease to be.
+    pub max_loss: Option<f64>,
+    /// Files of URLs that the new rules must include.
+    pub must_keep: Vec<PathBuf>,
+    /// Files of URLs that the new rules must exclude.
+    pub must_drop: Vec<PathBuf>,
+}
+
+impl Default for DiffOptions {
+    fn default() -> DiffOptions {
+        DiffOptions {
+            proofs: true,
+            samples: 3,
+            max_loss: None,
+            must_keep: Vec::new(),
+            must_drop: Vec::new(),
+        }
+    }
+}
+
+/// The result of a diff.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Diff {
+    /// The version of this structure as JSON.
+    pub schema: u32,
+    /// The old rule file and the new.
+    pub files: [String; 2],
+    /// A hash of each.
+    pub fingerprints: [String; 2],
+    /// What every report on these rules must say.
+    pub notes: Vec<String>,
+    /// What was read.
+    pub input: Input,
+    /// Whether all URLs have the same outcome under both; `None` if that was not settled.
+    pub equivalent: Option<bool>,
+    /// Why it was not settled, if proofs were tried.
+    pub unproved: Option<Unproved>,
+    /// The logged URLs whose verdict differs.
+    pub changed: u64,
+    /// The logged URLs by their old verdict.
+    pub old_verdicts: Verdicts,
+    /// And by their new one.
+    pub new_verdicts: Verdicts,
+    /// The formerly included URLs that no longer are.
+    pub lost: u64,
+    /// The moves that change an outcome, the largest first.
+    pub changes: Vec<Move>,
+    /// The moves to another rule with the same outcome.
+    pub reassigned: Vec<Move>,
+    /// The hosts that lose nearly all that they had.
+    pub hosts_lost: Vec<HostLoss>,
+    /// The old rules that have no twin among the new.
+    pub removed: Vec<Rule>,
+    /// The new rules that have no twin among the old.
+    pub added: Vec<Rule>,
+    /// The fewest rules that must move to turn the old order into the new.
+    pub moved: u64,
+    /// Likely mistakes in the added rules; none without proofs.
+    pub lints: Vec<Lint>,
+    /// The new rules that can never decide, and that could before or are new.
+    pub shadowed: Vec<Rule>,
+    /// The new rules that can decide, and could not before.
+    pub revived: Vec<Rule>,
+    /// The gates that failed.
+    pub failures: Vec<GateFailure>,
+    /// The crawlers or content sources for which the change does something else.
+    ///
+    /// `equivalent` and `failures` speak for them too. All else is for `User-agent: *`, or a web source.
+    pub other_audiences: Vec<AudienceDiff>,
+}
+
+/// What a change does for those who read the files otherwise than the options say.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AudienceDiff {
+    /// Who.
+    pub audience: Audience,
+    /// The change as they see it. Its rule ids count the rules that they read.
+    #[serde(flatten)]
+    pub diff: Diff,
+}
+
+/// The part of a run that is about another audience.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct AudienceRun {
+    pub audience: Audience,
+    pub books: [Arc<RuleBook>; 2],
+    pub facts: DiffFacts,
+    pub tally: Tally,
+}
+
+/// A host that loses nearly all of its included URLs.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct HostLoss {
+    /// The host.
+    pub host: String,
+    /// How many were included.
+    pub included: u64,
+    /// How many of those no longer are.
+    pub lost: u64,
+}
+
+impl Diff {
+    pub(super) fn new(
+        books: [&RuleBook; 2],
+        facts: &DiffFacts,
+        accounts: &Accounts,
+        tally: &Tally,
+        others: &[AudienceRun],
+    ) -> Diff {
+        let (mut diff, loss) = Diff::for_one(None, books, facts, accounts, tally);
+        let mut is_measured = loss.is_measured();
+        let own_outcome = (diff.equivalent, diff.changed, diff.lost, diff.failures.len());
+        for AudienceRun { audience, books, facts, tally } in others {
+            let (other, loss) =
+                Diff::for_one(Some(audience), [&books[0], &books[1]], facts, accounts, tally);
+            is_measured |= loss.is_measured();
+            // The two kinds of content source mostly agree, and then one speaks for both.
+            let is_alike = (other.equivalent, other.changed, other.lost)
+                == (own_outcome.0, own_outcome.1, own_outcome.2)
+                && other.failures.len() <= own_outcome.3;
+            if is_alike && matches!(audience, Audience::ContentSource(_)) {
+                continue;
+            }
+            (diff.equivalent, diff.unproved) = match (diff.equivalent, other.equivalent) {
+                (Some(false), _) | (_, Some(false)) => (Some(false), None),
+                (Some(true), Some(true)) => (Some(true), None),
+                _ => (None, diff.unproved.or(other.unproved)),
+            };
+            diff.failures.extend(other.failures.iter().cloned());
+            diff.other_audiences.push(AudienceDiff { audience: audience.clone(), diff: other });
+        }
+        if facts.max_loss.is_some() {
+            diff.failures.splice(0..0, gates::without_evidence(accounts, is_measured));
+        }
+        diff
+    }
+
+    fn for_one(
+        audience: Option<&Audience>,
+        books: [&RuleBook; 2],
+        facts: &DiffFacts,
+        accounts: &Accounts,
+        tally: &Tally,
+    ) -> (Diff, Loss) {
+        let (proofs, no_traffic) = (facts.proofs.clone().unwrap_or_default(), Group::default());
+        let mut pairs: BTreeMap<_, _> =
+            tally.groups.iter().map(|(pair, group)| ([pair[0], pair[1]], (group, None))).collect();
+        for (pair, url) in proofs.comparison.examples {
+            pairs.entry(pair).or_insert((&no_traffic, None)).1 = Some(url);
+        }
+        let (mut verdicts, mut changed, mut lost) = ([Verdicts::default(); 2], 0, 0);
+        let mut at_risk = 0u64;
+        let (mut moves, mut hosts) = (Vec::new(), HashMap::<&str, (u64, u64)>::default());
+        for (&[old, new], (group, example)) in &pairs {
+            verdicts[0].add(old.verdict, group.all.urls);
+            verdicts[1].add(new.verdict, group.all.urls);
+            changed += if old.verdict == new.verdict { 0 } else { group.all.urls };
+            if old.verdict == Verdict::Include && new.verdict != Verdict::Include {
+                lost += group.all.urls;
+                group
+                    .hosts
+                    .iter()
+                    .for_each(|(host, urls)| hosts.entry(host).or_default().1 += urls);
+            }
+            if old.verdict == Verdict::Unknown && new.verdict != Verdict::Include {
+                at_risk += group.all.urls;
+            }
+            let found = Move::new(books, [old, new], group, example.clone());
+            let is_same_rule = old.rule.map(|id| facts.twins[id as usize - 1])
+                == new.rule.map(Some)
+                && old.cause == new.cause;
+            moves.extend((found.kind != MoveKind::SameOutcome || !is_same_rule).then_some(found));
+        }
+        for (_, (group, _)) in pairs.iter().filter(|([old, _], _)| old.verdict == Verdict::Include)
+        {
+            group
+                .hosts
+                .iter()
+                .for_each(|(host, urls)| _ = hosts.get_mut(&**host).map(|counts| counts.0 += urls));
+        }
+        moves.sort_by_key(|found| (found.kind, Reverse(found.urls)));
+        let (reassigned, changes): (Vec<_>, Vec<_>) =
+            moves.into_iter().partition(|found| found.kind == MoveKind::SameOutcome);
+        let emptied = hosts
+            .into_iter()
+            .filter(|&(_, (included, lost))| lost as f64 >= NEARLY_ALL * included as f64);
+        let emptied = top(emptied, MOST_HOSTS, |&(host, (_, lost))| (Reverse(lost), host));
+
+        // A URL that is unknown before and after, for the very same reason, keeps its verdict.
+        let unknown_alike = tally.unknown_alike.first().copied().unwrap_or(0);
+        let loss = Loss {
+            included: verdicts[0].get(Verdict::Include),
+            lost,
+            at_risk: at_risk.saturating_sub(unknown_alike),
+            unknown: verdicts[0].get(Verdict::Unknown),
+        };
+        let too_much = facts.max_loss.and_then(|most| loss.failure(most, audience));
+        let failures = too_much.into_iter().chain(facts.failures.iter().cloned()).collect();
+        let is_seen_to_differ = changes.iter().any(|found| found.kind != MoveKind::Uncertain);
+        let paired: foldhash::HashSet<_> = facts.twins.iter().flatten().collect();
+        let new_rules = |ids: &[RuleId]| ids.iter().map(|&id| books[1].rule(id).clone()).collect();
+        let diff = Diff {
+            schema: SCHEMA,
+            files: books.map(|book| book.file.clone()),
+            fingerprints: books.map(|book| book.fingerprint.clone()),
+            notes: books
+                .iter()
+                .flat_map(|book| &book.notes)
+                .cloned()
+                .collect::<indexmap::IndexSet<_>>()
+                .into_iter()
+                .collect(),
+            input: Input::new(accounts, tally.groups.values().map(|group| &group.all)),
+            equivalent: if is_seen_to_differ { Some(false) } else { proofs.comparison.equivalent },
+            unproved: proofs.comparison.unproved.filter(|_| !is_seen_to_differ),
+            changed,
+            old_verdicts: verdicts[0],
+            new_verdicts: verdicts[1],
+            lost,
+            changes,
+            reassigned,
+            hosts_lost: emptied
+                .into_iter()
+                .map(|(host, (included, lost))| HostLoss { host: host.to_owned(), included, lost })
+                .collect(),
+            removed: books[0]
+                .rules
+                .iter()
+                .zip(&facts.twins)
+                .filter(|(_, twin)| twin.is_none())
+                .map(|(rule, _)| rule.clone())
+                .collect(),
+            added: books[1]
+                .rules
+                .iter()
+                .filter(|rule| !paired.contains(&rule.id))
+                .cloned()
+                .collect(),
+            moved: moved(&facts.twins),
+            lints: proofs.lints,
+            shadowed: new_rules(&proofs.shadowed),
+            revived: new_rules(&proofs.revived),
+            failures,
+            other_audiences: Vec::new(),
+        };
+        (diff, loss)
+    }
+}

@@ -1,0 +1,303 @@
+//! The time that a polite crawler needs: the longest of three lower bounds.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::dialects::{Dialect, Notation, Rules};
+use crate::scan::{Census, DistinctUrl, EXACT_URLS};
+
+/// Heritrix waits this many times the fetch, within these milliseconds.
+const HERITRIX_FACTOR: u64 = 5;
+const HERITRIX_WAIT: (u64, u64) = (3000, 30_000);
+const HERITRIX_MAX_CRAWL_DELAY: u64 = 300_000;
+
+/// Whose defaults set the wait between fetches and the number of connections.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Politeness {
+    /// 5 times the fetch, from 3 to 30 s; 25 connections
+    Heritrix,
+    /// 5 s; 10 connections
+    Nutch,
+}
+
+/// The crawler to plan for. Times are in seconds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlanOptions {
+    /// A fixed wait between two fetches from one host.
+    pub delay: Option<f64>,
+    /// Whose defaults fill in the rest; if `None`, those of the rule file's crawler.
+    pub politeness: Option<Politeness>,
+    /// How long every fetch takes, whatever the log says.
+    pub fetch_time: Option<f64>,
+    /// How many fetches can run at once.
+    pub connections: Option<u32>,
+    /// In bytes a second.
+    pub bandwidth: Option<f64>,
+    /// The time that the crawl may take.
+    pub deadline: Option<f64>,
+    /// The most distinct URLs to count exactly. Each takes up to 48 bytes.
+    pub exact_urls: usize,
+}
+
+impl Default for PlanOptions {
+    fn default() -> PlanOptions {
+        PlanOptions {
+            delay: None,
+            politeness: None,
+            fetch_time: None,
+            connections: None,
+            bandwidth: None,
+            deadline: None,
+            exact_urls: EXACT_URLS,
+        }
+    }
+}
+
+/// What a plan knows without a log.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::jobs) struct PlanFacts {
+    pub options: PlanOptions,
+    crawl_delays: BTreeMap<String, f64>,
+    pub notation: Notation,
+}
+
+impl PlanFacts {
+    pub fn new(rules: &Rules, options: &PlanOptions) -> PlanFacts {
+        PlanFacts {
+            options: options.clone(),
+            crawl_delays: rules.traits.crawl_delays.clone(),
+            notation: rules.traits.notation,
+        }
+    }
+}
+
+/// What can hold a crawl up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Limit {
+    /// The slowest host's queue.
+    Host,
+    /// All fetch time, shared among the connections.
+    Connections,
+    /// All bytes, over the bandwidth.
+    Bandwidth,
+}
+
+impl Limit {
+    /// The limit's word.
+    pub fn name(self) -> &'static str {
+        ["host", "connections", "bandwidth"][self as usize]
+    }
+}
+
+/// The seconds that each limit needs by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Bounds {
+    /// The slowest host's queue.
+    pub host: f64,
+    /// All fetch time, shared among the connections.
+    pub connections: f64,
+    /// All bytes over the bandwidth, if one was given.
+    pub bandwidth: Option<f64>,
+}
+
+impl Bounds {
+    pub(super) fn binding(self) -> (Limit, f64) {
+        let others = [
+            (Limit::Connections, self.connections),
+            (Limit::Bandwidth, self.bandwidth.unwrap_or(0.0)),
+        ];
+        others.into_iter().fold((Limit::Host, self.host), |most, bound| {
+            if bound.1 > most.1 { bound } else { most }
+        })
+    }
+}
+
+/// The work of some URLs, in whole numbers so that its sum does not depend on their order.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Load {
+    pub urls: u64,
+    pub sized: u64,
+    bytes: u64,
+    fetch_millis: u64,
+    /// Fetches and the waits after them.
+    pub queue_millis: u64,
+}
+
+impl std::ops::AddAssign for Load {
+    fn add_assign(&mut self, other: Load) {
+        self.urls += other.urls;
+        self.sized += other.sized;
+        self.bytes = self.bytes.saturating_add(other.bytes);
+        self.fetch_millis = self.fetch_millis.saturating_add(other.fetch_millis);
+        self.queue_millis = self.queue_millis.saturating_add(other.queue_millis);
+    }
+}
+
+impl Load {
+    pub fn known_bytes(self) -> Option<u64> {
+        (self.sized > 0).then_some(self.bytes)
+    }
+
+    pub fn seconds(self) -> f64 {
+        self.queue_millis as f64 / 1000.0
+    }
+}
+
+pub(super) struct Model<'a> {
+    facts: &'a PlanFacts,
+    census: &'a Census,
+    politeness: Option<Politeness>,
+    /// The mean of the logged fetch times.
+    logged_millis: Option<u64>,
+}
+
+fn millis(seconds: f64) -> u64 {
+    (seconds * 1000.0).round() as u64
+}
+
+impl<'a> Model<'a> {
+    pub fn new(facts: &'a PlanFacts, dialect: Dialect, census: &'a Census) -> Model<'a> {
+        let own = match dialect {
+            Dialect::Nutch
+            | Dialect::NutchFast
+            | Dialect::NutchDomain
+            | Dialect::NutchDomainDeny
+            | Dialect::NutchPrefix
+            | Dialect::NutchSuffix => Some(Politeness::Nutch),
+            Dialect::Heritrix => Some(Politeness::Heritrix),
+            _ => None,
+        };
+        let logged = census
+            .entries
+            .iter()
+            .filter(|entry| !entry.never_fetched())
+            .filter_map(DistinctUrl::millis);
+        let (count, sum) =
+            logged.fold((0, 0), |(count, sum), millis| (count + 1, sum + u64::from(millis)));
+        Model {
+            facts,
+            census,
+            politeness: facts.options.politeness.or(own),
+            logged_millis: sum.checked_div(count),
+        }
+    }
+
+    fn connections(&self) -> u32 {
+        self.facts
+            .options
+            .connections
+            .unwrap_or(if self.politeness == Some(Politeness::Heritrix) { 25 } else { 10 })
+            .max(1)
+    }
+
+    /// The wait after every fetch; `None` for Heritrix's, which depends on the fetch.
+    fn fixed_wait(&self) -> Option<u64> {
+        self.facts.options.delay.map(millis).or(match self.politeness {
+            Some(Politeness::Heritrix) => None,
+            Some(Politeness::Nutch) => Some(5000),
+            None => Some(1000),
+        })
+    }
+
+    /// The work that a sampled URL stands for.
+    pub fn load(&self, entry: &DistinctUrl) -> Load {
+        let logged = entry.millis().map(u64::from).or(self.logged_millis);
+        let fetch = self.facts.options.fetch_time.map(millis).or(logged).unwrap_or(1000);
+        let (delays, host) =
+            (&self.facts.crawl_delays, self.census.hosts.get_index(entry.host as usize));
+        let asked = host
+            .and_then(|(host, _)| delays.get(&**host))
+            .or(delays.get(""))
+            .map_or(0, |&seconds| millis(seconds));
+        let wait = match self.fixed_wait() {
+            Some(wait) => wait.max(asked),
+            None => fetch
+                .saturating_mul(HERITRIX_FACTOR)
+                .clamp(HERITRIX_WAIT.0, HERITRIX_WAIT.1)
+                .max(asked.min(HERITRIX_MAX_CRAWL_DELAY)),
+        };
+        let scaled = |value: u64| value.saturating_mul(1 << self.census.level);
+        Load {
+            urls: scaled(1),
+            sized: scaled(entry.size().is_some().into()),
+            bytes: scaled(entry.size().unwrap_or(0)),
+            fetch_millis: scaled(fetch),
+            queue_millis: scaled(fetch.saturating_add(wait)),
+        }
+    }
+
+    /// The bounds if no host gives more than `cap` URLs.
+    pub fn bounds(&self, hosts: &[Load], cap: u64) -> Bounds {
+        // Rounded for each host, so that the sums do not depend on the hosts' order.
+        let capped = |load: &Load, value: u64| {
+            if load.urls <= cap {
+                value.into()
+            } else {
+                u128::from(value) * u128::from(cap) / u128::from(load.urls)
+            }
+        };
+        let sum = |value: fn(&Load) -> u64| {
+            hosts.iter().map(|load| capped(load, value(load))).sum::<u128>() as f64
+        };
+        Bounds {
+            host: hosts.iter().map(|load| capped(load, load.queue_millis)).max().unwrap_or(0)
+                as f64
+                / 1000.0,
+            connections: sum(|load| load.fetch_millis) / 1000.0 / f64::from(self.connections()),
+            bandwidth: self.facts.options.bandwidth.map(|rate| sum(|load| load.bytes) / rate),
+        }
+    }
+
+    /// The longest time if no host gives more than `cap` URLs; `None` if it hangs on sizes that are not known.
+    ///
+    /// The host that ends last is always fetching, waiting as it must, or held up while other hosts
+    /// use every connection or the whole line. That is Graham's bound for list scheduling.
+    pub fn at_most(&self, hosts: &[Load], cap: u64) -> Option<f64> {
+        let all = self.bounds(hosts, cap);
+        if all.bandwidth.is_some() && hosts.iter().any(|load| load.sized < load.urls) {
+            return None;
+        }
+        let is_crowded =
+            hosts.iter().filter(|load| load.urls > 0).count() > self.connections() as usize;
+        let ends = hosts.iter().map(|load| {
+            let own = self.bounds(&[*load], cap);
+            own.host + if is_crowded { all.connections - own.connections } else { 0.0 }
+        });
+        Some(ends.fold(0.0, f64::max) + all.bandwidth.unwrap_or(0.0))
+    }
+
+    pub fn assumptions(&self, stored_sizes: bool) -> Vec<String> {
+        let options = &self.facts.options;
+        let origin = |given: bool, option: &str| match self.politeness {
+            _ if given => String::new(),
+            Some(politeness) => format!(" ({politeness:?}'s default; set it with {option})"),
+            None => format!(" (a guess; set it with {option})"),
+        };
+        let wait =
+            self.fixed_wait().map_or("5 times the fetch time, from 3 to 30 s".to_owned(), |wait| {
+                format!("{} s", wait as f64 / 1000.0)
+            });
+        let delays = self.facts.crawl_delays.len();
+        let assumptions = [
+            Some(format!("One fetch at a time from each host, then a wait of {wait}{}.", origin(options.delay.is_some(), "--delay"))),
+            (delays > 0).then(|| format!("A longer Crawl-delay holds where robots.txt gives one ({delays} found).")),
+            Some(match (options.fetch_time, self.logged_millis) {
+                (Some(seconds), _) => format!("Each fetch takes {seconds} s."),
+                (None, Some(mean)) => format!("Each fetch takes as long as it did in the log, or else their mean of {} s.", mean as f64 / 1000.0),
+                (None, None) => "Each fetch takes 1 s (a guess, as the log has no fetch times; set it with --fetch-time).".to_owned(),
+            }),
+            Some(format!("Up to {} fetches run at once{}.", self.connections(), origin(options.connections.is_some(), "--connections"))),
+            Some(match options.bandwidth {
+                Some(rate) => format!("The line carries {} Mbit/s; URLs without a size count for nothing.", rate * 8.0 / 1e6),
+                None => "Bandwidth is no limit (set it with --bandwidth).".to_owned(),
+            }),
+            stored_sizes.then(|| "The logged sizes are those of stored records, so the transfer is larger by an unknown amount.".to_owned()),
+            Some("Only logged URLs count: new pages, retries and URLs that old rules kept out of the log do not.".to_owned()),
+        ];
+        assumptions.into_iter().flatten().collect()
+    }
+}

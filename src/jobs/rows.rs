@@ -1,0 +1,136 @@
+//! A row of output for each URL. The threads write them, since that is most of `classify`'s work.
+
+use crate::classify::{CaseId, Evaluator, MALFORMED};
+use crate::input::Wanted;
+use crate::policy::Verdict;
+use crate::scan::{Judged, Visitor};
+use crate::text::escape::{PrintableJson, csv_cell};
+use crate::url;
+
+/// How `classify` writes a URL.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum RowFormat {
+    /// Verdict, rule id or -, and URL, with tabs between and no header
+    #[default]
+    #[value(alias = "text")]
+    Tsv,
+    /// The same under a header, with an empty cell for no rule
+    Csv,
+    /// An object a line, with the cause too
+    #[value(alias = "json")]
+    Jsonl,
+    /// The log's own line
+    #[value(skip)]
+    Lines,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RowStyle<'a> {
+    pub format: RowFormat,
+    /// The verdicts to write; all if it is empty.
+    pub only: &'a [Verdict],
+}
+
+/// The start of a case's rows, padded so that copying it takes no branch.
+#[derive(Clone, Copy)]
+struct Prefix {
+    bytes: [u8; 94],
+    len: u8,
+    /// `None` until the case is met.
+    written: Option<bool>,
+}
+
+const UNSEEN: Prefix = Prefix { bytes: [0; 94], len: 0, written: None };
+
+pub(crate) struct RowWriter<'a> {
+    style: RowStyle<'a>,
+    prefixes: Vec<Prefix>,
+}
+
+impl<'a> RowWriter<'a> {
+    pub fn new(style: RowStyle<'a>) -> RowWriter<'a> {
+        RowWriter { style, prefixes: Vec::new() }
+    }
+
+    #[cold]
+    fn prefix(&self, case: CaseId, evaluator: &Evaluator) -> Prefix {
+        if case == MALFORMED {
+            return Prefix { written: Some(false), ..UNSEEN };
+        }
+        let decision = evaluator.compiled.decide(&evaluator.hits(case))[0];
+        let (verdict, rule) = (decision.verdict, |none: &str| {
+            decision.rule.map_or(none.to_owned(), |id| id.to_string())
+        });
+        let text = match self.style.format {
+            RowFormat::Tsv => format!("{verdict}\t{}\t", rule("-")),
+            RowFormat::Csv => format!("{verdict},{},", rule("")),
+            RowFormat::Jsonl => format!(
+                r#"{{"verdict":"{verdict}","rule":{},"cause":{},"url":"#,
+                rule("null"),
+                serde_json::json!(decision.cause)
+            ),
+            RowFormat::Lines => String::new(),
+        };
+        let written = Some(self.style.only.is_empty() || self.style.only.contains(&verdict));
+        let mut prefix = Prefix { len: text.len() as u8, written, ..UNSEEN };
+        prefix.bytes[..text.len()].copy_from_slice(text.as_bytes());
+        prefix
+    }
+}
+
+impl Visitor for RowWriter<'_> {
+    fn wanted(&self) -> Wanted {
+        Wanted::default()
+    }
+
+    fn header(&mut self, line: &[u8], out: &mut Vec<u8>) {
+        if self.style.format == RowFormat::Lines {
+            out.extend(line.iter().chain(b"\n"));
+        }
+    }
+
+    fn visit(&mut self, batch: &Judged, evaluator: &Evaluator, out: &mut Vec<u8>) {
+        self.prefixes.resize(evaluator.case_count(), UNSEEN);
+        for (line, (span, case)) in batch.lines.iter().enumerate() {
+            if self.prefixes[case.0 as usize].written.is_none() {
+                self.prefixes[case.0 as usize] = self.prefix(case.0, evaluator);
+            }
+            let prefix = &self.prefixes[case.0 as usize];
+            if prefix.written == Some(false) {
+                continue;
+            }
+            let url = batch.urls[span].trim_ascii();
+            append(out, &prefix.bytes, prefix.len.into());
+            match self.style.format {
+                RowFormat::Tsv => append(
+                    out,
+                    &batch.urls[url.as_ptr().addr() - batch.urls.as_ptr().addr()..],
+                    url.len(),
+                ),
+                RowFormat::Csv => csv_cell(url, out),
+                RowFormat::Jsonl => {
+                    let _ = serde_json::to_writer(PrintableJson(&mut *out), &url::decoded(url));
+                    out.push(b'}');
+                }
+                RowFormat::Lines => out.extend_from_slice(batch.raw(line)),
+            }
+            out.push(b'\n');
+        }
+    }
+
+    fn close_cases(&mut self, _judge: &Evaluator) {
+        self.prefixes.clear();
+    }
+}
+
+/// Appends the first `len` bytes. Copying a fixed amount and taking some back spares a mispredicted branch.
+#[inline(always)]
+fn append(out: &mut Vec<u8>, bytes: &[u8], len: usize) {
+    let end = out.len() + len;
+    match (bytes.first_chunk::<128>(), bytes.first_chunk::<32>()) {
+        (Some(long), _) if len <= 128 => out.extend_from_slice(long),
+        (_, Some(short)) if len <= 32 => out.extend_from_slice(short),
+        _ => out.extend_from_slice(&bytes[..len]),
+    }
+    out.truncate(end);
+}

@@ -1,0 +1,320 @@
+//! A finished scan, with all that its report needs. Runs of the same job merge.
+
+use std::io::sink;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::diff::{AudienceRun, DiffFacts};
+use super::plan::PlanFacts;
+use super::{Audit, AuditOptions, Diff, DiffOptions, Input, Plan, PlanOptions};
+use crate::classify::CompiledRules;
+use crate::dialects::{Audience, Rules, changed_readings, on_one_site};
+use crate::engine::Tuning;
+use crate::error::{Error, Result};
+use crate::input::LogOptions;
+use crate::policy::RuleBook;
+use crate::proof::{self, Finding};
+use crate::scan::{self, Accounts, Census, Counter, Logs, ScanOptions, Scope, SharedCensus, Tally};
+
+/// What an audit, a diff or a plan found, before it is made into a report.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Run {
+    /// One, or for a diff the old and the new.
+    pub(super) books: Vec<Arc<RuleBook>>,
+    /// The options that choose or change records.
+    pub(super) filters: LogOptions,
+    pub(super) accounts: Accounts,
+    /// The hash and the name of each log.
+    inputs: Vec<(String, String)>,
+    pub(super) job: Job,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Job {
+    Audit {
+        scope: Scope,
+        findings: Option<Vec<Finding>>,
+        tally: Tally,
+    },
+    Diff {
+        scope: Scope,
+        facts: DiffFacts,
+        tally: Tally,
+        #[serde(default)]
+        others: Vec<AudienceRun>,
+    },
+    Plan {
+        facts: PlanFacts,
+        census: Census,
+    },
+}
+
+impl Job {
+    /// Those for whom a diff compares the rules too.
+    fn audiences(&self) -> Vec<&Audience> {
+        match self {
+            Job::Diff { others, .. } => others.iter().map(|run| &run.audience).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The result of a run.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Outcome {
+    /// What each rule did.
+    Audit(Box<Audit>),
+    /// What a change does.
+    Diff(Box<Diff>),
+    /// How big a re-crawl is.
+    Plan(Box<Plan>),
+}
+
+fn count(
+    compiled: &CompiledRules,
+    logs: Logs,
+    scope: Scope,
+    options: &ScanOptions,
+) -> Result<(Accounts, Tally)> {
+    let (accounts, counters) =
+        scan::run(compiled, logs, options, || Counter::new(scope), &mut sink())?;
+    let mut tally = Tally::default();
+    counters.into_iter().for_each(|counter| tally.merge(counter.into_tally(), scope.samples));
+    Ok((accounts, tally))
+}
+
+impl Run {
+    fn new(sets: &[&Rules], options: &ScanOptions, mut accounts: Accounts, job: Job) -> Run {
+        let base =
+            options.logs.base.as_deref().map(|base| crate::url::masked_url(base).into_owned());
+        let filters = LogOptions {
+            input: None,
+            url_column: None,
+            date_order: None,
+            base,
+            ..options.logs.clone()
+        };
+        let inputs = std::mem::take(&mut accounts.inputs);
+        Run {
+            books: sets.iter().map(|rules| rules.book.clone()).collect(),
+            filters,
+            accounts,
+            inputs,
+            job,
+        }
+    }
+
+    pub(crate) fn audit(
+        compiled: &CompiledRules,
+        rules: &Rules,
+        logs: Logs,
+        audit: &AuditOptions,
+        options: &ScanOptions,
+    ) -> Result<Run> {
+        let scope = Scope {
+            samples: audit.samples,
+            hosts: audit.hosts,
+            noindex_hosts: rules.traits.counts_noindex,
+        };
+        let (accounts, tally) = count(compiled, logs, scope, options)?;
+        let findings = audit.proofs.then(|| proof::findings(compiled, rules));
+        Ok(Run::new(&[rules], options, accounts, Job::Audit { scope, findings, tally }))
+    }
+
+    pub(crate) fn diff(
+        compiled: &CompiledRules,
+        sets: [&Rules; 2],
+        logs: Logs,
+        diff: &DiffOptions,
+        options: &ScanOptions,
+    ) -> Result<Run> {
+        let compile = |sets: &[&Rules]| CompiledRules::new(sets, Tuning::default());
+        let [old, new] = on_one_site(sets)?;
+        if old.is_some() || new.is_some() {
+            let sets = [old.as_ref().unwrap_or(sets[0]), new.as_ref().unwrap_or(sets[1])];
+            return Run::diff(&compile(&sets), sets, logs, diff, options);
+        }
+        let scope = Scope { samples: diff.samples, hosts: true, noindex_hosts: false };
+        let facts = DiffFacts::new(compiled, sets, None, diff)?;
+        let mut readings = Vec::new();
+        for audience in changed_readings(sets)? {
+            let (old, new) = (sets[0].read_by(&audience)?, sets[1].read_by(&audience)?);
+            let facts =
+                DiffFacts::new(&compile(&[&old, &new]), [&old, &new], Some(&audience), diff)?;
+            readings.push((audience, [old, new], facts));
+        }
+        if readings.is_empty() {
+            let (accounts, tally) = count(compiled, logs, scope, options)?;
+            return Ok(Run::new(
+                &sets,
+                options,
+                accounts,
+                Job::Diff { scope, facts, tally, others: Vec::new() },
+            ));
+        }
+
+        // One pass over the logs serves every audience.
+        let all: Vec<_> =
+            sets.into_iter().chain(readings.iter().flat_map(|(_, pair, _)| pair)).collect();
+        let (accounts, tally) = count(&compile(&all), logs, scope, options)?;
+        let others = (1..).zip(readings).map(|(pair, (audience, sets, facts))| AudienceRun {
+            audience,
+            books: sets.map(|rules| rules.book),
+            facts,
+            tally: tally.of_pair(pair, scope.samples),
+        });
+        let job = Job::Diff {
+            scope,
+            facts,
+            tally: tally.of_pair(0, scope.samples),
+            others: others.collect(),
+        };
+        Ok(Run::new(&sets, options, accounts, job))
+    }
+
+    pub(crate) fn plan(
+        compiled: &CompiledRules,
+        rules: &Rules,
+        logs: Logs,
+        plan: &PlanOptions,
+        options: &ScanOptions,
+    ) -> Result<Run> {
+        let census = SharedCensus::new(plan.exact_urls);
+        let (accounts, _) = scan::run(compiled, logs, options, || census.taker(), &mut sink())?;
+        Ok(Run::new(
+            &[rules],
+            options,
+            accounts,
+            Job::Plan { facts: PlanFacts::new(rules, plan), census: census.finish() },
+        ))
+    }
+
+    /// Adds another run, as if one scan had read the logs of both.
+    ///
+    /// It is an error if the runs differ in job, rules or options, or if they share a log.
+    pub fn merge(&mut self, mut other: Run) -> Result<()> {
+        let refuse = |why: &str| Err(Error::Usage(format!("cannot merge runs {why}")));
+        if std::mem::discriminant(&self.job) != std::mem::discriminant(&other.job) {
+            return refuse("of different commands");
+        } else if !self
+            .books
+            .iter()
+            .map(|book| (&book.fingerprint, book.dialect, book.rules.len()))
+            .eq(other.books.iter().map(|book| (&book.fingerprint, book.dialect, book.rules.len())))
+        {
+            return refuse("that were made with different rules or rule options");
+        } else if self.filters != other.filters {
+            return refuse(
+                "that were made with different --base, --status, --since, --until, --fetched or --visitor",
+            );
+        }
+        if self.job.audiences() != other.job.audiences() {
+            return refuse(
+                "that compare the rules for different crawlers or content sources: run the older diff again",
+            );
+        }
+        let known: foldhash::HashMap<_, _> =
+            self.inputs.iter().map(|(digest, name)| (digest, name)).collect();
+        if let Some((first, second)) =
+            other.inputs.iter().find_map(|(digest, name)| Some((known.get(digest)?, name)))
+        {
+            return refuse(&format!(
+                "that would count an input twice: {first} and {second} hold the same records"
+            ));
+        }
+        // The rule file may have another name on each machine, and the order of merging must not show.
+        let takes_names = other.precedence() < self.precedence();
+        match (&mut self.job, other.job) {
+            (
+                Job::Audit { scope, findings, tally },
+                Job::Audit { scope: same, findings: theirs, tally: more },
+            ) if *scope == same => {
+                *findings = if takes_names { theirs } else { findings.take() };
+                tally.merge(more, scope.samples);
+            }
+            (
+                Job::Diff { scope, facts, tally, others },
+                Job::Diff { scope: same, facts: theirs, tally: more, others: their_others },
+            ) if *scope == same && facts.has_gates_of(&theirs) => {
+                facts.take_proofs(theirs);
+                tally.merge(more, scope.samples);
+                for (own, theirs) in others.iter_mut().zip(their_others) {
+                    own.facts.take_proofs(theirs.facts);
+                    own.tally.merge(theirs.tally, scope.samples);
+                    if takes_names {
+                        own.books = theirs.books;
+                    }
+                }
+            }
+            (Job::Plan { facts, census }, Job::Plan { facts: same, census: more })
+                if *facts == same =>
+            {
+                census.merge(more)
+            }
+            _ => {
+                return refuse(
+                    "that were made with different options, such as --samples, --hosts, gates or politeness",
+                );
+            }
+        }
+        if takes_names {
+            self.books = other.books;
+        }
+        self.inputs.append(&mut other.inputs);
+        self.accounts.merge(other.accounts);
+        Ok(())
+    }
+
+    /// A run with proofs comes first, since those name its files.
+    fn precedence(&self) -> (bool, Vec<&String>) {
+        let lacks_proofs = match &self.job {
+            Job::Audit { findings, .. } => findings.is_none(),
+            Job::Diff { facts, .. } => !facts.has_proofs(),
+            Job::Plan { .. } => true,
+        };
+        (lacks_proofs, self.books.iter().map(|book| &book.file).collect())
+    }
+
+    /// It is an error if the rules are robots files and no URL is on any of their hosts.
+    ///
+    /// A scan checks this itself, unless it is [a part](ScanOptions::is_part) of a job.
+    pub fn check_hosts(&self) -> Result<()> {
+        self.accounts.check_hosts()
+    }
+
+    /// The result, ready to be reported.
+    pub fn outcome(&self) -> Outcome {
+        match &self.job {
+            Job::Audit { scope, findings, tally } => Outcome::Audit(
+                Audit::new(&self.books[0], findings.as_deref(), &self.accounts, tally, *scope)
+                    .into(),
+            ),
+            Job::Diff { facts, tally, others, .. } => Outcome::Diff(
+                Diff::new([&self.books[0], &self.books[1]], facts, &self.accounts, tally, others)
+                    .into(),
+            ),
+            Job::Plan { facts, census } => {
+                Outcome::Plan(Plan::new(&self.books[0], facts, &self.accounts, census).into())
+            }
+        }
+    }
+}
+
+impl Outcome {
+    /// What was read.
+    pub fn input(&self) -> &Input {
+        match self {
+            Outcome::Audit(audit) => &audit.input,
+            Outcome::Diff(diff) => &diff.input,
+            Outcome::Plan(plan) => &plan.input,
+        }
+    }
+
+    /// Whether a gate of a diff failed.
+    pub fn failed(&self) -> bool {
+        matches!(self, Outcome::Diff(diff) if !diff.failures.is_empty())
+    }
+}

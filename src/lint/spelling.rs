@@ -1,0 +1,49 @@
+//! Slips of the pen in a regex.
+
+use super::{Remark, Trial, remark};
+use crate::dialects::Syntax;
+use crate::pattern::regex::Flavor;
+use crate::policy::Rule;
+
+pub(super) fn trailing_space(rule: &Rule, syntax: &Syntax, _: &mut Trial) -> Option<Remark> {
+    let (text, is_line) =
+        (&rule.pattern, matches!(syntax, Syntax::Regex(Flavor::Java | Flavor::Python, _)));
+    let message = if !is_line || text.contains("(?x") {
+        return None;
+    } else if text.ends_with([' ', '\t']) && !text.ends_with(r"\ ") {
+        "the spaces at the end are part of the pattern"
+    } else if text.contains(" # ") || text.contains("\t#") {
+        "what looks like a comment is part of the pattern"
+    } else if text.starts_with([' ', '\t']) {
+        "the space at the start is part of the pattern"
+    } else {
+        return None;
+    };
+    Some(remark("trailing-space", message, "leave nothing on the line but the rule"))
+}
+
+/// Finds `page.php?id=`, where the `?` makes the last `p` optional.
+pub(super) fn question_mark(rule: &Rule, syntax: &Syntax, _: &mut Trial) -> Option<Remark> {
+    let Syntax::Regex(flavor, _) = syntax else { return None };
+    let name = rule.pattern.match_indices('?').find_map(|(at, _)| {
+        let (before, after) = (&rule.pattern[..at], &rule.pattern[at + 1..]);
+        let name = &after
+            [..after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len())];
+        let in_class = before.rfind('[') > before.rfind(']');
+        let follows_page = before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
+            || before.ends_with(".*");
+        let follows_script =
+            [".php", ".asp", ".aspx", ".jsp", ".cgi"].iter().any(|ending| before.ends_with(ending))
+                && !after.starts_with(['$', ')', '|', '\\', '(', '[']);
+        (!in_class
+            && (follows_script
+                || (follows_page && !name.is_empty() && after[name.len()..].starts_with('='))))
+        .then_some(name)
+    })?;
+    let escaped = if *flavor == Flavor::SharePoint { "[?]" } else { r"\?" };
+    Some(remark(
+        "unescaped-question-mark",
+        format!("in `?{name}` the `?` is a quantifier, not the start of a query"),
+        format!("write `{escaped}`"),
+    ))
+}

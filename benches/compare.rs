@@ -88,8 +88,8 @@ fn compare(name: &str, text: &str, log: PathBuf) -> Fallible<()> {
     let (logs, default) = ([log], Tuning::default());
     let tunings = [
         ("crawlsieve", default),
-        ("  without the gate", Tuning { gate: false, ..default }),
-        ("  without gate and lanes", Tuning { gate: false, lanes: false, ..default }),
+        ("  without the prefilter", Tuning { gate: false, ..default }),
+        ("  without that and lanes", Tuning { gate: false, lanes: false, ..default }),
     ];
     for (label, tuning) in tunings {
         let (audit, options) = (

@@ -1,4 +1,4 @@
-//! Compiling and scanning, on generated rules and URLs: `cargo bench --bench engine`.
+//! Compiling and scanning, on generated rules and URLs: `cargo bench --features bench --bench engine`.
 
 #[path = "../corpora/generator.rs"]
 mod generator;

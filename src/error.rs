@@ -29,6 +29,9 @@ pub enum Error {
     /// The options do not fit each other or the input.
     #[error("{}", masked(.0))]
     Usage(String),
+    /// The scan was stopped by [`Progress::cancel`](crate::Progress::cancel).
+    #[error("the scan was cancelled")]
+    Cancelled,
     /// The results could not be written.
     #[error("cannot write the output: {0}")]
     Output(io::Error),

@@ -15,7 +15,24 @@
 //! ```
 //!
 //! [`Sieve::audit`], [`Sieve::plan`] and [`Change::diff`] scan logs and give a [`Run`], which can be
-//! saved, merged with others, and turned into a [`Report`].
+//! saved, merged with others, and turned into a [`Report`]. A crawler that embeds the library asks
+//! [`Sieve::decide`] for one URL at a time, from any thread. [`extend`] has what it takes to add a rule
+//! system, a normaliser or a grouping.
+//!
+//! # Features
+//!
+//! All are on by default. With none, the library needs no C compiler.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` | The `crawlsieve` command, and with it all the others. |
+//! | `html` | Reports as HTML. |
+//! | `parquet` | Logs in Parquet. |
+//! | `xz` | Logs compressed with xz. |
+//! | `zstd` | Logs compressed with zstd, and saving and opening runs. |
+
+// What only the opening of saved runs needs is spread over the types that it checks.
+#![cfg_attr(not(feature = "zstd"), allow(dead_code))]
 
 mod classify;
 mod dialects;
@@ -32,8 +49,11 @@ mod scan;
 mod text;
 mod url;
 
-pub use dialects::{Audience, ComplexExclusion, ContentSource, Dialect, RuleOptions, Rules};
-pub use engine::Tuning;
+pub use dialects::{
+    Audience, ComplexExclusion, ContentSource, Dialect, Lint, Politeness, Rule, RuleBook,
+    RuleOptions, Rules, Source,
+};
+pub use engine::{Counters, PatternPlan, Signal, Tuning, Verification};
 pub use error::{Error, Fault, Result};
 pub use input::{
     DateOrder, Flaw, LogFormat, LogOptions, NoLog, Omission, PassedOver, StatusRange, Time,
@@ -41,15 +61,26 @@ pub use input::{
 };
 pub use jobs::{
     AudienceDiff, Audit, AuditOptions, AuditedRule, AuthCount, Bounds, CauseCount, Change, Check,
-    CheckedRule, Deadline, Diff, DiffOptions, Explanation, Forbidden, GateFailure, Hint, HostCount,
-    HostLoad, HostLoss, Input, Limit, Move, MoveKind, Outcome, OutputFile, Plan, PlanOptions,
-    Politeness, RowFormat, Run, Saving, Shape, Sieve, Taker, TrafficKind, Verdicts,
+    CheckedRule, Deadline, Diff, DiffOptions, EnginePlan, Explanation, Finding, Forbidden,
+    GateFailure, Hint, HostCount, HostLoad, HostLoss, Input, Limit, Move, MoveKind, Outcome,
+    OutputFile, Plan, PlanOptions, PlannedPattern, RowFormat, Run, Saving, Shape, Sieve, Taker,
+    TrafficKind, Verdicts,
 };
-pub use policy::{Auth, Cause, Decision, Lint, Rule, RuleBook, RuleId, Settings, Source, Verdict};
-pub use proof::{Finding, Proof, Unproved};
+pub use policy::{Auth, Cause, Decision, Facts, RuleId, Settings, Verdict};
+pub use proof::{Proof, Unproved};
 pub use report::{Format, Report};
 pub use scan::{
     Accounts, Classifier, Logs, Malformed, Progress, Requests, Sample, ScanOptions, Unread,
 };
 pub use text::escape::printable;
 pub use url::masked;
+
+/// The three seams: a rule system, a normaliser and an aggregate. `examples/` has one of each.
+///
+/// They follow the needs of the built-in ones, and can change in any release before 1.0.
+pub mod extend {
+    pub use crate::dialects::{Builder, Evidence, Line, RuleFile, RuleSystem};
+    pub use crate::input::Fields;
+    pub use crate::scan::{Aggregate, Batch, Record};
+    pub use crate::url::Normalizer;
+}

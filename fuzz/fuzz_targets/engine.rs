@@ -66,7 +66,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<u8>, Vec<u8>)| {
             oracles.iter().position(|oracle| oracle.is_match(url)).map(|index| index as u32 + 1)
         })
         .collect();
-    // Often enough for the lanes and the gate to take over.
+    // Often enough for the lanes and the prefilter to take over.
     let urls = urls.lines().cycle().take(expected.len() + 1700).map(str::as_bytes);
     assert!(
         sieve

@@ -47,6 +47,12 @@ class Check(TypedDict):
     notes: list[str]
 
 
+class Decision(TypedDict):
+    verdict: Verdict
+    rule: int | None
+    cause: str
+
+
 class Explanation(TypedDict):
     url: str
     seen_as: str
@@ -60,7 +66,7 @@ class Explanation(TypedDict):
 
 
 class Run(Mapping[str, Any]):
-    """A finished audit or diff. Its keys are those of the command line's JSON report."""
+    """A finished audit, diff or plan. Its keys are those of the command line's JSON report."""
 
     def __init__(self, native: _native.Run) -> None:
         self._native = native

@@ -6,15 +6,17 @@ import json
 import os
 import tempfile
 from collections.abc import Sequence
+from datetime import timedelta
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal, cast, overload
 
 import pyarrow as pa
 
 from crawlsieve import _native
-from crawlsieve.results import Check, Explanation, Rule, Run, StrPath
+from crawlsieve.results import Check, Decision, Explanation, Rule, Run, StrPath, Verdict
 
 Logs = StrPath | Sequence[StrPath]
+Seconds = float | timedelta
 
 
 class Rules:
@@ -62,17 +64,59 @@ class Rules:
         """What was noticed in the rule file, such as lines that the crawler passes over."""
         return cast(list[str], json.loads(self._native.book())["notes"])
 
-    def explain(self, url: str) -> Explanation:
-        """Every rule that matches a URL, and which one wins."""
-        return cast(Explanation, json.loads(self._native.explain(url)))
+    def decide(self, url: str, *, hop_path: str | None = None) -> Decision | None:
+        """What the rules say of one URL, or `None` if the text is no URL."""
+        decision = self._native.decide(url, hop_path)
+        if decision is None:
+            return None
+        verdict, rule, cause = decision
+        return {"verdict": verdict, "rule": rule, "cause": cause}
 
-    def check(self) -> Check:
-        """Each rule's proof for all URLs, and the lints."""
-        return cast(Check, json.loads(self._native.check()))
+    @overload
+    def explain(self, url: str) -> Explanation: ...
+    @overload
+    def explain(self, url: str, *, format: Literal["text", "json"]) -> str: ...
+    def explain(self, url: str, *, format: str | None = None) -> Explanation | str:
+        """Every rule that matches a URL, and which one wins. With a `format`, that report."""
+        report = self._native.explain(url, format or "json")
+        return report if format else cast(Explanation, json.loads(report)["urls"][0])
+
+    @overload
+    def check(self) -> Check: ...
+    @overload
+    def check(self, *, format: Literal["text", "json", "sarif"]) -> str: ...
+    def check(self, *, format: str | None = None) -> Check | str:
+        """Each rule's proof for all URLs, and the lints. With a `format`, that report."""
+        report = self._native.check(format or "json")
+        return report if format else cast(Check, json.loads(report))
+
+    def prune(self, output: StrPath) -> list[int]:
+        """Writes the rule file without the rules that can go, and returns their ids.
+
+        The copy is proved equivalent, under any `condition` that `check` gives for those rules.
+        """
+        return self._native.prune(output)
 
     def classify(self, urls: object) -> pa.Table:
         """A `verdict` and a `rule` for each URL of a column; both are null for a malformed one."""
         return pa.table(self._native.classify(_column(urls)))
+
+    def classify_logs(
+        self,
+        logs: Logs,
+        output: StrPath,
+        *,
+        format: Literal["tsv", "csv", "jsonl", "lines"] = "tsv",
+        only: Verdict | Sequence[Verdict] = (),
+        threads: int = 0,
+        keep_going: bool = False,
+        **log_options: Any,
+    ) -> dict[str, Any]:
+        """Writes a row for each URL of log files, whole or not at all, and says what was read."""
+        scan, _ = _scan(logs, None, log_options, threads, keep_going, is_part=False)
+        verdicts = json.dumps([only] if isinstance(only, str) else list(only))
+        accounts = self._native.classify_logs(scan, output, format, verdicts)
+        return cast(dict[str, Any], json.loads(accounts))
 
     def audit(
         self,
@@ -88,9 +132,36 @@ class Rules:
         **log_options: Any,
     ) -> Run:
         """Counts what each rule does in log files, or in a column of `urls`."""
-        scan = {"threads": threads, "keep_going": keep_going, "is_part": is_part}
-        job = _job(logs, urls, log_options, proofs=proofs, samples=samples, hosts=hosts, **scan)
-        return Run(self._native.audit(*job))
+        scan = _scan(logs, urls, log_options, threads, keep_going, is_part)
+        return Run(self._native.audit(*scan, _json(proofs=proofs, samples=samples, hosts=hosts)))
+
+    def plan(
+        self,
+        logs: Logs = (),
+        *,
+        urls: object | None = None,
+        delay: Seconds | None = None,
+        politeness: Literal["heritrix", "nutch"] | None = None,
+        fetch_time: Seconds | None = None,
+        connections: int | None = None,
+        bandwidth: float | None = None,
+        deadline: Seconds | None = None,
+        threads: int = 0,
+        keep_going: bool = False,
+        is_part: bool = False,
+        **log_options: Any,
+    ) -> Run:
+        """Sizes a re-crawl of the logged URLs. The `bandwidth` is in bytes a second."""
+        scan = _scan(logs, urls, log_options, threads, keep_going, is_part)
+        plan = _json(
+            delay=_seconds(delay),
+            politeness=politeness,
+            fetch_time=_seconds(fetch_time),
+            connections=connections,
+            bandwidth=bandwidth,
+            deadline=_seconds(deadline),
+        )
+        return Run(self._native.plan(*scan, plan))
 
     def diff(
         self,
@@ -109,10 +180,15 @@ class Rules:
         **log_options: Any,
     ) -> Run:
         """What changing these rules to `new` does. Failed gates are under `failures`."""
-        gates = {"max_loss": max_loss, "must_keep": paths(must_keep), "must_drop": paths(must_drop)}
-        scan = {"threads": threads, "keep_going": keep_going, "is_part": is_part}
-        job = _job(logs, urls, log_options, proofs=proofs, samples=samples, **gates, **scan)
-        return Run(self._native.diff(new._native, *job))
+        scan = _scan(logs, urls, log_options, threads, keep_going, is_part)
+        diff = _json(
+            proofs=proofs,
+            samples=samples,
+            max_loss=max_loss,
+            must_keep=paths(must_keep),
+            must_drop=paths(must_drop),
+        )
+        return Run(self._native.diff(new._native, *scan, diff))
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._texts is None:
@@ -155,7 +231,7 @@ def paths(logs: Logs) -> list[str]:
 def _column(urls: object) -> object:
     """Arrow data as it is, a table's only column, or a copy of any other sequence."""
     if isinstance(urls, str | bytes):
-        raise TypeError("expected a column or list of URLs; `explain` takes a single one")
+        raise TypeError("expected a column or list of URLs; `decide` takes a single one")
     if hasattr(urls, "columns"):
         table = pa.table(urls)
         if table.num_columns != 1:
@@ -166,8 +242,21 @@ def _column(urls: object) -> object:
     return pa.chunked_array([urls if isinstance(urls, pa.Array) else pa.array(urls)])
 
 
-def _job(
-    logs: Logs, urls: object | None, log_options: dict[str, Any], **rest: object
+def _json(**values: object) -> str:
+    return json.dumps(values, default=str)
+
+
+def _seconds(time: Seconds | None) -> float | None:
+    return time.total_seconds() if isinstance(time, timedelta) else time
+
+
+def _scan(
+    logs: Logs,
+    urls: object | None,
+    log_options: dict[str, Any],
+    threads: int,
+    keep_going: bool,
+    is_part: bool,
 ) -> tuple[str, object | None]:
     if urls is not None and paths(logs):
         raise TypeError("give either log files or `urls`, not both")
@@ -178,5 +267,7 @@ def _job(
             if isinstance(status, str | int)
             else [str(one) for one in status]
         )
-    job = json.dumps({"paths": paths(logs), "logs": log_options, **rest}, default=str)
-    return job, None if urls is None else _column(urls)
+    scan = _json(
+        paths=paths(logs), logs=log_options, threads=threads, keep_going=keep_going, is_part=is_part
+    )
+    return scan, None if urls is None else _column(urls)

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use crawlsieve::{Format, Report};
 use pyo3::prelude::*;
 
-use crate::{from_json, raised};
+use crate::{raised, written};
 
 #[pyclass(frozen)]
 pub struct Run(pub crawlsieve::Run);
@@ -40,9 +39,6 @@ impl Run {
     }
 
     fn report(&self, py: Python, format: &str) -> PyResult<String> {
-        let (format, mut text): (Format, _) =
-            (from_json(&serde_json::json!(format).to_string())?, Vec::new());
-        py.detach(|| self.0.outcome().write(format, false, &mut text)).map_err(raised)?;
-        Ok(String::from_utf8_lossy(&text).into_owned())
+        py.detach(|| written(&self.0.outcome(), format))
     }
 }

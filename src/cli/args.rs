@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use crawlsieve::{Dialect, Format, LogOptions, Politeness, RowFormat, RuleOptions, Verdict};
+use crawlsieve::{Dialect, Format, Politeness, RowFormat, Verdict};
 
+use crate::options::{LogArgs, RuleArgs};
 use crate::values;
 
 /// Classifies crawl URLs against a crawler's own rules, and proves which rules are dead or shadowed
@@ -75,7 +76,7 @@ pub enum Command {
 #[command(next_help_heading = "Output")]
 pub struct Output {
     /// The report's format
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = values::one_of::<Format>(&[]))]
     pub format: Format,
     /// Write to this file, whole or not at all
     #[arg(short, long, value_name = "FILE")]
@@ -104,7 +105,7 @@ pub struct Scan {
     #[arg(long)]
     pub keep_going: bool,
     #[command(flatten)]
-    pub options: LogOptions,
+    pub options: LogArgs,
 }
 
 #[derive(Args)]
@@ -124,12 +125,15 @@ pub struct Audit {
     /// Also find each rule's top hosts
     #[arg(long)]
     pub hosts: bool,
+    /// Afterwards, print how each pattern was matched and how many lines each stage saw, on standard error
+    #[arg(long)]
+    pub engine_plan: bool,
     #[command(flatten)]
     pub evidence: Evidence,
     #[command(flatten)]
     pub scan: Scan,
     #[command(flatten)]
-    pub reading: RuleOptions,
+    pub reading: RuleArgs,
     #[command(flatten)]
     pub output: RunOutput,
 }
@@ -139,13 +143,13 @@ pub struct Classify {
     /// The rule file
     pub rules: PathBuf,
     /// Write only the URLs with these verdicts
-    #[arg(long, value_name = "VERDICT", value_delimiter = ',')]
+    #[arg(long, value_name = "VERDICT", value_delimiter = ',', value_parser = values::one_of::<Verdict>(&[]))]
     pub only: Vec<Verdict>,
     /// Write the logs' own lines, as a filter does
     #[arg(long, conflicts_with = "format")]
     pub lines: bool,
     /// The rows' format
-    #[arg(long, default_value = "tsv")]
+    #[arg(long, default_value = "tsv", value_parser = values::one_of(&[RowFormat::Lines]))]
     pub format: RowFormat,
     /// Write to this file, whole or not at all
     #[arg(short, long, value_name = "FILE")]
@@ -153,7 +157,7 @@ pub struct Classify {
     #[command(flatten)]
     pub scan: Scan,
     #[command(flatten)]
-    pub reading: RuleOptions,
+    pub reading: RuleArgs,
 }
 
 #[derive(Args)]
@@ -167,7 +171,7 @@ pub struct Explain {
     #[arg(long, value_name = "URL")]
     pub base: Option<String>,
     #[command(flatten)]
-    pub reading: RuleOptions,
+    pub reading: RuleArgs,
     #[command(flatten)]
     pub output: Output,
 }
@@ -183,7 +187,7 @@ pub struct Check {
     #[arg(long, value_name = "URL")]
     pub base: Option<String>,
     #[command(flatten)]
-    pub reading: RuleOptions,
+    pub reading: RuleArgs,
     #[command(flatten)]
     pub output: Output,
 }
@@ -195,7 +199,7 @@ pub struct Diff {
     /// The rules as they will be
     pub new: PathBuf,
     /// The old file's format, if it is not that of the new
-    #[arg(long, value_name = "DIALECT", hide_possible_values = true)]
+    #[arg(long, value_name = "DIALECT", hide_possible_values = true, value_parser = values::dialect())]
     pub old_dialect: Option<Dialect>,
     /// Fail if more than this share of the included URLs is lost, such as 1%
     #[arg(long, value_name = "SHARE", value_parser = values::share, requires = "logs")]
@@ -211,7 +215,7 @@ pub struct Diff {
     #[command(flatten)]
     pub scan: Scan,
     #[command(flatten)]
-    pub reading: RuleOptions,
+    pub reading: RuleArgs,
     #[command(flatten)]
     pub output: RunOutput,
 }
@@ -224,7 +228,7 @@ pub struct Plan {
     #[arg(long, value_name = "TIME", value_parser = values::seconds)]
     pub delay: Option<f64>,
     /// Whose defaults to use for the wait and the connections [default: the rule file's crawler]
-    #[arg(long, value_name = "CRAWLER")]
+    #[arg(long, value_name = "CRAWLER", value_parser = values::one_of::<Politeness>(&[]))]
     pub politeness: Option<Politeness>,
     /// How long each fetch takes [default: as logged, or 1s]
     #[arg(long, value_name = "TIME", value_parser = values::seconds)]
@@ -241,7 +245,7 @@ pub struct Plan {
     #[command(flatten)]
     pub scan: Scan,
     #[command(flatten)]
-    pub reading: RuleOptions,
+    pub reading: RuleArgs,
     #[command(flatten)]
     pub output: RunOutput,
 }

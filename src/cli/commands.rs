@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::CommandFactory;
 use crawlsieve::{
     Accounts, AuditOptions, Change, Check, DiffOptions, Error, Explanation, Outcome, PlanOptions,
-    Result, RowFormat, RuleId, RuleOptions, Rules, Run, ScanOptions, Sieve,
+    Report, Result, RowFormat, RuleId, RuleOptions, Rules, Run, ScanOptions, Sieve,
 };
 
 use crate::args::{self, Cli, Command};
+use crate::options::RuleArgs;
 use crate::output::{Destination, check_apart};
 use crate::{progress, say};
 
@@ -100,8 +101,8 @@ fn print(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> Result<Stat
 }
 
 /// The rules are left for the system to free, which is quicker for a million of them.
-fn load(path: &Path, reading: &RuleOptions, base: Option<&String>) -> Result<&'static Sieve> {
-    let rules = Rules::load(path, &RuleOptions { site: base.cloned(), ..reading.clone() })?;
+fn load(path: &Path, reading: &RuleArgs, base: Option<&String>) -> Result<&'static Sieve> {
+    let rules = Rules::load(path, &reading.options(base))?;
     Ok(Box::leak(Box::new(Sieve::new(rules))))
 }
 
@@ -119,7 +120,7 @@ impl args::Scan {
 
     fn options(&self, identify: bool) -> ScanOptions {
         ScanOptions {
-            logs: self.options.clone(),
+            logs: self.options.options(),
             threads: self.threads.unwrap_or(0).into(),
             identify,
             keep_going: self.keep_going,
@@ -182,25 +183,25 @@ impl args::RunOutput {
 }
 
 fn audit(args: args::Audit) -> Result<Status> {
-    let (sieve, logs) = (
-        load(&args.rules, &args.reading, args.scan.options.base.as_ref())?,
-        args.scan.logs_or_stdin()?,
-    );
+    let sieve = load(&args.rules, &args.reading, args.scan.options.base.as_ref())?;
+    let logs = args.scan.logs_or_stdin()?;
     let audit = AuditOptions {
         proofs: !args.evidence.no_proofs,
         samples: args.evidence.samples.into(),
         hosts: args.hosts,
     };
-    args.output.scan(&args.scan, [sieve.rules().files(), &logs].concat(), |options| {
-        sieve.audit(&logs, &audit, options)
-    })
+    let inputs = [sieve.rules().files(), &logs].concat();
+    let status =
+        args.output.scan(&args.scan, inputs, |options| sieve.audit(&logs, &audit, options))?;
+    if args.engine_plan {
+        sieve.engine_plan().write(crawlsieve::Format::Text, false, &mut std::io::stderr())?;
+    }
+    Ok(status)
 }
 
 fn plan(args: args::Plan) -> Result<Status> {
-    let (sieve, logs) = (
-        load(&args.rules, &args.reading, args.scan.options.base.as_ref())?,
-        args.scan.logs_or_stdin()?,
-    );
+    let sieve = load(&args.rules, &args.reading, args.scan.options.base.as_ref())?;
+    let logs = args.scan.logs_or_stdin()?;
     let args::Plan { delay, politeness, fetch_time, connections, bandwidth, deadline, .. } = args;
     let plan = PlanOptions {
         delay,
@@ -217,7 +218,7 @@ fn plan(args: args::Plan) -> Result<Status> {
 }
 
 fn diff(args: args::Diff) -> Result<Status> {
-    let reading = RuleOptions { site: args.scan.options.base.clone(), ..args.reading };
+    let reading = args.reading.options(args.scan.options.base.as_ref());
     let old = Rules::load(
         &args.old,
         &RuleOptions { dialect: args.old_dialect.or(reading.dialect), ..reading.clone() },
@@ -250,10 +251,8 @@ fn merge(args: args::Merge) -> Result<Status> {
 }
 
 fn classify(args: args::Classify) -> Result<Status> {
-    let (sieve, logs) = (
-        load(&args.rules, &args.reading, args.scan.options.base.as_ref())?,
-        args.scan.logs_or_stdin()?,
-    );
+    let sieve = load(&args.rules, &args.reading, args.scan.options.base.as_ref())?;
+    let logs = args.scan.logs_or_stdin()?;
     let destination =
         Destination::open(args.output.as_deref(), &[sieve.rules().files(), &logs].concat())?;
     let (format, options) =

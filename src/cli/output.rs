@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
 use crawlsieve::{Error, Format, OutputFile, Report, Result};
 use same_file::Handle;
 
 use crate::signals;
+use crate::values::Named;
 
 /// Made before the work starts, so that a bad path or format is refused at once.
 pub struct Destination(Option<OutputFile>);
@@ -29,46 +29,10 @@ impl Destination {
         create: impl Fn(&Path) -> Result<OutputFile>,
     ) -> Result<Destination> {
         let Some(path) = path.filter(|path| !is_stdout(path)) else {
-            if let Some(other) =
-                Handle::stdout().ok().and_then(|stdout| same_file_among(&stdout, taken))
-            {
-                let cause = "standard output goes to an input or another output";
-                return Err(Error::Usage(format!(
-                    "{cause}, {}: choose another path",
-                    other.display()
-                )));
-            }
+            OutputFile::check_stdout_apart(taken)?;
             return Ok(Destination(None));
         };
-        let real = |path: &Path| {
-            let folder = path
-                .parent()
-                .filter(|folder| !folder.as_os_str().is_empty())
-                .unwrap_or(Path::new("."));
-            path.canonicalize()
-                .ok()
-                .or_else(|| Some(folder.canonicalize().ok()?.join(path.file_name()?)))
-        };
-        let target = real(path).filter(|_| path.is_file() || !path.exists());
-        let holds_target = |other: &&PathBuf| {
-            target
-                .as_ref()
-                .zip(real(other))
-                .is_some_and(|(target, other)| target.starts_with(other))
-        };
-        let by_link =
-            || same_file_among(&path.is_file().then(|| Handle::from_path(path))?.ok()?, taken);
-        if let Some(other) = taken.iter().find(holds_target).cloned().or_else(by_link) {
-            let place = if other.is_dir() {
-                format!("lies in {}, which is", other.display())
-            } else {
-                "is also".to_owned()
-            };
-            return Err(Error::Usage(format!(
-                "the output {} {place} an input or another output: choose another path",
-                path.display()
-            )));
-        }
+        OutputFile::check_apart(path, taken)?;
         let file = create(path)?;
         file.draft().into_iter().for_each(signals::remove_on_signal);
         Ok(Destination(Some(file)))
@@ -80,17 +44,15 @@ impl Destination {
         taken: &[PathBuf],
     ) -> Result<Destination> {
         if !R::FORMATS.contains(&format) {
-            let names: Vec<_> = R::FORMATS
-                .iter()
-                .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()))
-                .collect();
+            let names: Vec<_> = R::FORMATS.iter().map(|format| format.name()).collect();
             return Err(Error::Usage(format!(
                 "--format for this command is one of {}",
                 names.join(", ")
             )));
         }
         let ending = path.and_then(Path::extension).and_then(|ending| ending.to_str());
-        let named = ending.and_then(|ending| Some((ending, Format::from_str(ending, true).ok()?)));
+        let named =
+            ending.and_then(|ending| Some((ending, Format::from_name(&ending.to_lowercase())?)));
         if let Some((name, _)) =
             named.filter(|&(_, named)| format == Format::Text && named != format)
         {
@@ -124,20 +86,6 @@ impl Destination {
             written => written,
         }
     }
-}
-
-/// The input that is the same file as `output` under any name, also in a folder or as standard input.
-fn same_file_among(output: &Handle, taken: &[PathBuf]) -> Option<PathBuf> {
-    let size = output.as_file().metadata().ok().filter(|about| about.is_file())?.len();
-    let is_same = |path: &PathBuf| {
-        if path.as_os_str() == "-" {
-            return Handle::stdin().is_ok_and(|stdin| stdin == *output);
-        }
-        // Opening a named pipe would wait for its writer.
-        path.metadata().is_ok_and(|about| about.is_file() && about.len() == size)
-            && Handle::from_path(path).is_ok_and(|file| file == *output)
-    };
-    taken.iter().flat_map(|path| crawlsieve::files_of(path)).find(is_same)
 }
 
 /// `-`, or a name such as `/dev/stdout` for the file that standard output already goes to.

@@ -1,4 +1,36 @@
-//! Option values with units.
+//! Option values: the names of the library's enums, and numbers with units.
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use crawlsieve::Dialect;
+use strum::{EnumMessage, VariantArray};
+
+/// An enum whose values have names, and whose documentation is their help.
+pub trait Named: VariantArray + EnumMessage + Copy + PartialEq + Send + Sync {
+    fn name(self) -> &'static str {
+        self.get_serializations().last().expect("every value has a name, after any aliases")
+    }
+
+    fn from_name(name: &str) -> Option<Self> {
+        Self::VARIANTS.iter().copied().find(|value| value.get_serializations().contains(&name))
+    }
+}
+
+impl<T: VariantArray + EnumMessage + Copy + PartialEq + Send + Sync> Named for T {}
+
+/// Takes the name of any value but those `left_out`.
+pub fn one_of<T: Named>(left_out: &[T]) -> impl TypedValueParser<Value = T> + use<T> {
+    let values = T::VARIANTS.iter().filter(|value| !left_out.contains(value)).map(|&value| {
+        let aliases =
+            value.get_serializations().iter().copied().filter(|&alias| alias != value.name());
+        let help = value.get_documentation().unwrap_or_default();
+        PossibleValue::new(value.name()).aliases(aliases).help(help.trim_end_matches('.'))
+    });
+    PossibleValuesParser::new(values).map(|name| T::from_name(&name).expect("clap has checked it"))
+}
+
+pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
+    one_of(&[Dialect::Custom])
+}
 
 fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0)

@@ -5,21 +5,52 @@ use std::ops::Range;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::builder::Draft;
-use super::{Builder, Notation, Order, RuleFile, Syntax};
+use super::load::{Builder, Evidence, Notation, RuleFile, RuleSystem, Syntax};
+use crate::dialects::load::Draft;
 use crate::error::Result;
 use crate::pattern::Bound;
 use crate::pattern::regex::{Flags, Flavor};
-use crate::policy::Verdict;
+use crate::policy::{Order, Verdict};
 use crate::url::authority;
 
 const PLACEHOLDERS: [&str; 3] = ["{primary_url}", "{primary_netloc}", "{any_start_netloc}"];
+
+pub(super) struct IgnoreList;
+
+impl RuleSystem for IgnoreList {
+    fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
+        load(file, builder)
+    }
+
+    fn recognises(&self, file: &RuleFile, by: Evidence) -> bool {
+        match by {
+            Evidence::Lines => is_json(file) && file.text.contains("\"patterns\""),
+            Evidence::Context => is_placed_as_one(file),
+            _ => false,
+        }
+    }
+}
+
+/// grab-site keeps a crawl's list in `ignores`, and its stock lists without an ending in `ignore_sets`.
+fn is_placed_as_one(file: &RuleFile) -> bool {
+    let tells = |name: &str| {
+        let name = name.to_lowercase().replace(['-', '_'], "");
+        ["grabsite", "archivebot", "ignoreset", "igset"].iter().any(|word| name.contains(word))
+    };
+    let name = file.base_name();
+    let path = std::path::absolute(&file.path).unwrap_or_default();
+    let folder = path.parent().and_then(|folder| folder.file_name()).unwrap_or_default();
+    name.split(['.', '-', '_']).any(|word| word == "ignores")
+        || tells(&name)
+        || (!name.contains('.') && tells(&folder.to_string_lossy()))
+        || has_placeholder(&file.text)
+}
 
 pub(super) fn has_placeholder(text: &str) -> bool {
     PLACEHOLDERS.iter().any(|name| text.contains(name))
 }
 
-pub(super) fn is_json(file: &RuleFile) -> bool {
+fn is_json(file: &RuleFile) -> bool {
     file.text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
 }
 
@@ -46,14 +77,16 @@ fn patterns(file: &RuleFile) -> Result<Vec<(String, Range<usize>)>> {
     patterns.collect()
 }
 
-pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
-    let (options, is_java) = (builder.options, builder.options.java_whole_url);
+fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    let options = builder.options;
+    let is_java = options.java_whole_url;
     let (flavor, notation) = if is_java {
         (Flavor::Java, Notation::WholeRegex)
     } else {
         (Flavor::Python, Notation::Regex)
     };
-    (builder.traits.notation, builder.order) = (notation, Order::Irrelevant);
+    builder.conventions.notation = notation;
+    builder.order = Order::Irrelevant;
     if let Some(encoding) = file.marked {
         builder.note(format!("{} is in {} with a byte-order mark, which the crawler would refuse or take for part of a pattern", file.name, encoding.name()));
     }
@@ -65,7 +98,8 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     let netloc = |url: &String| escaped(authority(url.as_bytes()).map_or(url, |range| &url[range]));
     options.start.iter().for_each(|start| builder.secrets.learn(start));
     for (text, extent) in patterns(file)? {
-        let (offset, is_open) = (extent.start, !is_java && has_placeholder(&text));
+        let offset = extent.start;
+        let is_open = !is_java && has_placeholder(&text);
         let filled = |values: [&str; 3]| {
             PLACEHOLDERS
                 .iter()

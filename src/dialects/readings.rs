@@ -2,45 +2,17 @@
 //!
 //! Where the user has not said which is meant, a claim about the file must hold for all of them.
 
-use serde::{Deserialize, Serialize};
-
-use super::{ContentSource, Dialect, RuleOptions, Rules, robots};
+use super::load::{Audience, RuleOptions, Rules, agents};
+use super::name::Dialect;
 use crate::error::{Error, Result};
 
-/// Who reads a rule file otherwise than the options say.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Audience {
-    /// The crawlers with these names, which get the same lines of a robots.txt.
-    Agents(Vec<String>),
-    /// A SharePoint content source of this kind.
-    ContentSource(ContentSource),
-}
-
-impl std::fmt::Display for Audience {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Audience::Agents(names) if names.len() > 4 => {
-                write!(f, "{} and {} more crawlers", names[..3].join(", "), names.len() - 3)
-            }
-            Audience::Agents(names) => f.write_str(&names.join(", ")),
-            Audience::ContentSource(ContentSource::Web) => f.write_str("a web content source"),
-            Audience::ContentSource(ContentSource::Sharepoint) => {
-                f.write_str("a SharePoint content source")
-            }
-        }
-    }
-}
-
+/// The whole chain is read and proved again for each group of crawlers, so there must be few.
 const MOST_GROUPS_IN_CHAIN: usize = 32;
-
-const SHAREPOINT_SOURCE: Audience = Audience::ContentSource(ContentSource::Sharepoint);
 
 impl Rules {
     /// The same text with other options.
     pub(crate) fn read_with(&self, options: RuleOptions) -> Result<Rules> {
-        Rules::read(self.file.clone(), &RuleOptions { dialect: Some(self.book.dialect), ..options })
+        self.read_alike(self.file.clone(), options)
     }
 
     /// The same text as it is read by others.
@@ -58,22 +30,20 @@ impl Rules {
     /// What the other files of the chain do then depends on the crawler's group too.
     fn is_chain_for_anyone(&self) -> bool {
         self.policy.stages.len() > 1
-            && !self.traits.robots.is_empty()
+            && !self.agent_groups.is_empty()
             && self.options.agent.is_none()
     }
 
     /// Those who use some of these rules too, and may need one that is of no use here.
     pub(crate) fn other_audiences(&self) -> Result<Vec<Audience>> {
-        let files = &self.traits.robots;
+        let files = &self.agent_groups;
         let agents = if self.is_chain_for_anyone() {
-            few_enough(robots::distinct_agents(files.iter()))?
+            few_enough(agents::distinct_agents(files.iter()))?
         } else {
-            robots::sharing_agents(files, self.options.agent.as_deref())
+            agents::sharing_agents(files, self.options.agent.as_deref())
         };
         let mut audiences: Vec<_> = agents.into_iter().map(Audience::Agents).collect();
-        if self.traits.assumes_web_source {
-            audiences.push(SHAREPOINT_SOURCE);
-        }
+        audiences.extend(self.premises.open_option.map(|open| open.others.clone()));
         Ok(audiences)
     }
 
@@ -82,16 +52,16 @@ impl Rules {
         &self,
         mut visit: impl FnMut(&Audience, &Rules),
     ) -> Result<()> {
-        if self.book.dialect != Dialect::Robots || !self.traits.has_robots_folder {
+        if self.book.dialect != Dialect::Robots || !self.premises.sites.are_in_folder {
             for audience in self.other_audiences()? {
                 visit(&audience, &self.read_by(&audience)?);
             }
             return Ok(());
         }
         // The files of a folder are of different hosts, so each can be read again by itself.
-        for file in &self.traits.robots {
+        for file in &self.agent_groups {
             let agent = self.options.agent.as_deref();
-            for names in robots::sharing_agents(std::slice::from_ref(file), agent) {
+            for names in agents::sharing_agents(std::slice::from_ref(file), agent) {
                 let options = RuleOptions {
                     dialect: Some(Dialect::Robots),
                     agent: names.first().cloned(),
@@ -106,22 +76,21 @@ impl Rules {
 
 /// Those to whom a change may do something else than it does under the options given.
 pub(crate) fn changed_readings([old, new]: [&Rules; 2]) -> Result<Vec<Audience>> {
-    let files = [&old.traits.robots, &new.traits.robots];
+    let files = [&old.agent_groups, &new.agent_groups];
     let agents = if old.options.agent.is_some() || new.options.agent.is_some() {
         Vec::new()
     } else if old.is_chain_for_anyone() || new.is_chain_for_anyone() {
-        few_enough(robots::distinct_agents(files.into_iter().flatten()))?
+        few_enough(agents::distinct_agents(files.into_iter().flatten()))?
     } else {
-        robots::changed_agents(files[0], files[1])
+        agents::changed_agents(files[0], files[1])
     };
     let mut audiences: Vec<_> = agents.into_iter().map(Audience::Agents).collect();
-    if old.traits.assumes_web_source && new.traits.assumes_web_source {
-        audiences.push(SHAREPOINT_SOURCE);
+    if let (Some(open), Some(_)) = (old.premises.open_option, new.premises.open_option) {
+        audiences.push(open.others.clone());
     }
     Ok(audiences)
 }
 
-/// The whole chain is read and proved again for each group of crawlers, so there must be few.
 fn few_enough(agents: Vec<Vec<String>>) -> Result<Vec<Vec<String>>> {
     if agents.len() > MOST_GROUPS_IN_CHAIN {
         return Err(Error::Usage(format!(
@@ -133,7 +102,7 @@ fn few_enough(agents: Vec<Vec<String>>) -> Result<Vec<Vec<String>>> {
 
 /// Two versions of a robots.txt are of one site. If only one's name tells which, this reads the other for it.
 pub(crate) fn on_one_site(sets: [&Rules; 2]) -> Result<[Option<Rules>; 2]> {
-    let lone_host = |rules: &Rules| match &rules.traits.robots[..] {
+    let lone_host = |rules: &Rules| match &rules.agent_groups[..] {
         [only] if rules.book.dialect == Dialect::Robots && !rules.file.path.is_dir() => {
             Some(only.host.clone())
         }

@@ -1,201 +1,241 @@
-//! One thread's way from lines to sets of atoms: by the gate, the prefix table and the DFA.
+//! One thread's way from lines to their sets of atoms: by the prefilter, the DFA and the prefix table.
+//!
+//! Take the atom `\.pdf$` and a batch of three lines. Each starts with the set {URL}.
+//!
+//! | Line | The prefilter reports | Its set in the end |
+//! |---|---|---|
+//! | `http://h/a` | nothing | {URL} |
+//! | `http://h/a.pdf` | the atom | {URL, `\.pdf$`} |
+//! | `ftp://h/b.pdf` | that the line is not plain | {URL, `\.pdf$`}, from the DFA |
+//!
+//! The lines for the DFA are copied side by side, so that it reads nothing else. Where there is no
+//! prefilter, or it does not pay, the DFA reads the whole batch.
 
-use super::dfa::Dfa;
-use super::gate::{self, Gate};
-use super::lanes::{LEAST_BYTES, Lanes};
+use super::atom::{AtomId, Found};
+use super::counters::Counters;
+use super::dfa::{AtomSet, Dfa, LEAST_LANE_BYTES, Lanes};
+use super::keys::PrefixScratch;
 use super::lines::Lines;
-use super::pile::Pile;
-use super::plan::{ASK, Found, URL};
+use super::matcher::Matcher;
+use super::prefilter::{Prefilter, PrefilterScratch, Report};
+use super::rarity::Sample;
+use super::selection::Selection;
 use super::sets::Sets;
-use super::{Matcher, prefixes};
 
-/// Less text than this is not worth the gate, and less than that says nothing about whether it pays.
-const LEAST_GATED: usize = 512;
+/// Less text than this is not worth setting the prefilter going.
+const LEAST_PREFILTERED: usize = 512;
+/// A shorter batch says nothing about whether the prefilter pays.
 const LEAST_JUDGED: usize = 1 << 14;
-/// The batches without the gate after one in which it did not pay.
-const GATE_PAUSE: u32 = 100;
+/// The batches without the prefilter after one in which it did not pay, so that trying costs 1% at most.
+const PAUSE_BATCHES: u32 = 100;
+/// How many look-ups ahead the cache is warmed: enough to cover one trip to memory.
+const PREFETCH_DISTANCE: usize = 16;
+/// The lines in a batch that the DFA reads one by one. After a line that is too long for a lane it
+/// takes few, so that the lanes soon take over again.
+const SINGLE_LINES: usize = 256;
+const LONG_LINES: usize = 4;
 
-pub(super) struct Finder<'m> {
-    matcher: &'m Matcher,
-    pub dfa: Dfa<'m>,
+/// Lines, each with its set of atoms.
+#[derive(Default)]
+pub(super) struct AtomLines {
+    pub lines: Lines,
+    pub sets: Vec<AtomSet>,
+}
+
+pub(super) struct Finder {
+    dfa: Dfa,
     lanes: Lanes,
-    /// Events in mid-line: the line, and the atoms found.
-    inner: Vec<(u32, u32)>,
-    prefixes: Pile<Found>,
-    climbing: prefixes::Scratch,
-    /// Taken while it is in use.
-    gating: Option<Box<Gating>>,
+    prefixes: Selection<Found<AtomId>>,
+    prefix_scratch: PrefixScratch,
+    /// Made for the first long text, and taken out while it is in use.
+    prefiltering: Option<Box<Prefiltering>>,
+    pub counters: Counters,
 }
 
 #[derive(Default)]
-struct Gating {
-    sample: gate::Sample,
-    scratch: gate::Scratch,
-    found: Pile<Found>,
-    /// The lines that the DFA is asked about, and the same side by side with their answers.
-    asked: Vec<u32>,
-    text: Vec<u8>,
-    lines: Lines,
-    /// How many batches go by before the gate is tried again.
+struct Prefiltering {
+    sample: Sample,
+    scratch: PrefilterScratch,
+    reports: Selection<Found<Report>>,
+    /// The numbers of the lines that are left to the DFA, their text side by side, and its answers.
+    left_lines: Vec<u32>,
+    left_text: Vec<u8>,
+    left_atoms: AtomLines,
+    /// How many batches go by before the prefilter is tried again.
     pause: u32,
 }
 
-impl<'m> Finder<'m> {
-    pub fn new(matcher: &'m Matcher) -> Finder<'m> {
+impl Finder {
+    pub fn new(matcher: &Matcher) -> Finder {
         Finder {
-            matcher,
-            dfa: Dfa::new(&matcher.automaton, matcher.tuning.cache_bytes),
+            dfa: Dfa::new(matcher.automaton.clone(), matcher.tuning.cache_bytes),
             lanes: Lanes::new(matcher.level),
-            inner: Vec::new(),
-            prefixes: Pile::default(),
-            climbing: prefixes::Scratch::default(),
-            gating: None,
+            prefixes: Selection::default(),
+            prefix_scratch: PrefixScratch::default(),
+            prefiltering: None,
+            counters: Counters::default(),
         }
     }
 
-    /// Fills `lines` with a batch of the first lines of `text`, and their sets of atoms.
-    pub fn find(&mut self, text: &[u8], lines: &mut Lines) {
-        if text.len() >= LEAST_GATED {
-            let mut gating = self.gating.take().unwrap_or_default();
-            let sifted = self.sift(&mut gating, text, lines);
-            self.gating = Some(gating);
-            if sifted.is_some() {
-                return;
-            }
-        }
-        self.walk(text, lines);
-        self.add_prefixes(text, lines);
+    /// The sets of atoms that it has met.
+    pub fn atom_sets(&self) -> &Sets<AtomId> {
+        &self.dfa.atom_sets
     }
 
-    /// Lets the gate answer for the lines that it can. `None` if it cannot serve.
-    fn sift(&mut self, gating: &mut Gating, text: &[u8], lines: &mut Lines) -> Option<()> {
-        gating.pause = gating.pause.saturating_sub(1);
-        let gate = (gating.pause == 0).then(|| self.matcher.gate(text, &mut gating.sample))??;
-        let work = gate.sift(
-            self.matcher.level,
-            text,
-            &mut lines.ends,
-            &mut gating.scratch,
-            &mut gating.found,
-        );
-        gating.pause = if work.is_none() { GATE_PAUSE } else { 0 };
-        let work = work.filter(|_| !lines.ends.is_empty())?;
-        lines.sets.clear();
-        lines.sets.resize(lines.len(), self.dfa.atoms.with(Sets::EMPTY, URL));
-        self.add_prefixes(text, lines);
-        self.add_reports(gate, gating, text, lines);
+    /// Fills `batch` with some of the first lines of `text`, which ends in a newline, and with their atoms.
+    pub fn find(&mut self, matcher: &Matcher, text: &[u8], batch: &mut AtomLines) {
+        debug_assert_eq!(text.last(), Some(&b'\n'));
+        let mut is_done = false;
+        if text.len() >= LEAST_PREFILTERED {
+            let mut state = self.prefiltering.take().unwrap_or_default();
+            is_done = self.find_by_prefilter(matcher, &mut state, text, batch);
+            self.prefiltering = Some(state);
+        }
+        if !is_done {
+            self.find_by_dfa(matcher, text, batch);
+        }
+        debug_assert!(!batch.sets.is_empty() && batch.sets.len() == batch.lines.len());
+    }
 
-        let (mut rest, mut asked) = (&gating.text[..], gating.asked.iter());
+    /// The atoms of the one line that `text` starts with, whose newline is at `end`.
+    #[inline]
+    pub fn find_in_line(&mut self, matcher: &Matcher, text: &[u8], end: usize) -> AtomSet {
+        self.counters.dfa += 1;
+        let mut sets = [self.dfa.atoms_in(&text[..=end])];
+        self.add_prefixes(matcher, text, &[end as u32], &mut sets);
+        sets[0]
+    }
+
+    /// Returns false if the prefilter cannot serve, and then the batch is still to be done.
+    fn find_by_prefilter(
+        &mut self,
+        matcher: &Matcher,
+        state: &mut Prefiltering,
+        text: &[u8],
+        batch: &mut AtomLines,
+    ) -> bool {
+        state.pause = state.pause.saturating_sub(1);
+        if state.pause > 0 {
+            return false;
+        }
+        let Some(prefilter) = matcher.prefilter(text, &mut state.sample) else { return false };
+        let ends = &mut batch.lines.ends;
+        let Some(cycles) =
+            prefilter.search(matcher.level, text, ends, &mut state.scratch, &mut state.reports)
+        else {
+            state.pause = PAUSE_BATCHES;
+            return false;
+        };
+        if ends.is_empty() {
+            return false;
+        }
+        self.counters.prefilter += ends.len() as u64;
+        batch.sets.clear();
+        batch.sets.resize(ends.len(), self.dfa.atom_sets.with(AtomSet::EMPTY, AtomId::URL));
+        self.add_prefixes(matcher, text, ends, &mut batch.sets);
+        self.add_reports(matcher, prefilter, state, text, batch);
+
+        let mut rest = &state.left_text[..];
+        let mut numbers = state.left_lines.iter();
         while !rest.is_empty() {
-            self.walk(rest, &mut gating.lines);
-            self.add_prefixes(rest, &mut gating.lines);
-            for (&set, &line) in gating.lines.sets.iter().zip(&mut asked) {
-                lines.sets[line as usize] = set;
+            self.find_by_dfa(matcher, rest, &mut state.left_atoms);
+            for (&set, &line) in state.left_atoms.sets.iter().zip(&mut numbers) {
+                batch.sets[line as usize] = set;
             }
-            rest = &rest[gating.lines.text_len()..];
+            rest = &rest[state.left_atoms.lines.text_len()..];
         }
-        // The more atoms, the more states, and the more cycles each step of the DFA takes.
-        let step = 3 + self.matcher.plan.walked.len().min(10_000) / 200;
-        if lines.text_len() >= LEAST_JUDGED && work > step * (lines.text_len() - gating.text.len())
-        {
-            gating.pause = GATE_PAUSE;
+
+        let bytes = batch.lines.text_len();
+        let dfa_cycles = cycles_a_byte(matcher) * (bytes - state.left_text.len());
+        if bytes >= LEAST_JUDGED && cycles > dfa_cycles {
+            state.pause = PAUSE_BATCHES;
         }
-        Some(())
+        true
     }
 
-    /// Adds the atoms that the gate found, and sets aside the lines that it asks about.
-    fn add_reports(&mut self, gate: &Gate, gating: &mut Gating, text: &[u8], lines: &mut Lines) {
-        let (plan, atoms) = (&self.matcher.plan, &mut self.dfa.atoms);
-        gating.asked.clear();
-        gating.text.clear();
-        for (index, &Found { line, atom }) in gating.found.iter().enumerate() {
-            expect(atoms, gating.found.get(index + AHEAD), &lines.sets);
-            let before = lines.sets[line as usize];
-            lines.sets[line as usize] = atoms.with_some(before, atom, |known| {
-                gate.atoms(&atom)
-                    .iter()
-                    .copied()
-                    .filter(|&atom| plan.matters(atom, known))
-                    .collect()
-            });
-            if atom == ASK && before != Sets::VOID {
-                let span = lines.span(line as usize);
-                gating.asked.push(line);
-                gating.text.extend_from_slice(&text[span.start..=span.end]);
+    /// Adds the atoms that the prefilter found, and sets aside the lines that it leaves to the DFA.
+    fn add_reports(
+        &mut self,
+        matcher: &Matcher,
+        prefilter: &Prefilter,
+        state: &mut Prefiltering,
+        text: &[u8],
+        batch: &mut AtomLines,
+    ) {
+        let atom_sets = &mut self.dfa.atom_sets;
+        state.left_lines.clear();
+        state.left_text.clear();
+        for (index, &Found { line, what: report }) in state.reports.iter().enumerate() {
+            prefetch_ahead(atom_sets, &state.reports, index, &batch.sets);
+            let before = batch.sets[line as usize];
+            batch.sets[line as usize] =
+                atom_sets.with_some(before, bytemuck::cast(report), |known| {
+                    let mut atoms = prefilter.atoms(report)?;
+                    atoms.retain(|&atom| matcher.plan.matters(atom, known));
+                    Some(atoms)
+                });
+            // A void set shows that the line has already been set aside.
+            if report == Report::ASK_DFA && before != AtomSet::VOID {
+                let span = batch.lines.span(line as usize);
+                state.left_lines.push(line);
+                state.left_text.extend_from_slice(&text[span.start..=span.end]);
             }
         }
     }
 
-    fn add_prefixes(&mut self, text: &[u8], lines: &mut Lines) {
-        let Some(table) = &self.matcher.plan.prefixes else { return };
-        table.look_up(
-            self.matcher.level,
-            text,
-            &lines.ends,
-            &mut self.climbing,
-            self.prefixes.clear(),
-        );
-        for (index, &Found { line, atom }) in self.prefixes.iter().enumerate() {
-            expect(&self.dfa.atoms, self.prefixes.get(index + AHEAD), &lines.sets);
-            let set = &mut lines.sets[line as usize];
-            *set = self.dfa.atoms.with(*set, atom);
+    #[inline]
+    fn add_prefixes(&mut self, matcher: &Matcher, text: &[u8], ends: &[u32], sets: &mut [AtomSet]) {
+        let Some(table) = &matcher.plan.prefixes else { return };
+        self.counters.prefix_lookups += ends.len() as u64;
+        table.look_up(matcher.level, text, ends, &mut self.prefix_scratch, self.prefixes.clear());
+        for (index, &Found { line, what: atom }) in self.prefixes.iter().enumerate() {
+            prefetch_ahead(&self.dfa.atom_sets, &self.prefixes, index, sets);
+            let set = &mut sets[line as usize];
+            *set = self.dfa.atom_sets.with(*set, atom);
         }
     }
 
-    /// Fills `lines` by the DFA.
-    fn walk(&mut self, text: &[u8], lines: &mut Lines) {
-        let mut count = 0;
-        if self.matcher.tuning.lanes && text.len() >= LEAST_BYTES {
-            self.lanes.walk(&self.dfa, text);
-            count = self.gather(lines);
+    fn find_by_dfa(&mut self, matcher: &Matcher, text: &[u8], batch: &mut AtomLines) {
+        let AtomLines { lines, sets } = batch;
+        let uses_lanes = matcher.tuning.lanes && text.len() >= LEAST_LANE_BYTES;
+        if uses_lanes {
+            self.lanes.walk(&mut self.dfa, text, &mut lines.ends, sets);
+            self.counters.lanes += sets.len() as u64;
         }
-        lines.ends.truncate(count);
-        if count == 0 {
-            let most = if self.matcher.tuning.lanes && text.len() >= LEAST_BYTES { 4 } else { 256 };
+        if !uses_lanes || sets.is_empty() {
+            let most = if uses_lanes { LONG_LINES } else { SINGLE_LINES };
+            lines.ends.clear();
             lines.ends.extend(memchr::memchr_iter(b'\n', text).take(most).map(|end| end as u32));
-            lines.sets.clear();
+            sets.clear();
+            sets.resize(lines.len(), AtomSet::VOID);
         }
-        lines.sets.resize(lines.ends.len(), Sets::VOID);
-        // These lines met a state that is not built yet.
-        for line in 0..lines.len() {
-            if lines.sets[line] == Sets::VOID {
-                lines.sets[line] = self.dfa.atoms_in(&text[lines.span(line)]);
+        // These lines met a state that is not built yet, or have not been read at all.
+        for (line, set) in sets.iter_mut().enumerate() {
+            if *set == AtomSet::VOID {
+                let span = lines.span(line);
+                *set = self.dfa.atoms_in(&text[span.start..=span.end]);
             }
         }
-    }
-
-    /// Sorts the lanes' events into lines, and returns how many lines ended.
-    fn gather(&mut self, lines: &mut Lines) -> usize {
-        let room = self.lanes.events().map(<[_]>::len).sum::<usize>() + 1;
-        lines.ends.resize(room, 0);
-        lines.sets.resize(room, 0);
-        self.inner.resize(room, (0, 0));
-        let (ends, sets, inner) =
-            (&mut lines.ends[..room], &mut lines.sets[..room], &mut self.inner[..room]);
-        let (table, mut ended, mut found) = (self.dfa.table(), 0, 0);
-        for events in self.lanes.events() {
-            // Each event is written as both kinds, and kept as one: a branch would be mispredicted.
-            for event in events {
-                let code = table[event.state as usize];
-                (ends[ended], sets[ended]) = (event.position, code >> 1);
-                inner[found] = (ended as u32, code >> 1);
-                ended += (code & 1) as usize;
-                found += (!code & 1) as usize;
-            }
-        }
-        for &(line, atoms) in &inner[..found] {
-            sets[line as usize] = self.dfa.atoms.union(sets[line as usize], atoms);
-        }
-        ended
+        self.counters.dfa += sets.len() as u64;
+        self.add_prefixes(matcher, text, &lines.ends, sets);
     }
 }
 
-/// How many atoms ahead the cache is warmed.
-const AHEAD: usize = 16;
+/// About what the DFA takes. The more atoms, the more states, and the more often a step misses the cache.
+fn cycles_a_byte(matcher: &Matcher) -> usize {
+    3 + matcher.plan.dfa_atoms.len().min(10_000) / 200
+}
 
 #[inline(always)]
-fn expect(atoms: &Sets, found: Option<&Found>, sets: &[u32]) {
-    if let Some(found) = found.filter(|_| atoms.is_large()) {
-        atoms.expect(sets[found.line as usize], found.atom);
+fn prefetch_ahead<T: bytemuck::Pod>(
+    atom_sets: &Sets<AtomId>,
+    found: &[Found<T>],
+    index: usize,
+    sets: &[AtomSet],
+) {
+    if let Some(later) = found.get(index + PREFETCH_DISTANCE)
+        && atom_sets.is_large()
+    {
+        atom_sets.prefetch(sets[later.line as usize], bytemuck::cast(later.what));
     }
 }

@@ -1,131 +1,57 @@
-//! Patterns to a matcher, and URL bytes to the set of patterns that match.
+//! Says which patterns match each URL. It knows no dialect and no file.
 //!
-//! Knows no dialect and no file. A [`Matcher`] is immutable and shared; each thread brings its own
-//! [`Searcher`], which holds the states built so far.
+//! A [`Matcher`] is immutable and shared. Each thread brings its own [`Searcher`], which holds the
+//! DFA's states and the buffers. Lines go through in batches, one stage at a time:
+//!
+//! | Stage | Module | What it does |
+//! |---|---|---|
+//! | plan | [`plan`] | Once for all lines: breaks patterns into *atoms*, which are cheap to find together. |
+//! | prefilter | [`prefilter`] | Finds the atoms of most lines by a vector search for literals. |
+//! | DFA | [`dfa`] | Finds the atoms of the lines that the prefilter cannot answer for. |
+//! | keys | [`keys`] | Looks up hosts and prefixes, where there are too many for a DFA. |
+//! | verify | [`verify`] | Runs a whole pattern on a line that has its atoms, if those do not prove it. |
+//!
+//! [`finder`] runs the stages that find atoms, and [`searcher`] turns atoms into matches.
+//!
+//! # Example
+//!
+//! Take the patterns `\.pdf$` and `/print/.*\?id=`. The first is one atom. The second has a gap, so
+//! its atoms are `/print/` and `\?id=`, and it must be verified.
+//!
+//! | Line | Atoms, and who finds them | Matches |
+//! |---|---|---|
+//! | `http://h/a.pdf` | `\.pdf$`, by the prefilter | the first, with no more work |
+//! | `http://h/?id=1/print/` | `/print/` and `\?id=`, by the prefilter | none: verifying finds them out of order |
+//! | `ftp://h/é.pdf` | `\.pdf$`, by the DFA, as this is no plain line | the first |
+//!
+//! Each distinct set of atoms and each distinct set of matches gets a small id ([`sets`]), so what a
+//! set means is worked out once, and not for each line.
 
+mod atom;
 mod bloom;
-mod confirm;
+mod counters;
 mod dfa;
 mod finder;
-mod gate;
-mod hosts;
-mod lanes;
+mod keys;
 mod lines;
-mod literals;
-mod pile;
+mod matcher;
+mod packed_literal;
 mod plan;
-mod prefixes;
+mod prefilter;
 mod rarity;
 mod searcher;
+mod selection;
 mod sets;
 pub(crate) mod simd;
-mod stencil;
 #[cfg(test)]
 mod tests;
+mod tuning;
+mod verify;
 
-use std::sync::{Arc, OnceLock};
-
-pub(crate) use confirm::lazy_dfa;
-use fearless_simd::Level;
-pub(crate) use lanes::BATCH_BYTES;
+pub use counters::Counters;
+pub(crate) use dfa::BATCH_BYTES;
 pub(crate) use lines::Lines;
-pub(crate) use searcher::Searcher;
-pub(crate) use sets::SetId;
-
-use crate::pattern::{Pattern, View};
-
-/// Switches for each optimisation. None of them changes an answer.
-#[derive(Clone, Copy, Debug)]
-pub struct Tuning {
-    /// Walk many stretches of a log at once.
-    pub lanes: bool,
-    /// Use the vector instructions that the CPU offers.
-    pub simd: bool,
-    /// Stand in for patterns that would blow the DFA up by their rare literals.
-    pub literals: bool,
-    /// Let a search for literals answer for the lines that it can, while that is quicker than the DFA.
-    pub gate: bool,
-    /// The most hosts, and the most literals at the start of a URL, that go into the DFA; more are looked up.
-    pub few_keys: usize,
-    /// The most bytes of DFA states that one thread keeps.
-    pub cache_bytes: usize,
-}
-
-impl Default for Tuning {
-    fn default() -> Tuning {
-        Tuning {
-            lanes: true,
-            simd: true,
-            literals: true,
-            gate: true,
-            few_keys: 400,
-            cache_bytes: 128 << 20,
-        }
-    }
-}
-
-pub(crate) struct Matcher {
-    patterns: Arc<[Pattern]>,
-    /// The distinct views of the patterns.
-    views: Vec<Option<&'static View>>,
-    hosts: Option<hosts::HostTable>,
-    plan: plan::Plan,
-    /// Built when a text is long enough to be worth it.
-    gate: OnceLock<Option<gate::Gate>>,
-    level: Level,
-    automaton: dfa::Automaton,
-    /// Compiled on a pattern's first candidate, which most patterns never get.
-    checks: Vec<OnceLock<Box<confirm::Check>>>,
-    tuning: Tuning,
-}
-
-impl Matcher {
-    pub fn new(patterns: Arc<[Pattern]>, tuning: Tuning) -> Matcher {
-        let mut views = Vec::new();
-        for pattern in patterns.iter() {
-            if !views.contains(&pattern.view) {
-                views.push(pattern.view);
-            }
-        }
-        let hosts = hosts::HostTable::new(&patterns, tuning.few_keys);
-        let planned = (0..)
-            .zip(patterns.iter())
-            .filter(|(_, pattern)| hosts.is_none() || hosts::plain_host(pattern).is_none());
-        let plan =
-            plan::Plan::new(planned, &Vec::from_iter(views.iter().flatten().copied()), tuning);
-        Matcher {
-            automaton: dfa::Automaton::new(&plan.walked),
-            checks: patterns.iter().map(|_| OnceLock::new()).collect(),
-            level: if tuning.simd { Level::new() } else { Level::baseline() },
-            gate: OnceLock::new(),
-            patterns,
-            views,
-            hosts,
-            plan,
-            tuning,
-        }
-    }
-
-    /// The gate, once the texts that were offered make a sample to fit it to.
-    fn gate(&self, text: &[u8], sample: &mut gate::Sample) -> Option<&gate::Gate> {
-        if self.gate.get().is_none() && !(self.tuning.gate && sample.extend(text)) {
-            return None;
-        }
-        let views = || Vec::from_iter(self.views.iter().flatten().copied());
-        self.gate
-            .get_or_init(|| gate::Gate::new(&self.plan, &self.patterns, &views(), sample))
-            .as_ref()
-    }
-
-    pub fn patterns(&self) -> &[Pattern] {
-        &self.patterns
-    }
-
-    pub fn views(&self) -> &[Option<&'static View>] {
-        &self.views
-    }
-
-    pub fn searcher(&self) -> Searcher<'_> {
-        Searcher::new(self)
-    }
-}
+pub(crate) use matcher::Matcher;
+pub use plan::{PatternPlan, Signal, Verification};
+pub(crate) use searcher::{MatchSet, Searcher};
+pub use tuning::Tuning;

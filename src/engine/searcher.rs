@@ -1,220 +1,345 @@
-//! One thread's way from lines to match sets: their atoms first, then candidates confirmed.
+//! One thread's way from lines to match sets: their atoms first, and then the candidates verified.
+//!
+//! Take the patterns `\.pdf$` and `/print/.*\?id=`, and the line `http://h/print/?id=a.pdf`. Its set of
+//! atoms implies that the first pattern matches and that the second is a candidate. That is worked
+//! out once for the set. The candidate is then verified on this line, and added.
+//!
+//! A line with blanks around it, with stray bytes, or that a normaliser may change is matched a second
+//! time in its new spelling.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i32x4, u32x4};
+use fearless_simd::{Level, dispatch, u32x4};
+use foldhash::HashMap;
 
-use super::Matcher;
-use super::confirm::{Caches, Check, Subject};
-use super::finder::Finder;
+use super::atom::AtomId;
+use super::dfa::AtomSet;
+use super::finder::{AtomLines, Finder};
 use super::lines::Lines;
-use super::plan::{REWRITTEN, URL};
+use super::matcher::Matcher;
 use super::sets::{SetId, Sets};
-use crate::engine::simd::set_bits;
-use crate::pattern::{Answer, Hit, PatternId, View};
-use crate::url;
+use super::simd::set_bits;
+use super::verify::{Haystack, VerifierCaches};
+use crate::pattern::{Answer, Hit, PatternId};
+use crate::url::{self, SharedNormalizer};
 
-/// Added to a set of atoms in place of a match set, if the atoms alone do not settle that.
-const UNSETTLED: u32 = 1 << 31;
+/// The patterns that match a line. It is void if the line is no URL.
+pub(crate) type MatchSet = SetId<Hit>;
 
-/// What a set of atoms says about a line.
-struct Reading {
-    /// The patterns that match for sure, or `VOID` if the line is no URL as it stands.
-    sure: u32,
-    /// The patterns to confirm.
+/// Stands in for a match set that the line's atoms alone do not settle.
+const UNSETTLED: MatchSet = SetId::new(u32::MAX);
+/// Vector code may load this much past a line's end. Without the room it must copy the line's tail.
+const LOAD_MARGIN: usize = 64;
+
+/// What a set of atoms implies for a line.
+struct Implication {
+    /// The patterns that surely match, or the void if the line is no URL as it stands.
+    sure: MatchSet,
     candidates: Box<[PatternId]>,
-    rewritten: bool,
+    is_unnormalized: bool,
 }
 
-pub(crate) struct Searcher<'m> {
-    matcher: &'m Matcher,
-    finder: Finder<'m>,
-    /// By set of atoms: the match set, or `UNSETTLED`.
-    settled: Vec<u32>,
-    readings: Vec<Reading>,
-    matches: Sets,
-    caches: Caches,
-    /// A URL's host in lower case.
-    host: Vec<u8>,
+pub(crate) struct Searcher {
+    matcher: Arc<Matcher>,
+    state: State,
+    batch: AtomLines,
+    /// The match set of each line of the batch.
+    sets: Vec<MatchSet>,
+    /// One URL as a line, with a margin after it.
+    single: Vec<u8>,
 }
 
-impl<'m> Searcher<'m> {
-    pub(super) fn new(matcher: &'m Matcher) -> Searcher<'m> {
+/// All that is changed while a line is settled.
+struct State {
+    finder: Finder,
+    /// By set of atoms: what it implies, and the match set if that is all.
+    implications: Vec<Implication>,
+    settled: Vec<MatchSet>,
+    match_sets: Sets<Hit>,
+    /// By a match set and the number of a normaliser: the members that read that spelling.
+    of_normalizer: HashMap<(MatchSet, usize), MatchSet>,
+    caches: VerifierCaches,
+    lower_case_host: Vec<u8>,
+    /// The lines of the batch that must be respelt.
+    odd_lines: Vec<usize>,
+    respelling: Respelling,
+}
+
+/// The new spellings side by side, and their atoms.
+#[derive(Default)]
+struct Respelling {
+    text: String,
+    batch: AtomLines,
+}
+
+impl Searcher {
+    pub fn new(matcher: Arc<Matcher>) -> Searcher {
+        let state = State {
+            finder: Finder::new(&matcher),
+            implications: Vec::new(),
+            settled: Vec::new(),
+            match_sets: Sets::new(),
+            of_normalizer: HashMap::default(),
+            caches: VerifierCaches::default(),
+            lower_case_host: Vec::new(),
+            odd_lines: Vec::new(),
+            respelling: Respelling::default(),
+        };
         Searcher {
             matcher,
-            finder: Finder::new(matcher),
-            settled: Vec::new(),
-            readings: Vec::new(),
-            matches: Sets::new(),
-            caches: Caches::default(),
-            host: Vec::new(),
+            state,
+            batch: AtomLines::default(),
+            sets: Vec::new(),
+            single: Vec::new(),
         }
     }
 
-    /// The members of a match set, in pattern order.
-    pub fn hits(&self, set: SetId) -> &[Hit] {
-        bytemuck::cast_slice(self.matches.get(set.0))
+    /// The members of a match set, in the order of their patterns.
+    pub fn hits(&self, set: MatchSet) -> &[Hit] {
+        debug_assert!(set != MatchSet::VOID);
+        self.state.match_sets.get(set)
     }
 
-    /// One more than the highest set id so far.
+    /// One more than the highest id of a match set so far.
     pub fn set_count(&self) -> usize {
-        self.matches.len()
+        self.state.match_sets.len()
     }
 
     /// Whether the sets have outgrown their budget, so that the owner should take a new searcher.
+    #[inline]
     pub fn is_full(&self) -> bool {
-        let bytes = self.matches.bytes() + self.finder.dfa.atoms.bytes() + 64 * self.readings.len();
+        let State { finder, implications, match_sets, .. } = &self.state;
+        let bytes = match_sets.bytes() + finder.atom_sets().bytes() + 64 * implications.len();
         bytes > self.matcher.tuning.cache_bytes / 2
     }
 
-    /// The patterns that match one URL, or `None` if it is malformed.
-    pub fn match_url(&mut self, url: &[u8]) -> Option<&[Hit]> {
-        let url = url.trim_ascii();
-        let mut lines = Lines::default();
-        if !url.contains(&b'\n') {
-            self.match_lines(&[url, b"\n"].concat(), &mut lines);
-        }
-        lines.iter().next().filter(|line| line.1 != SetId::MALFORMED).map(|line| self.hits(line.1))
+    /// The lines of the last batch.
+    pub fn lines(&self) -> &Lines {
+        &self.batch.lines
     }
 
     /// Matches a cache-sized batch of the first lines of `text`, which ends in a newline.
-    pub fn match_lines(&mut self, text: &[u8], lines: &mut Lines) {
-        self.finder.find(text, lines);
-        self.read_new_atoms();
-        let settled = &self.settled[..];
-        lines.sets.iter_mut().for_each(|set| *set = settled[*set as usize]);
-        let mut odd = Vec::new();
-        for first in (0..lines.len()).step_by(64) {
-            for line in set_bits(unsettled(&lines.sets[first..])).map(|place| first + place) {
-                let (atoms, span) = (lines.sets[line] ^ UNSETTLED, lines.span(line));
-                lines.sets[line] = self.settle(atoms, text, span, false).unwrap_or_else(|| {
-                    odd.push(line);
-                    Sets::EMPTY
-                });
-            }
-        }
-        let padding =
-            |&line: &usize| lines.span(line).len() - text[lines.span(line)].trim_ascii().len();
-        lines.padding = odd.iter().map(padding).fold(1, usize::max);
-        if !odd.is_empty() {
-            self.match_odd_lines(text, lines, &odd);
-        }
-    }
+    pub fn match_batch(&mut self, text: &[u8]) -> &[MatchSet] {
+        let Searcher { matcher, state, batch, sets, .. } = self;
+        state.finder.find(matcher, text, batch);
+        state.finder.counters.lines += batch.sets.len() as u64;
+        state.learn_new_atom_sets(matcher);
+        sets.clear();
+        sets.extend(batch.sets.iter().map(|atoms| state.settled[atoms.index()]));
 
-    /// Matches again the lines that need trimming, decoding or rewriting: once for each view.
-    fn match_odd_lines(&mut self, text: &[u8], lines: &mut Lines, odd: &[usize]) {
-        let views = if self.matcher.views.is_empty() { &[None] } else { &self.matcher.views[..] };
-        for &view in views {
-            let mut rewritten = Vec::new();
-            for &line in odd {
-                let url = url::decoded(&text[lines.span(line)]);
-                match view {
-                    Some(view) if url::is_url(&url) => {
-                        rewritten.extend_from_slice((view.rewrite)(&url).as_bytes())
-                    }
-                    _ => rewritten.extend_from_slice(url.as_bytes()),
+        state.odd_lines.clear();
+        for first in (0..sets.len()).step_by(64) {
+            for line in set_bits(unsettled(&sets[first..])).map(|place| first + place) {
+                let settled =
+                    state.settle(matcher, batch.sets[line], text, batch.lines.span(line), false);
+                if settled.is_none() {
+                    state.odd_lines.push(line);
                 }
-                rewritten.push(b'\n');
-            }
-            let (mut rest, mut odd, mut batch) = (&rewritten[..], odd.iter(), Lines::default());
-            while !rest.is_empty() {
-                self.finder.find(rest, &mut batch);
-                self.read_new_atoms();
-                for ((span, atoms), &line) in batch.iter().zip(&mut odd) {
-                    let mut set = self.settle(atoms.0, rest, span, true).unwrap_or(Sets::VOID);
-                    if views.len() > 1 && set != Sets::VOID {
-                        set = self.only_of_view(set, view);
-                    }
-                    lines.sets[line] = self.matches.union(lines.sets[line], set);
-                }
-                rest = &rest[batch.text_len()..];
+                sets[line] = settled.unwrap_or(MatchSet::EMPTY);
             }
         }
+        // Any line may end in a carriage return.
+        batch.lines.padding = 1;
+        for &line in &state.odd_lines {
+            let bytes = &text[batch.lines.span(line)];
+            batch.lines.padding = batch.lines.padding.max(bytes.len() - bytes.trim_ascii().len());
+        }
+        if !state.odd_lines.is_empty() {
+            state.match_odd_lines(matcher, |line| &text[batch.lines.span(line)], sets);
+        }
+        debug_assert!(!sets.contains(&UNSETTLED));
+        sets
     }
 
-    fn only_of_view(&mut self, set: u32, view: Option<&View>) -> u32 {
-        let in_view = |hit: &&Hit| self.matcher.patterns[hit.pattern() as usize].view == view;
-        let mut hits = self.hits(SetId(set)).iter().filter(in_view).map(|hit| hit.0).collect();
-        self.matches.intern(&mut hits)
+    /// Matches one URL by itself. That allocates nothing once its states and sets have been met.
+    #[inline]
+    pub fn match_url(&mut self, url: &[u8]) -> MatchSet {
+        let Searcher { matcher, state, single, .. } = self;
+        let url = url.trim_ascii();
+        if memchr::memchr(b'\n', url).is_some() {
+            return MatchSet::VOID;
+        }
+        single.clear();
+        single.extend_from_slice(url);
+        single.extend_from_slice(&[b'\n'; LOAD_MARGIN]);
+        let atoms = state.finder.find_in_line(matcher, single, url.len());
+        state.finder.counters.lines += 1;
+        state.learn_new_atom_sets(matcher);
+        let settled = state.settled[atoms.index()];
+        if settled != UNSETTLED {
+            return settled;
+        }
+        state.settle(matcher, atoms, single, 0..url.len(), false).unwrap_or_else(|| {
+            let mut sets = [MatchSet::EMPTY];
+            state.odd_lines.clear();
+            state.odd_lines.push(0);
+            state.match_odd_lines(matcher, |_| url, &mut sets);
+            sets[0]
+        })
     }
+}
 
-    /// The match set of a line with these atoms; `None` if the line is not as patterns expect it.
+impl Drop for Searcher {
+    fn drop(&mut self) {
+        self.matcher.count(self.state.finder.counters);
+    }
+}
+
+impl State {
+    /// The match set of a line with these atoms; `None` if the line must be respelt first.
     fn settle(
         &mut self,
-        atoms: u32,
+        matcher: &Matcher,
+        atoms: AtomSet,
         text: &[u8],
         line: Range<usize>,
-        is_rewritten: bool,
-    ) -> Option<u32> {
-        let Reading { sure, ref candidates, rewritten } = self.readings[atoms as usize];
-        if sure == Sets::VOID || (rewritten && !is_rewritten) {
+        is_respelt: bool,
+    ) -> Option<MatchSet> {
+        let implication = &self.implications[atoms.index()];
+        if implication.sure == MatchSet::VOID || (implication.is_unnormalized && !is_respelt) {
             return None;
         }
         let len = line.len() - usize::from(text[line.clone()].ends_with(b"\r"));
-        let (subject, mut set) = (Subject { text: &text[line.start..], len }, sure);
-        for &pattern in candidates {
-            let compile = || Box::new(Check::new(&self.matcher.patterns[pattern as usize].expr));
-            let check = self.matcher.checks[pattern as usize].get_or_init(compile);
-            match dispatch!(self.matcher.level, simd => check.run(simd, pattern, subject, &mut self.caches))
-            {
-                Answer::No => {}
-                answer => set = self.matches.with(set, Hit::new(pattern, answer == Answer::Yes).0),
+        let haystack = Haystack { text: &text[line.start..], len };
+        let mut set = implication.sure;
+        self.finder.counters.verifications += implication.candidates.len() as u64;
+        for &pattern in &implication.candidates {
+            let verifier = matcher.verifier(pattern);
+            let answer = dispatch!(matcher.level, simd => verifier.run(simd, pattern, haystack, &mut self.caches));
+            if answer != Answer::No {
+                set = self.match_sets.with(set, Hit::new(pattern, answer == Answer::Yes));
             }
         }
-        if let Some(hosts) = &self.matcher.hosts {
-            hosts.look_up(&self.matcher.patterns, subject.url(), &mut self.host, |pattern| {
-                set = self.matches.with(set, Hit::new(pattern, true).0);
-            });
+        if let Some(hosts) = &matcher.plan.hosts {
+            self.finder.counters.host_lookups += 1;
+            hosts.look_up(
+                matcher.patterns(),
+                haystack.url(),
+                &mut self.lower_case_host,
+                |pattern| {
+                    set = self.match_sets.with(set, Hit::new(pattern, true));
+                },
+            );
         }
         Some(set)
     }
 
-    fn read_new_atoms(&mut self) {
-        while self.readings.len() < self.finder.dfa.atoms.len() {
-            self.read_next_atoms();
+    /// Matches the odd lines again, once in each spelling that some pattern reads.
+    fn match_odd_lines<'t>(
+        &mut self,
+        matcher: &Matcher,
+        bytes_of: impl Fn(usize) -> &'t [u8],
+        sets: &mut [MatchSet],
+    ) {
+        let normalizers = match matcher.normalizers() {
+            // Even with no pattern, a line must be trimmed to tell whether it is a URL.
+            [] => &[None],
+            normalizers => normalizers,
+        };
+        self.finder.counters.respelt += self.odd_lines.len() as u64;
+        let Respelling { mut text, mut batch } = std::mem::take(&mut self.respelling);
+        for (number, normalizer) in normalizers.iter().enumerate() {
+            text.clear();
+            for &line in &self.odd_lines {
+                respell(bytes_of(line), normalizer.as_ref(), &mut text);
+            }
+            let mut rest = text.as_bytes();
+            let mut done = 0;
+            while !rest.is_empty() {
+                self.finder.find(matcher, rest, &mut batch);
+                self.learn_new_atom_sets(matcher);
+                for (span, &atoms) in batch.lines.spans().zip(&batch.sets) {
+                    let mut set =
+                        self.settle(matcher, atoms, rest, span, true).unwrap_or(MatchSet::VOID);
+                    if normalizers.len() > 1 && set != MatchSet::VOID {
+                        set = self.only_of_normalizer(matcher, set, number);
+                    }
+                    let line = self.odd_lines[done];
+                    sets[line] = self.match_sets.union(sets[line], set);
+                    done += 1;
+                }
+                rest = &rest[batch.lines.text_len()..];
+            }
+        }
+        self.respelling = Respelling { text, batch };
+    }
+
+    fn only_of_normalizer(&mut self, matcher: &Matcher, set: MatchSet, number: usize) -> MatchSet {
+        *self.of_normalizer.entry((set, number)).or_insert_with(|| {
+            let normalizer = &matcher.normalizers()[number];
+            let mut hits = self.match_sets.get(set).to_vec();
+            hits.retain(|hit| matcher.patterns()[hit.pattern().index()].normalizer == *normalizer);
+            self.match_sets.intern(&mut hits)
+        })
+    }
+
+    #[inline]
+    fn learn_new_atom_sets(&mut self, matcher: &Matcher) {
+        while self.implications.len() < self.finder.atom_sets().len() {
+            self.learn_next_atom_set(matcher);
         }
     }
 
-    fn read_next_atoms(&mut self) {
-        let atoms = self.finder.dfa.atoms.get(self.readings.len() as u32);
-        let mut reading = Reading {
-            sure: Sets::VOID,
-            candidates: Box::new([]),
-            rewritten: atoms.contains(&REWRITTEN),
-        };
-        if atoms.first() == Some(&URL) {
-            let (mut sure, mut candidates) = (Vec::new(), Vec::new());
-            for need in self.matcher.plan.candidates(atoms) {
-                if need.exact {
-                    sure.push(Hit::new(need.pattern, true).0);
+    fn learn_next_atom_set(&mut self, matcher: &Matcher) {
+        let atoms = self.finder.atom_sets().get(AtomSet::new(self.implications.len() as u32));
+        let is_unnormalized = atoms.contains(&AtomId::UNNORMALIZED);
+        let mut sure = MatchSet::VOID;
+        let mut candidates = Vec::new();
+        if atoms.first() == Some(&AtomId::URL) {
+            let mut hits = Vec::new();
+            for (pattern, is_sure) in matcher.plan.candidates(atoms) {
+                if is_sure {
+                    hits.push(Hit::new(pattern, true));
                 } else {
-                    candidates.push(need.pattern);
+                    candidates.push(pattern);
                 }
             }
             candidates.sort_unstable();
             candidates.dedup();
-            (reading.sure, reading.candidates) =
-                (self.matches.intern(&mut sure), candidates.into());
+            sure = self.match_sets.intern(&mut hits);
         }
-        let is_settled = reading.sure != Sets::VOID
-            && reading.candidates.is_empty()
-            && !reading.rewritten
-            && self.matcher.hosts.is_none();
-        self.settled.push(if is_settled {
-            reading.sure
-        } else {
-            UNSETTLED | self.readings.len() as u32
+        let is_settled = sure != MatchSet::VOID
+            && candidates.is_empty()
+            && !is_unnormalized
+            && matcher.plan.hosts.is_none();
+        self.settled.push(if is_settled { sure } else { UNSETTLED });
+        self.implications.push(Implication {
+            sure,
+            candidates: candidates.into(),
+            is_unnormalized,
         });
-        self.readings.push(reading);
     }
 }
 
+/// Appends a line as patterns expect it: trimmed, valid UTF-8, and normalised.
+fn respell(line: &[u8], normalizer: Option<&SharedNormalizer>, out: &mut String) {
+    let url = url::decoded(line);
+    let start = out.len();
+    match normalizer {
+        Some(normalizer) if url::is_url(&url) => normalizer.normalize(&url, out),
+        _ => out.push_str(&url),
+    }
+    // A normaliser that decodes `%0A` gives no URL, and must not give two lines either.
+    if memchr::memchr(b'\n', &out.as_bytes()[start..]).is_some() {
+        out.truncate(start);
+    }
+    out.push('\n');
+}
+
 /// A bit for each of the first 64 sets that is unsettled.
-fn unsettled(sets: &[u32]) -> u64 {
-    let (fours, rest) = sets[..sets.len().min(64)].as_chunks::<4>();
-    let last = rest.iter().rev().fold(0, |mask, &set| mask << 1 | u64::from(set >= UNSETTLED));
-    dispatch!(Level::baseline(), simd => fours.iter().rev().fold(last, |mask, four| {
-        mask << 4 | u32x4::from_slice(simd, four).bitcast::<i32x4<_>>().simd_lt(0).to_bitmask()
-    }))
+fn unsettled(sets: &[MatchSet]) -> u64 {
+    let ids: &[u32] = bytemuck::cast_slice(&sets[..sets.len().min(64)]);
+    let (fours, rest) = ids.as_chunks::<4>();
+    let mut mask = 0;
+    for &id in rest.iter().rev() {
+        mask = mask << 1 | u64::from(id == UNSETTLED.0);
+    }
+    dispatch!(Level::baseline(), simd => {
+        for four in fours.iter().rev() {
+            mask = mask << 4 | u32x4::from_slice(simd, four).simd_eq(UNSETTLED.0).to_bitmask();
+        }
+        mask
+    })
 }

@@ -1,20 +1,35 @@
-//! Small ids for the sets that a scan meets.
+//! Small ids for the sets that a scan meets, so that a line's set is one number and a union is one look-up.
+//!
+//! Adding the member 7 to the empty set, which has id 1, makes the set {7} with id 2. The next line that
+//! adds 7 to set 1 finds the answer 2 in a cache, and touches no list.
 
 use std::hash::BuildHasher;
+use std::marker::PhantomData;
 
+use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use crate::engine::simd::prefetch;
+use super::simd::{GOLDEN_RATIO, prefetch};
 
-/// Names a set of matching patterns within one searcher, until that is reset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct SetId(pub u32);
+/// Names a set of `M` within the [`Sets`] that gave it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct SetId<M>(pub(super) u32, PhantomData<M>);
 
-impl SetId {
-    /// The line holds no URL.
-    pub const MALFORMED: SetId = SetId(0);
+impl<M> SetId<M> {
+    /// No answer: the line is no URL, or is not settled yet. It absorbs every set that it is joined with.
+    pub const VOID: SetId<M> = SetId::new(0);
+    pub const EMPTY: SetId<M> = SetId::new(1);
+
+    pub const fn new(index: u32) -> SetId<M> {
+        SetId(index, PhantomData)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// Numbers lists of integers in the order of their first appearance.
@@ -30,6 +45,7 @@ impl Interner {
         self.ends.len()
     }
 
+    /// Roughly the memory that it takes.
     pub fn bytes(&self) -> usize {
         4 * self.items.len() + 12 * self.ends.len()
     }
@@ -57,50 +73,57 @@ fn list<'a>(items: &'a [u32], ends: &[u32], id: u32) -> &'a [u32] {
     &items[start as usize..ends[id as usize] as usize]
 }
 
+/// The most slots in the cache of recent answers: 4 MiB, beyond which it misses the CPU's caches itself.
 const MOST_RECENT: usize = 1 << 18;
+/// With more slots than this it outgrows the first-level cache, and look-ups are worth prefetching.
+const FEW_RECENT: usize = 1 << 12;
 
-/// Sorted sets with remembered unions. Set 0 means "no answer", and absorbs every other.
-pub(super) struct Sets {
+/// Sorted sets of members that are 32 bits each, with remembered unions.
+pub(super) struct Sets<M> {
     lists: Interner,
-    unions: HashMap<u64, u32>,
+    /// Every answer so far, by a key that is made of the two things that were joined.
+    answers: HashMap<u64, SetId<M>>,
     /// Some of those by their hash alone, which is several times quicker to look up.
-    recent: Vec<(u64, u32)>,
+    recent: Vec<(u64, SetId<M>)>,
 }
 
-impl Sets {
-    pub const VOID: u32 = 0;
-    pub const EMPTY: u32 = 1;
-
-    pub fn new() -> Sets {
+impl<M: Pod + Ord> Sets<M> {
+    pub fn new() -> Sets<M> {
         let mut lists = Interner::default();
-        lists.intern(&[u32::MAX]);
-        lists.intern(&[]);
-        Sets { lists, unions: HashMap::default(), recent: vec![(0, Sets::VOID); 64] }
+        // A list that no set can equal keeps the place of the void.
+        let void = lists.intern(&[u32::MAX]);
+        let empty = lists.intern(&[]);
+        debug_assert!(
+            SetId::<M>::new(void) == SetId::VOID && SetId::<M>::new(empty) == SetId::EMPTY
+        );
+        // Key 0 is that of the void joined with itself, so these slots are right as they are.
+        Sets { lists, answers: HashMap::default(), recent: vec![(0, SetId::VOID); 64] }
     }
 
     pub fn len(&self) -> usize {
         self.lists.len()
     }
 
+    /// Roughly the memory that it takes.
     pub fn bytes(&self) -> usize {
-        self.lists.bytes() + 24 * self.unions.len()
+        self.lists.bytes() + 24 * self.answers.len()
     }
 
-    pub fn get(&self, id: u32) -> &[u32] {
-        self.lists.get(id)
+    pub fn get(&self, set: SetId<M>) -> &[M] {
+        bytemuck::cast_slice(self.lists.get(set.0))
     }
 
-    pub fn intern(&mut self, members: &mut Vec<u32>) -> u32 {
+    pub fn intern(&mut self, members: &mut Vec<M>) -> SetId<M> {
         members.sort_unstable();
         members.dedup();
-        self.lists.intern(members)
+        SetId::new(self.lists.intern(bytemuck::cast_slice(members)))
     }
 
     #[inline]
-    pub fn union(&mut self, a: u32, b: u32) -> u32 {
-        self.remembered(u64::from(a) << 32 | u64::from(b), |sets| {
-            if a == Sets::VOID || b == Sets::VOID {
-                return Sets::VOID;
+    pub fn union(&mut self, a: SetId<M>, b: SetId<M>) -> SetId<M> {
+        self.remembered(u64::from(a.0) << 32 | u64::from(b.0), |sets| {
+            if a == SetId::VOID || b == SetId::VOID {
+                return SetId::VOID;
             }
             sets.intern(&mut [sets.get(a), sets.get(b)].concat())
         })
@@ -108,22 +131,28 @@ impl Sets {
 
     /// The set with one more member.
     #[inline]
-    pub fn with(&mut self, set: u32, member: u32) -> u32 {
-        self.with_some(set, member, |_| vec![member])
+    pub fn with(&mut self, set: SetId<M>, member: M) -> SetId<M> {
+        self.with_some(set, bytemuck::cast(member), |_| Some(vec![member]))
     }
 
-    /// The set with the members that `more` gives for those it has; `VOID` if `name` is `u32::MAX`.
+    /// The set with the members that `more` gives for those it has, or the void if that gives `None`.
     ///
     /// The answer is remembered under `name`, which must therefore always stand for the same.
     #[inline]
-    pub fn with_some(&mut self, set: u32, name: u32, more: impl FnOnce(&[u32]) -> Vec<u32>) -> u32 {
-        self.remembered(Sets::key(set, name), |sets| {
-            if set == Sets::VOID || name == u32::MAX {
-                return Sets::VOID;
+    pub fn with_some(
+        &mut self,
+        set: SetId<M>,
+        name: u32,
+        more: impl FnOnce(&[M]) -> Option<Vec<M>>,
+    ) -> SetId<M> {
+        self.remembered(addition_key(set.0, name), |sets| {
+            if set == SetId::VOID {
+                return SetId::VOID;
             }
             match more(sets.get(set)) {
-                members if members.is_empty() => set,
-                mut members => {
+                None => SetId::VOID,
+                Some(members) if members.is_empty() => set,
+                Some(mut members) => {
                     members.extend(sets.get(set));
                     sets.intern(&mut members)
                 }
@@ -131,25 +160,25 @@ impl Sets {
         })
     }
 
-    /// Warms the cache for [`Sets::with_some`].
+    /// Warms the CPU's cache for [`Sets::with_some`].
     #[inline]
-    pub fn expect(&self, set: u32, name: u32) {
-        prefetch(self.recent.as_ptr().wrapping_add(self.slot(Sets::key(set, name))).cast());
+    pub fn prefetch(&self, set: SetId<M>, name: u32) {
+        let slot = self.slot(addition_key(set.0, name));
+        prefetch(self.recent.as_ptr().wrapping_add(slot).cast());
     }
 
-    /// Whether the look-ups miss the cache often enough for that.
+    /// Whether look-ups miss that cache often enough for it to pay.
     #[inline]
     pub fn is_large(&self) -> bool {
-        self.recent.len() > 1 << 12
-    }
-
-    /// No set has an id this high, so these keys are apart from those of unions.
-    fn key(set: u32, name: u32) -> u64 {
-        1 << 63 | u64::from(set) << 32 | u64::from(name)
+        self.recent.len() > FEW_RECENT
     }
 
     #[inline]
-    fn remembered(&mut self, key: u64, work_out: impl FnOnce(&mut Sets) -> u32) -> u32 {
+    fn remembered(
+        &mut self,
+        key: u64,
+        work_out: impl FnOnce(&mut Sets<M>) -> SetId<M>,
+    ) -> SetId<M> {
         match self.recent[self.slot(key)] {
             (known, set) if known == key => set,
             _ => self.recall(key, work_out),
@@ -158,21 +187,32 @@ impl Sets {
 
     #[inline]
     fn slot(&self, key: u64) -> usize {
-        (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize & (self.recent.len() - 1)
+        debug_assert!(self.recent.len().is_power_of_two());
+        (key.wrapping_mul(GOLDEN_RATIO) >> 40) as usize & (self.recent.len() - 1)
     }
 
     #[cold]
     #[inline(never)]
-    fn recall(&mut self, key: u64, work_out: impl FnOnce(&mut Sets) -> u32) -> u32 {
-        let set = self.unions.get(&key).copied().unwrap_or_else(|| {
-            let set = work_out(self);
-            *self.unions.entry(key).or_insert(set)
-        });
-        if self.recent.len() < MOST_RECENT.min(4 * self.unions.len()) {
-            self.recent = vec![(0, Sets::VOID); 4 * self.recent.len()];
+    fn recall(&mut self, key: u64, work_out: impl FnOnce(&mut Sets<M>) -> SetId<M>) -> SetId<M> {
+        let set = match self.answers.get(&key) {
+            Some(&known) => known,
+            None => {
+                let set = work_out(self);
+                self.answers.insert(key, set);
+                set
+            }
+        };
+        if self.recent.len() < MOST_RECENT.min(4 * self.answers.len()) {
+            self.recent = vec![(0, SetId::VOID); 4 * self.recent.len()];
         }
         let slot = self.slot(key);
         self.recent[slot] = (key, set);
         set
     }
+}
+
+/// No set has an id with the top bit, so these keys are apart from those of unions.
+fn addition_key(set: u32, name: u32) -> u64 {
+    debug_assert!(set < 1 << 31);
+    1 << 63 | u64::from(set) << 32 | u64::from(name)
 }

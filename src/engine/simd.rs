@@ -1,5 +1,14 @@
 //! What the vector code of the engine and of the log readers has in common.
+//!
+//! A vector comparison gives a mask with a bit for each byte. Comparing `a/b/` with `/` gives
+//! `0b1010`, which [`set_bits`] and [`unpack`] turn into the places 1 and 3.
 #![allow(unsafe_code)]
+
+/// 2^64 over the golden ratio. Multiplying by it spreads any bits of a key over the top ones.
+pub(crate) const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The prime next to 2^32 over the golden ratio, for keys of 32 bits.
+pub(crate) const GOLDEN_RATIO_32: u32 = 0x9e37_79b1;
 
 /// The room that [`unpack`] needs: a place for each bit, and for one group more.
 pub(crate) const SLOTS: usize = 72;
@@ -70,7 +79,8 @@ pub(crate) fn padded<'t, const N: usize>(
 ) -> &'t [u8; N] {
     #[cold]
     fn tail<const N: usize>(text: &[u8], start: usize) -> [u8; N] {
-        let (mut bytes, rest) = ([0; N], text.get(start..).unwrap_or_default());
+        let rest = text.get(start..).unwrap_or_default();
+        let mut bytes = [0; N];
         bytes[..rest.len()].copy_from_slice(rest);
         bytes
     }

@@ -7,6 +7,7 @@ use flate2::bufread::GzDecoder;
 pub(super) type Stream = Box<dyn Read + Send>;
 
 /// The largest window that `zstd --long` writes, as a power of two.
+#[cfg(feature = "zstd")]
 const ZSTD_WINDOW_LOG: u32 = if cfg!(target_pointer_width = "64") { 31 } else { 30 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,18 +47,32 @@ impl Codec {
         }
     }
 
+    fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
     /// Each decoder goes on through every member of the file.
     fn decoder(self, raw: Stream) -> io::Result<Stream> {
         let raw = BufReader::with_capacity(1 << 17, raw);
         Ok(match self {
             Codec::Gzip => Box::new(GzipMembers(GzDecoder::new(Box::new(raw)))),
+            #[cfg(feature = "zstd")]
             Codec::Zstd => {
                 let mut decoder = zstd::Decoder::with_buffer(raw)?;
                 decoder.window_log_max(ZSTD_WINDOW_LOG)?;
                 Box::new(decoder)
             }
             Codec::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(raw)),
+            #[cfg(feature = "xz")]
             Codec::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(raw)),
+            #[cfg(not(all(feature = "zstd", feature = "xz")))]
+            _ => {
+                let name = self.name();
+                let cause = format!(
+                    "this is a {name} archive, and crawlsieve was built without its `{name}` feature"
+                );
+                return Err(io::Error::new(io::ErrorKind::Unsupported, cause));
+            }
         })
     }
 }
@@ -68,7 +83,8 @@ struct Decoded(Stream, Codec);
 impl Read for Decoded {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).map_err(|error| {
-            let codec = format!("{:?}", self.1).to_lowercase();
+            let codec = self.1.name();
+            // The zstd crate keeps no error code, so only its words tell this case from damage.
             let cause = if error.to_string().contains("memory") {
                 format!(
                     "the {codec} archive has a window too large for the memory at hand ({error})"

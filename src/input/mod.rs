@@ -3,6 +3,7 @@
 mod blocks;
 mod codec;
 mod copies;
+mod error;
 mod files;
 mod foreign;
 mod formats;
@@ -18,14 +19,15 @@ use std::sync::atomic::AtomicU64;
 
 use blocks::{Block, Blocks};
 pub(crate) use copies::leave_out_copies;
+pub(crate) use error::ReadError;
 pub(crate) use files::{Listing, LogFile};
 pub use files::{Omission, PassedOver, files_of};
 pub use foreign::NoLog;
-use formats::{Format, Opened, Unreadable};
-pub(crate) use formats::{Layout, ask_for_host};
+pub(crate) use formats::Layout;
+use formats::{Format, Opened};
 pub use options::{LogFormat, LogOptions, StatusRange};
-pub use record::Flaw;
-pub(crate) use record::{Batch, Packer, Row, Wanted};
+pub use record::{Fields, Flaw};
+pub(crate) use record::{Packer, RawBatch, Row};
 pub use time::{DateOrder, Time};
 pub(crate) use visitors::{Crawler, Requester};
 use xxhash_rust::xxh3::Xxh3;
@@ -58,17 +60,41 @@ pub(crate) struct Log {
 }
 
 enum Source {
-    Text { blocks: Blocks, format: Arc<dyn Format>, header: std::ops::Range<usize> },
+    Text {
+        blocks: Blocks,
+        format: Arc<dyn Format>,
+        header: std::ops::Range<usize>,
+    },
+    #[cfg(feature = "parquet")]
     Parquet(formats::RowGroups),
+}
+
+impl Source {
+    #[cfg(feature = "parquet")]
+    fn parquet(
+        file: &LogFile,
+        reading: &Reading,
+        digest: &mut Option<Box<Xxh3>>,
+    ) -> std::result::Result<(Layout, Source), ReadError> {
+        let (layout, groups) =
+            formats::RowGroups::open(&file.path, reading, digest.as_deref_mut())?;
+        Ok((layout, Source::Parquet(groups)))
+    }
+
+    #[cfg(not(feature = "parquet"))]
+    fn parquet(
+        _: &LogFile,
+        _: &Reading,
+        _: &mut Option<Box<Xxh3>>,
+    ) -> std::result::Result<(Layout, Source), ReadError> {
+        Err(ReadError::ParquetNotBuilt)
+    }
 }
 
 pub(crate) enum Chunk {
     /// The records start after `header`.
-    Text {
-        block: Block,
-        format: Arc<dyn Format>,
-        header: std::ops::Range<usize>,
-    },
+    Text { block: Block, format: Arc<dyn Format>, header: std::ops::Range<usize> },
+    #[cfg(feature = "parquet")]
     Parquet(formats::RowGroup),
 }
 
@@ -76,7 +102,7 @@ impl Log {
     /// The log, or what the file is instead if it lies in a folder and is plainly none.
     pub fn open(file: &LogFile, reading: &Reading) -> Result<std::result::Result<Log, NoLog>> {
         let (name, options) = (file.name(), reading.options);
-        let fault = |Unreadable { line, cause }| Error::invalid(&name, line, cause);
+        let fault = |error: ReadError| Error::invalid(&name, None, error.to_string());
         let blocks = Blocks::open(file, reading).map_err(Error::io(&name))?;
         let head = blocks.head();
         if file.is_found
@@ -94,10 +120,7 @@ impl Log {
             return Ok(Err(NoLog::NoUrls));
         }
         let (layout, source) = if is_parquet || options.input == Some(LogFormat::Parquet) {
-            let (layout, groups) =
-                formats::RowGroups::open(&file.path, reading, digest.as_deref_mut())
-                    .map_err(fault)?;
-            (layout, Source::Parquet(groups))
+            Source::parquet(file, reading, &mut digest).map_err(fault)?
         } else {
             let Opened { format, layout, header } = formats::open(head, options).map_err(fault)?;
             (layout, Source::Text { blocks, format, header })
@@ -110,6 +133,7 @@ impl Log {
 
     pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {
         let (blocks, format, header) = match &mut self.source {
+            #[cfg(feature = "parquet")]
             Source::Parquet(groups) => return Ok(groups.next().map(Chunk::Parquet)),
             Source::Text { blocks, format, header } => (blocks, format, std::mem::take(header)),
         };
@@ -119,7 +143,9 @@ impl Log {
         else {
             return Ok(None);
         };
-        self.digest.iter_mut().for_each(|digest| digest.update(&block));
+        if let Some(digest) = &mut self.digest {
+            digest.update(&block);
+        }
         let next_format = format.after(&block).unwrap_or_else(|| format.clone());
         Ok(Some(Chunk::Text { block, format: std::mem::replace(format, next_format), header }))
     }
@@ -132,8 +158,9 @@ impl Log {
 
 impl Chunk {
     /// Passes the records to `packer`, whose line count ends up as the chunk's.
-    pub fn read(&self, packer: &mut Packer) -> std::result::Result<(), String> {
+    pub fn read(&self, packer: &mut Packer) -> std::result::Result<(), ReadError> {
         match self {
+            #[cfg(feature = "parquet")]
             Chunk::Parquet(group) => group.read(packer),
             Chunk::Text { block, format, header } => {
                 let header = header.start.min(block.len())..header.end.min(block.len());

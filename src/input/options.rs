@@ -10,8 +10,20 @@ use crate::url::scheme_len;
 
 /// The layout of a log.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::EnumMessage,
+    strum::VariantArray,
+    strum::Display,
 )]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum LogFormat {
@@ -28,24 +40,18 @@ pub enum LogFormat {
     /// A JSON array, such as the Wayback API's
     Json,
     /// A table with any separator
-    #[value(alias = "tsv")]
+    #[strum(to_string = "csv", serialize = "tsv")]
     Csv,
     /// The W3C log of IIS, CloudFront and others
-    #[value(alias = "w3c")]
+    #[strum(to_string = "iis", serialize = "w3c")]
     Iis,
     /// The access log of Apache or nginx
-    #[value(alias = "nginx")]
+    #[strum(to_string = "apache", serialize = "nginx")]
     Apache,
     /// An XML sitemap
     Sitemap,
     /// Parquet, such as Common Crawl's URL index
     Parquet,
-}
-
-impl std::fmt::Display for LogFormat {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        clap::ValueEnum::to_possible_value(self).map_or(Ok(()), |value| f.pad(value.get_name()))
-    }
 }
 
 /// Statuses from one to another, written `200`, `4xx` or `500..504`.
@@ -82,36 +88,26 @@ impl TryFrom<String> for StatusRange {
 }
 
 /// How to read logs, and which of their records to keep.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[command(next_help_heading = "Logs", about = None, long_about = None)]
 pub struct LogOptions {
-    /// The logs' format [default: recognised from each one's content]
-    #[arg(long, value_name = "FORMAT")]
+    /// The logs' format. By default: recognised from each one's content
     pub input: Option<LogFormat>,
     /// The column or JSON key that holds the URL, by name or by number from 1
-    #[arg(long, value_name = "COLUMN")]
     pub url_column: Option<String>,
     /// The scheme and host for logs without them, such as `https://www.example.org`
-    #[arg(long, value_name = "URL")]
     pub base: Option<String>,
     /// Keep only these statuses, such as 200,3xx,500..504,-9998
-    #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
     pub status: Vec<StatusRange>,
     /// Keep only records from this time on, such as 2026-03-04 or 2026-03-04T09:12:00Z
-    #[arg(long, value_name = "TIME")]
     pub since: Option<Time>,
     /// Keep only records before this time
-    #[arg(long, value_name = "TIME")]
     pub until: Option<Time>,
     /// Keep only requests that reached a server
-    #[arg(long)]
     pub fetched: bool,
     /// In a server's log, keep only the crawler's requests: part of its user agent, or its user name
-    #[arg(long, value_name = "TEXT")]
     pub visitor: Option<String>,
-    /// Whether 03/04/2026 has the day or the month first [default: as the log's other dates show]
-    #[arg(long, value_name = "ORDER")]
+    /// Whether 03/04/2026 has the day or the month first. By default: as the log's other dates show
     pub date_order: Option<DateOrder>,
 }
 

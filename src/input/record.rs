@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::error::ReadError;
 use super::{Crawler, DateOrder, LogOptions, Requester, Time};
 use crate::engine::BATCH_BYTES;
 use crate::url::{authority, is_on_server, scheme_len, starts_like_url};
@@ -93,15 +94,28 @@ fn is_bare_address(text: &[u8]) -> bool {
     host.contains(&b'.') && !host.contains(&b' ')
 }
 
-/// The fields that a job reads. The others are not parsed.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Wanted {
-    /// Size, status and time.
-    pub fields: bool,
-    pub duration: bool,
+/// The fields that a job reads besides the URL. The others are not parsed, which saves time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fields {
+    pub(crate) basic: bool,
+    pub(crate) duration: bool,
 }
 
-pub(crate) enum Batch<'a> {
+impl Fields {
+    /// The URL alone.
+    pub const NONE: Fields = Fields { basic: false, duration: false };
+    /// The size, the status and the time.
+    pub const BASIC: Fields = Fields { basic: true, duration: false };
+    /// Those, and how long the fetch took.
+    pub const ALL: Fields = Fields { basic: true, duration: true };
+
+    /// The fields that either reads.
+    pub fn union(self, other: Fields) -> Fields {
+        Fields { basic: self.basic || other.basic, duration: self.duration || other.duration }
+    }
+}
+
+pub(crate) enum RawBatch<'a> {
     /// Lines of one URL each.
     List { urls: &'a [u8], first_line: u32 },
     /// A line of `urls` for each row; an empty one for a record without a URL.
@@ -111,12 +125,12 @@ pub(crate) enum Batch<'a> {
 }
 
 /// Takes a batch, and returns how many lines a list had.
-pub(crate) type Sink<'a> = dyn FnMut(Batch) -> u32 + 'a;
+pub(crate) type Sink<'a> = dyn FnMut(RawBatch) -> u32 + 'a;
 
 /// Gathers one chunk's records into batches.
 pub(crate) struct Packer<'a> {
     pub options: &'a LogOptions,
-    pub wanted: Wanted,
+    pub wanted: Fields,
     filters: bool,
     crawler: Option<&'a Crawler>,
     sink: &'a mut Sink<'a>,
@@ -135,11 +149,11 @@ impl<'a> Packer<'a> {
     pub fn new(
         options: &'a LogOptions,
         crawler: Option<&'a Crawler>,
-        mut wanted: Wanted,
+        mut wanted: Fields,
         sink: &'a mut Sink<'a>,
     ) -> Packer<'a> {
         let filters = options.filters();
-        wanted.fields |= filters;
+        wanted.basic |= filters;
         Packer {
             options,
             wanted,
@@ -156,12 +170,12 @@ impl<'a> Packer<'a> {
     }
 
     pub fn list(&mut self, urls: &[u8]) {
-        self.lines += (self.sink)(Batch::List { urls, first_line: self.lines });
+        self.lines += (self.sink)(RawBatch::List { urls, first_line: self.lines });
     }
 
     pub fn header(&mut self, log: &[u8], header: &[u8]) {
         self.flush(log);
-        (self.sink)(Batch::Header(header.trim_ascii_end()));
+        (self.sink)(RawBatch::Header(header.trim_ascii_end()));
     }
 
     /// A row on the present line, whose text is `raw` in the block.
@@ -230,7 +244,7 @@ impl<'a> Packer<'a> {
 
     /// Counts a time that cannot be read. It is an error if a filter needs it.
     #[cold]
-    pub fn unreadable_time(&mut self, time: &[u8]) -> Result<(), String> {
+    pub fn unreadable_time(&mut self, time: &[u8]) -> Result<(), ReadError> {
         let orders =
             [DateOrder::Dmy, DateOrder::Mdy].map(|order| Time::parse(time, Some(order)).is_some());
         self.unreadable += 1;
@@ -252,19 +266,17 @@ impl<'a> Packer<'a> {
         let is_like_time = text.len() < 40
             && text.chars().filter(char::is_ascii_digit).count() >= 4
             && text.contains(['/', '-', '.', ':']);
-        let shown = if is_like_time { format!(" \"{text}\"") } else { String::new() };
-        Err(format!("cannot read the time{shown}: {advice}"))
+        Err(ReadError::UnreadableTime { shown: is_like_time.then(|| text.into_owned()), advice })
     }
 
     /// Counts a status that cannot be read. It is an error if a filter needs it.
     #[cold]
-    pub fn unreadable_status(&mut self) -> Result<(), String> {
+    pub fn unreadable_status(&mut self) -> Result<(), ReadError> {
         self.unreadable += 1;
         if self.options.status.is_empty() && !self.options.fetched {
             return Ok(());
         }
-        Err("the status is no number, so the filter cannot tell whether to keep this record"
-            .to_owned())
+        Err(ReadError::UnreadableStatus)
     }
 
     pub fn malformed(&mut self, log: &[u8], row: Row, flaw: Flaw) {
@@ -283,7 +295,7 @@ impl<'a> Packer<'a> {
     /// Hands on the rows so far, whose positions refer to `log`.
     pub fn flush(&mut self, log: &[u8]) {
         if !self.rows.is_empty() {
-            (self.sink)(Batch::Rows { urls: &self.urls, rows: &self.rows, log });
+            (self.sink)(RawBatch::Rows { urls: &self.urls, rows: &self.rows, log });
             self.urls.clear();
             self.rows.clear();
         }

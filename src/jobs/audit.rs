@@ -5,15 +5,17 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{HostCount, Input, SCHEMA, TOP_HOSTS, Verdicts, top_hosts};
-use crate::dialects::Dialect;
+use super::finding::Finding;
+use super::totals::{HostCount, Input, SCHEMA, TOP_HOSTS, Verdicts, top_hosts};
+use crate::dialects::{Dialect, Rule, RuleBook};
 use crate::input::Time;
-use crate::policy::{Auth, Cause, Rule, RuleBook, RuleId, Verdict};
-use crate::proof::Finding;
+use crate::policy::{Auth, Cause, RuleId, Verdict};
+use crate::proof::Conclusion;
 use crate::scan::{Accounts, Group, Sample, Scope, Tally};
 
 /// What an audit should find out.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(default)]
 pub struct AuditOptions {
     /// Whether to settle each rule for all URLs too.
     pub proofs: bool,
@@ -165,7 +167,7 @@ pub struct AuditedRule {
 impl Audit {
     pub(super) fn new(
         book: &RuleBook,
-        findings: Option<&[Finding]>,
+        conclusions: Option<&[Conclusion]>,
         accounts: &Accounts,
         tally: &Tally,
         scope: Scope,
@@ -192,14 +194,16 @@ impl Audit {
                 noindex.merge(group, 0);
             }
             let Group { forbidden: traffic, .. } = group;
-            forbidden.extend((traffic.urls > 0).then(|| Forbidden {
-                rule: decision.rule,
-                cause: decision.cause,
-                fetches: traffic.urls,
-                bytes: traffic.known_bytes(),
-                last: traffic.last,
-                samples: traffic.samples.clone(),
-            }));
+            if traffic.urls > 0 {
+                forbidden.push(Forbidden {
+                    rule: decision.rule,
+                    cause: decision.cause,
+                    fetches: traffic.urls,
+                    bytes: traffic.known_bytes(),
+                    last: traffic.last,
+                    samples: traffic.samples.clone(),
+                });
+            }
         }
         forbidden.sort_by_key(|group| Reverse(group.fetches));
         let mut takers = BTreeMap::<_, Vec<_>>::new();
@@ -230,9 +234,9 @@ impl Audit {
                 last_hit: won.last,
                 samples: won.sample_urls(),
                 hosts: if scope.hosts { top_hosts(&hosts, TOP_HOSTS) } else { Vec::new() },
-                finding: findings
-                    .and_then(|findings| findings.get(index))
-                    .cloned()
+                finding: conclusions
+                    .and_then(|all| all.get(index))
+                    .map(Finding::new)
                     .unwrap_or_default(),
             }
         });

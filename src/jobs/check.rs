@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::SCHEMA;
-use crate::dialects::Dialect;
-use crate::policy::{Lint, Rule, RuleBook};
-use crate::proof::{Finding, Proof};
+use super::finding::Finding;
+use crate::dialects::{Dialect, Lint, Rule, Rules};
+use crate::proof::{Conclusion, Proof};
 
 /// What holds of a rule set for all URLs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -23,6 +23,9 @@ pub struct Check {
     pub rules: Vec<CheckedRule>,
     /// Likely mistakes.
     pub lints: Vec<Lint>,
+    /// The places of the notes that only repeat a lint.
+    #[serde(skip)]
+    pub(crate) notes_of_lints: Vec<usize>,
 }
 
 /// A rule and what holds of it.
@@ -38,19 +41,19 @@ pub struct CheckedRule {
 }
 
 impl Check {
-    pub(crate) fn new(book: &RuleBook, findings: Vec<Finding>, lints: Vec<Lint>) -> Check {
-        let rules = book
-            .rules
-            .iter()
-            .zip(findings)
-            .map(|(rule, finding)| CheckedRule { rule: rule.clone(), finding })
-            .collect();
+    pub(super) fn new(rules: &Rules, conclusions: &[Conclusion], lints: Vec<Lint>) -> Check {
+        let book = &rules.book;
+        let checked = |(rule, conclusion): (&Rule, _)| CheckedRule {
+            rule: rule.clone(),
+            finding: Finding::new(conclusion),
+        };
         Check {
             schema: SCHEMA,
             file: book.file.clone(),
             dialect: book.dialect,
             notes: book.notes.clone(),
-            rules,
+            rules: book.rules.iter().zip(conclusions).map(checked).collect(),
+            notes_of_lints: rules.notes_of_lints.clone(),
             lints,
         }
     }

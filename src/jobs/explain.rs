@@ -2,14 +2,17 @@
 
 use serde::Serialize;
 
-use crate::classify::{CompiledRules, Evaluator};
-use crate::dialects::{Rules, Syntax};
+use crate::classify::Evaluator;
+use crate::dialects::{Rule, Rules, Syntax};
 use crate::error::{Error, Result};
-use crate::pattern::Hit;
-use crate::policy::{Cause, Rule, RuleId, Settings, Verdict};
+use crate::policy::{Cause, Facts, RuleId, Settings, Verdict};
 use crate::url::{authority, masked_url};
 
 const MAX_HINTS: usize = 5;
+// These bound the time that looking for hints takes.
+const MOST_RULES_TRIED: usize = 2000;
+const MOST_SPELLINGS: usize = 50;
+const MOST_FOLDERS: usize = 30;
 
 /// The rules' reasoning on one URL.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -48,55 +51,45 @@ pub struct Hint {
     pub message: String,
 }
 
-pub(crate) fn explain(compiled: &CompiledRules, rules: &Rules, url: &str) -> Result<Explanation> {
-    let (mut evaluator, policy, url) = (Evaluator::new(compiled), &rules.policy, url.trim_ascii());
-    let Some(hits) = evaluator.hits_of(url.as_bytes(), None) else {
+/// How a rule misses a URL.
+#[derive(Clone)]
+pub(crate) enum NearMiss {
+    WithoutQuery,
+    InLowerCase,
+    InOtherCase,
+    WithFinalSlash,
+    WithScheme(&'static str),
+    /// A wildcard matches this folder of the URL, and nothing in it.
+    FolderAlone(String),
+}
+
+pub(super) fn explain(evaluator: &mut Evaluator, rules: &Rules, url: &str) -> Result<Explanation> {
+    let url = url.trim_ascii();
+    let Some(hits) = evaluator.hits_of(url.as_bytes(), Facts::default()) else {
         return Err(Error::Usage(format!(
             "{} is not a URL: it needs a scheme such as https://, and no control characters",
             masked_url(url)
         )));
     };
+    let policy = &rules.policy;
     let holding = policy.holding(&hits);
-    let (decision, matching) = (policy.decide(&holding), policy.matching(&holding));
-    let without_winner: Vec<_> = holding
-        .iter()
-        .copied()
-        .filter(|&(at, _)| policy.clauses[at].decision.rule != decision.rule)
-        .collect();
-    let respelt = |url: &str| match rules.view() {
-        Some(view) => (view.rewrite)(url),
-        None if rules.traits.counts_noindex => {
-            url.split(['?', '#']).next().unwrap_or_default().to_ascii_lowercase()
-        }
-        None => url.to_owned(),
-    };
-    // Masked first, since respelling can cut off what shows a text to be a secret.
-    let (seen_as, shown) = (respelt(url), masked_url(url));
+    let (stage, decision) = policy.deciding_stage(&holding);
+    let matching = policy.matching(&holding);
+    let mut without_winner = holding.clone();
+    without_winner.retain(|&(at, _)| policy.clauses[at].decision.rule != decision.rule);
 
-    let mut hints = Vec::<Hint>::new();
-    for (variant, message, wildcards_only) in near_misses(rules, url, &seen_as) {
-        let hits: Vec<Hit> = evaluator.hits_of(variant.as_bytes(), None).unwrap_or_default();
-        for id in policy.matching(&policy.holding(&hits)) {
-            let (rule, syntax) = (rules.book.rule(id), &rules.written[id as usize - 1].syntax);
-            let is_open = matches!(syntax, Syntax::Wildcard | Syntax::CrawlPath)
-                && !rule.pattern.ends_with('*');
-            let is_news = !matching.contains(&id)
-                && hints.iter().all(|hint| hint.rule.id != id)
-                && hints.len() < MAX_HINTS;
-            hints.extend(
-                (is_news && (is_open || !wildcards_only))
-                    .then(|| Hint { rule: rule.clone(), message: message.clone() }),
-            );
-        }
+    let normalized =
+        policy.stages[stage].normalizer.as_ref().map(|normalizer| normalizer.normalized(url));
+    let hints = hints(evaluator, rules, normalized.as_deref().unwrap_or(url), &matching);
+    let mut notes = rules.book.notes.clone();
+    if let Some(open) = rules.premises.open_option.filter(|open| open.cause == decision.cause) {
+        notes.push(open.advice.to_owned());
     }
-    let advice = (decision.cause == Cause::ComplexUrl && rules.traits.assumes_web_source).then(|| {
-        "a web source is assumed, which takes a URL with `?` only through an include with FollowComplexUrls; \
-         for SharePoint sites pass --content-source sharepoint"
-            .to_owned()
-    });
+    // Masked first, since respelling can cut off what shows a text to be a secret.
+    let shown = masked_url(url);
     Ok(Explanation {
         url: shown.to_string(),
-        seen_as: respelt(&shown),
+        seen_as: rules.seen_as(stage, &shown),
         verdict: decision.verdict,
         cause: decision.cause,
         rule: decision.rule,
@@ -104,65 +97,73 @@ pub(crate) fn explain(compiled: &CompiledRules, rules: &Rules, url: &str) -> Res
         matches: matching.iter().map(|&id| rules.book.rule(id).clone()).collect(),
         verdict_without_rule: decision.rule.map(|_| policy.decide(&without_winner).verdict),
         hints,
-        notes: rules.book.notes.iter().cloned().chain(advice).collect(),
+        notes,
     })
 }
 
-/// URLs that differ a little, each with what to say of a rule that matches it, and whether only of a wildcard.
-fn near_misses(rules: &Rules, url: &str, seen_as: &str) -> Vec<(String, String, bool)> {
-    let url = if rules.view().is_some() { seen_as } else { url };
-    let mut variants = Vec::new();
-    let mut add =
-        |variant: String, message: &str| variants.push((variant, message.to_owned(), false));
+/// The rules that match a URL much like this one, but are not `matching` it.
+fn hints(evaluator: &mut Evaluator, rules: &Rules, url: &str, matching: &[RuleId]) -> Vec<Hint> {
+    let mut hints = Vec::<Hint>::new();
+    for (variant, miss) in near_misses(rules, url) {
+        let hits = evaluator.hits_of(variant.as_bytes(), Facts::default()).unwrap_or_default();
+        for id in rules.policy.matching(&rules.policy.holding(&hits)) {
+            let rule = rules.book.rule(id);
+            let is_wildcard = matches!(rules.written[id as usize - 1].syntax, Syntax::Wildcard);
+            let applies = !matches!(miss, NearMiss::FolderAlone(_))
+                || (is_wildcard && !rule.pattern.ends_with('*'));
+            let is_news = !matching.contains(&id) && hints.iter().all(|hint| hint.rule.id != id);
+            if applies && is_news && hints.len() < MAX_HINTS {
+                hints.push(Hint { rule: rule.clone(), message: miss.to_string() });
+            }
+        }
+    }
+    hints
+}
+
+/// URLs that differ a little, each with how.
+fn near_misses(rules: &Rules, url: &str) -> Vec<(String, NearMiss)> {
     let page = url.split('?').next().unwrap_or(url);
-    add(page.to_owned(), "would match without the query: its pattern ends where the `?` begins");
-    add(url.to_lowercase(), "would match if the URL were in lower case");
+    let mut variants = vec![
+        (page.to_owned(), NearMiss::WithoutQuery),
+        (url.to_lowercase(), NearMiss::InLowerCase),
+    ];
     // The case that a rule spells may be the one that the URL lacks.
-    let lower = url.to_ascii_lowercase();
-    let words = rules
+    let with_capitals = rules
         .book
         .rules
         .iter()
-        .filter(|rule| rule.pattern.contains(|c: char| c.is_ascii_uppercase()))
-        .take(2000)
-        .map(|rule| {
-            let mut respelt = url.to_owned();
-            for word in rule
-                .pattern
-                .split(|c: char| !c.is_ascii_alphanumeric())
-                .filter(|word| word.len() > 1)
-            {
-                lower
-                    .match_indices(&word.to_ascii_lowercase())
-                    .for_each(|(at, _)| respelt.replace_range(at..at + word.len(), word));
-            }
-            respelt
-        });
-    words
-        .filter(|respelt| respelt != url)
-        .take(50)
-        .for_each(|respelt| add(respelt, "would match but for letter case"));
+        .filter(|rule| rule.pattern.contains(|c: char| c.is_ascii_uppercase()));
+    let respelt = with_capitals.take(MOST_RULES_TRIED).map(|rule| in_case_of(&rule.pattern, url));
+    for variant in respelt.filter(|variant| variant != url).take(MOST_SPELLINGS) {
+        variants.push((variant, NearMiss::InOtherCase));
+    }
     if page == url {
-        add(format!("{url}/"), "would match with a `/` at the end");
+        variants.push((format!("{url}/"), NearMiss::WithFinalSlash));
     }
     for (one, other) in [("http:", "https:"), ("https:", "http:")] {
-        url.strip_prefix(one).into_iter().for_each(|rest| {
-            add(format!("{other}{rest}"), &format!("would match the same address with {other}//"))
-        });
-    }
-    let root = authority(page.as_bytes()).map_or(page.len(), |host| host.end);
-    for (at, _) in page.match_indices('/').filter(|&(at, _)| at >= root).take(30) {
-        for folder in [&page[..at], &page[..=at]] {
-            variants.push((
-                folder.to_owned(),
-                format!(
-                    "matches {} itself, but nothing below it: it lacks `/*`",
-                    masked_url(folder)
-                ),
-                true,
-            ));
+        if let Some(rest) = url.strip_prefix(one) {
+            variants.push((format!("{other}{rest}"), NearMiss::WithScheme(other)));
         }
     }
-    variants.retain(|(variant, ..)| variant != url);
+    let root = authority(page.as_bytes()).map_or(page.len(), |host| host.end);
+    for (at, _) in page.match_indices('/').filter(|&(at, _)| at >= root).take(MOST_FOLDERS) {
+        for folder in [&page[..at], &page[..=at]] {
+            variants
+                .push((folder.to_owned(), NearMiss::FolderAlone(masked_url(folder).into_owned())));
+        }
+    }
+    variants.retain(|(variant, _)| variant != url);
     variants
+}
+
+/// The URL with each word that it shares with a pattern spelt as that has it.
+fn in_case_of(pattern: &str, url: &str) -> String {
+    let lower_case = url.to_ascii_lowercase();
+    let mut respelt = url.to_owned();
+    for word in pattern.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.len() > 1) {
+        for (at, _) in lower_case.match_indices(&word.to_ascii_lowercase()) {
+            respelt.replace_range(at..at + word.len(), word);
+        }
+    }
+    respelt
 }

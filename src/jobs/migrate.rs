@@ -1,4 +1,5 @@
-//! Brings a saved run of version 1 up to date. That version masked only passwords, and kept malformed records.
+//! Brings a saved run of version 1 up to date. That version masked only passwords, kept malformed records,
+//! and left the politeness to the dialect.
 
 use std::sync::Arc;
 
@@ -34,7 +35,10 @@ impl Run {
                 mask_tally(tally);
                 facts.mask();
             }
-            Job::Plan { census, .. } => census.rename_hosts(|host| host_name(host.as_bytes())),
+            Job::Plan { facts, census } => {
+                census.rename_hosts(|host| host_name(host.as_bytes()));
+                facts.politeness = self.books[0].dialect.politeness();
+            }
         }
     }
 }

@@ -1,116 +1,39 @@
-//! Tallies and findings to the results that users read: audit, check, diff, explanation and plan.
+//! The jobs that users ask for, and their results: audit, check, diff, explain, plan and rows.
 
 mod audit;
+mod change;
 mod check;
 mod diff;
+mod engine_plan;
 mod explain;
+mod finding;
+#[cfg(feature = "zstd")]
 mod migrate;
 mod output_file;
 mod plan;
 mod rows;
 mod run;
+#[cfg(feature = "zstd")]
 mod saved;
 mod sieve;
+mod totals;
 
-pub use audit::{
+pub use self::audit::{
     Audit, AuditOptions, AuditedRule, AuthCount, CauseCount, Forbidden, Taker, TrafficKind,
 };
-pub use check::{Check, CheckedRule};
-pub use diff::{AudienceDiff, Diff, DiffOptions, GateFailure, HostLoss, Move, MoveKind};
-pub(crate) use explain::explain;
-pub use explain::{Explanation, Hint};
-pub use output_file::OutputFile;
-pub use plan::{Bounds, Deadline, HostLoad, Limit, Plan, PlanOptions, Politeness, Saving, Shape};
-pub use rows::RowFormat;
-pub use run::{Outcome, Run};
-use serde::Serialize;
-pub use sieve::{Change, Sieve};
-
-use crate::policy::Verdict;
-use crate::scan::{Accounts, HostCounts, Traffic};
-
-/// The version of the JSON reports.
-pub(crate) const SCHEMA: u32 = 1;
-/// How many hosts a list of the top ones has.
-const TOP_HOSTS: usize = 5;
-
-/// What was read.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Input {
-    /// Where the records went.
-    #[serde(flatten)]
-    pub accounts: Accounts,
-    /// All records: classified, filtered out and malformed.
-    pub records: u64,
-    /// The sum of the logged sizes, if there are any.
-    pub bytes: Option<u64>,
-    /// Whether some logs could not be read.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub incomplete: bool,
-}
-
-impl Input {
-    fn new<'t>(accounts: &Accounts, traffic: impl Iterator<Item = &'t Traffic>) -> Input {
-        let bytes = traffic.filter_map(Traffic::known_bytes).reduce(u64::saturating_add);
-        Input::with_bytes(accounts, bytes)
-    }
-
-    fn with_bytes(accounts: &Accounts, bytes: Option<u64>) -> Input {
-        let incomplete = !accounts.unread.is_empty();
-        Input { accounts: accounts.clone(), records: accounts.records(), bytes, incomplete }
-    }
-}
-
-/// URLs by verdict.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Verdicts([u64; 4]);
-
-impl Verdicts {
-    /// How many URLs have this verdict.
-    pub fn get(&self, verdict: Verdict) -> u64 {
-        self.0[verdict as usize]
-    }
-
-    fn add(&mut self, verdict: Verdict, urls: u64) {
-        self.0[verdict as usize] += urls;
-    }
-}
-
-impl Serialize for Verdicts {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(Verdict::ALL.map(|verdict| (verdict, self.get(verdict))))
-    }
-}
-
-/// A host and a number of its URLs.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct HostCount {
-    /// In lower case; empty for URLs without one.
-    pub host: String,
-    /// How many.
-    pub urls: u64,
-}
-
-/// The `most` items that come first by `key`, in that order.
-fn top<T, K: Ord>(items: impl Iterator<Item = T>, most: usize, key: impl Fn(&T) -> K) -> Vec<T> {
-    let mut kept = Vec::new();
-    let cut = |kept: &mut Vec<T>| {
-        kept.sort_by_key(&key);
-        kept.truncate(most);
-    };
-    for item in items {
-        kept.push(item);
-        if kept.len() / 2 > most.max(64) {
-            cut(&mut kept);
-        }
-    }
-    cut(&mut kept);
-    kept
-}
-
-fn top_hosts(hosts: &HostCounts, most: usize) -> Vec<HostCount> {
-    let top = top(hosts.iter(), most, |&(host, &urls)| (std::cmp::Reverse(urls), host));
-    top.into_iter().map(|(host, &urls)| HostCount { host: host.clone(), urls }).collect()
-}
+pub use self::change::Change;
+pub use self::check::{Check, CheckedRule};
+pub use self::diff::{AudienceDiff, Diff, DiffOptions, GateFailure, HostLoss, Move, MoveKind};
+pub(crate) use self::diff::{Breach, NoEvidence};
+pub use self::engine_plan::{EnginePlan, PlannedPattern};
+pub(crate) use self::explain::NearMiss;
+pub use self::explain::{Explanation, Hint};
+pub use self::finding::Finding;
+pub use self::output_file::OutputFile;
+pub(crate) use self::plan::{Assumption, Origin};
+pub use self::plan::{Bounds, Deadline, HostLoad, Limit, Plan, PlanOptions, Saving, Shape};
+pub use self::rows::RowFormat;
+pub use self::run::{Outcome, Run};
+pub use self::sieve::Sieve;
+pub(crate) use self::totals::SCHEMA;
+pub use self::totals::{HostCount, Input, Verdicts};

@@ -4,9 +4,11 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use tempfile::TempPath;
 
 use crate::error::{Error, Result};
+use crate::input::files_of;
 
 /// A file that takes the place of its path only when it is committed.
 pub struct OutputFile {
@@ -28,6 +30,44 @@ impl OutputFile {
         OutputFile::start(path.as_ref(), Some(&source))
     }
 
+    /// It is an error if writing to `path` would harm one of the files and folders that are `taken`.
+    pub fn check_apart(path: &Path, taken: &[PathBuf]) -> Result<()> {
+        let real = |path: &Path| {
+            path.canonicalize()
+                .ok()
+                .or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)))
+        };
+        let target = real(path).filter(|_| path.is_file() || !path.exists());
+        let holds_target = |other: &&PathBuf| {
+            target
+                .as_ref()
+                .zip(real(other))
+                .is_some_and(|(target, other)| target.starts_with(other))
+        };
+        let by_link =
+            || same_file_among(&path.is_file().then(|| Handle::from_path(path))?.ok()?, taken);
+        if let Some(other) = taken.iter().find(holds_target).cloned().or_else(by_link) {
+            let place = if other.is_dir() {
+                format!("lies in {}, which is", other.display())
+            } else {
+                "is also".to_owned()
+            };
+            return Err(Error::Usage(format!(
+                "the output {} {place} an input or another output: choose another path",
+                path.display()
+            )));
+        }
+        Ok(())
+    }
+
+    /// The same for standard output.
+    pub fn check_stdout_apart(taken: &[PathBuf]) -> Result<()> {
+        let other = Handle::stdout().ok().and_then(|stdout| same_file_among(&stdout, taken));
+        let Some(other) = other else { return Ok(()) };
+        let cause = "standard output goes to an input or another output";
+        Err(Error::Usage(format!("{cause}, {}: choose another path", other.display())))
+    }
+
     fn start(named: &Path, source: Option<&Metadata>) -> Result<OutputFile> {
         let create = || {
             let old = named.metadata().ok();
@@ -40,10 +80,7 @@ impl OutputFile {
             }
             // Through a link, so that the link stays one.
             let path = fs::canonicalize(named).unwrap_or_else(|_| named.to_owned());
-            let folder = path
-                .parent()
-                .filter(|folder| !folder.as_os_str().is_empty())
-                .unwrap_or(Path::new("."));
+            let folder = folder_of(&path);
             folder.metadata()?;
             let (file, draft) = tempfile::Builder::new()
                 .prefix(".crawlsieve-")
@@ -66,6 +103,24 @@ impl OutputFile {
             draft.persist(&self.path).map_err(|failure| Error::io(&self.path)(failure.error))
         })
     }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The input that is the same file as `output` under any name, also in a folder or as standard input.
+fn same_file_among(output: &Handle, taken: &[PathBuf]) -> Option<PathBuf> {
+    let size = output.as_file().metadata().ok().filter(|about| about.is_file())?.len();
+    let is_same = |path: &PathBuf| {
+        if path.as_os_str() == "-" {
+            return Handle::stdin().is_ok_and(|stdin| stdin == *output);
+        }
+        // Opening a named pipe would wait for its writer.
+        path.metadata().is_ok_and(|about| about.is_file() && about.len() == size)
+            && Handle::from_path(path).is_ok_and(|file| file == *output)
+    };
+    taken.iter().flat_map(|path| files_of(path)).find(is_same)
 }
 
 /// A new file that grants no more than the `old` one that it replaces, nor than its `source`.

@@ -1,26 +1,37 @@
 //! A row of output for each URL. The threads write them, since that is most of `classify`'s work.
 
-use crate::classify::{CaseId, Evaluator, MALFORMED};
-use crate::input::Wanted;
+use crate::classify::{CaseId, Evaluator, PerCase};
+use crate::input::Fields;
 use crate::policy::Verdict;
-use crate::scan::{Judged, Visitor};
+use crate::scan::{Batch, Consumer};
 use crate::text::escape::{PrintableJson, csv_cell};
 use crate::url;
 
 /// How `classify` writes a URL.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::EnumMessage,
+    strum::VariantArray,
+    serde::Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum RowFormat {
     /// Verdict, rule id or -, and URL, with tabs between and no header
     #[default]
-    #[value(alias = "text")]
+    #[strum(to_string = "tsv", serialize = "text")]
     Tsv,
     /// The same under a header, with an empty cell for no rule
     Csv,
     /// An object a line, with the cause too
-    #[value(alias = "json")]
+    #[strum(to_string = "jsonl", serialize = "json")]
     Jsonl,
     /// The log's own line
-    #[value(skip)]
     Lines,
 }
 
@@ -44,24 +55,25 @@ const UNSEEN: Prefix = Prefix { bytes: [0; 94], len: 0, written: None };
 
 pub(crate) struct RowWriter<'a> {
     style: RowStyle<'a>,
-    prefixes: Vec<Prefix>,
+    prefixes: PerCase<Prefix>,
 }
 
 impl<'a> RowWriter<'a> {
     pub fn new(style: RowStyle<'a>) -> RowWriter<'a> {
-        RowWriter { style, prefixes: Vec::new() }
+        RowWriter { style, prefixes: PerCase::new() }
     }
+}
 
+impl RowStyle<'_> {
     #[cold]
-    fn prefix(&self, case: CaseId, evaluator: &Evaluator) -> Prefix {
-        if case == MALFORMED {
+    fn prefix(self, case: CaseId, evaluator: &Evaluator) -> Prefix {
+        if case == CaseId::MALFORMED {
             return Prefix { written: Some(false), ..UNSEEN };
         }
-        let decision = evaluator.compiled.decide(&evaluator.hits(case))[0];
-        let (verdict, rule) = (decision.verdict, |none: &str| {
-            decision.rule.map_or(none.to_owned(), |id| id.to_string())
-        });
-        let text = match self.style.format {
+        let decision = evaluator.decisions(case)[0];
+        let verdict = decision.verdict;
+        let rule = |none: &str| decision.rule.map_or(none.to_owned(), |id| id.to_string());
+        let text = match self.format {
             RowFormat::Tsv => format!("{verdict}\t{}\t", rule("-")),
             RowFormat::Csv => format!("{verdict},{},", rule("")),
             RowFormat::Jsonl => format!(
@@ -71,16 +83,16 @@ impl<'a> RowWriter<'a> {
             ),
             RowFormat::Lines => String::new(),
         };
-        let written = Some(self.style.only.is_empty() || self.style.only.contains(&verdict));
+        let written = Some(self.only.is_empty() || self.only.contains(&verdict));
         let mut prefix = Prefix { len: text.len() as u8, written, ..UNSEEN };
         prefix.bytes[..text.len()].copy_from_slice(text.as_bytes());
         prefix
     }
 }
 
-impl Visitor for RowWriter<'_> {
-    fn wanted(&self) -> Wanted {
-        Wanted::default()
+impl Consumer for RowWriter<'_> {
+    fn wanted(&self) -> Fields {
+        Fields::NONE
     }
 
     fn header(&mut self, line: &[u8], out: &mut Vec<u8>) {
@@ -89,13 +101,13 @@ impl Visitor for RowWriter<'_> {
         }
     }
 
-    fn visit(&mut self, batch: &Judged, evaluator: &Evaluator, out: &mut Vec<u8>) {
-        self.prefixes.resize(evaluator.case_count(), UNSEEN);
-        for (line, (span, case)) in batch.lines.iter().enumerate() {
-            if self.prefixes[case.0 as usize].written.is_none() {
-                self.prefixes[case.0 as usize] = self.prefix(case.0, evaluator);
+    fn take(&mut self, batch: &Batch, out: &mut Vec<u8>) {
+        let prefixes = self.prefixes.fit(batch.evaluator, UNSEEN);
+        for (line, (span, &case)) in batch.lines.spans().zip(batch.cases).enumerate() {
+            let prefix = &mut prefixes[case.index()];
+            if prefix.written.is_none() {
+                *prefix = self.style.prefix(case, batch.evaluator);
             }
-            let prefix = &self.prefixes[case.0 as usize];
             if prefix.written == Some(false) {
                 continue;
             }
@@ -116,10 +128,6 @@ impl Visitor for RowWriter<'_> {
             }
             out.push(b'\n');
         }
-    }
-
-    fn close_cases(&mut self, _judge: &Evaluator) {
-        self.prefixes.clear();
     }
 }
 

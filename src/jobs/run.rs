@@ -1,21 +1,23 @@
 //! A finished scan, with all that its report needs. Runs of the same job merge.
 
-use std::io::sink;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::diff::{AudienceRun, DiffFacts};
-use super::plan::PlanFacts;
-use super::{Audit, AuditOptions, Diff, DiffOptions, Input, Plan, PlanOptions};
+use super::audit::{Audit, AuditOptions};
+use super::diff::{AudienceRun, Diff, DiffFacts, DiffOptions};
+use super::plan::{Plan, PlanFacts, PlanOptions};
+use super::totals::Input;
 use crate::classify::CompiledRules;
-use crate::dialects::{Audience, Rules, changed_readings, on_one_site};
+use crate::dialects::{Audience, RuleBook, Rules, changed_readings, on_one_site};
 use crate::engine::Tuning;
 use crate::error::{Error, Result};
 use crate::input::LogOptions;
-use crate::policy::RuleBook;
-use crate::proof::{self, Finding};
-use crate::scan::{self, Accounts, Census, Counter, Logs, ScanOptions, Scope, SharedCensus, Tally};
+use crate::proof::{self, Conclusion};
+use crate::scan::{
+    self, Accounts, Census, DecisionCounter, HostCounter, Logs, ScanOptions, Scope, SharedCensus,
+    Tally, Threads,
+};
 
 /// What an audit, a diff or a plan found, before it is made into a report.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,7 +37,7 @@ pub struct Run {
 pub(super) enum Job {
     Audit {
         scope: Scope,
-        findings: Option<Vec<Finding>>,
+        findings: Option<Vec<Conclusion>>,
         tally: Tally,
     },
     Diff {
@@ -79,10 +81,10 @@ fn count(
     scope: Scope,
     options: &ScanOptions,
 ) -> Result<(Accounts, Tally)> {
-    let (accounts, counters) =
-        scan::run(compiled, logs, options, || Counter::new(scope), &mut sink())?;
-    let mut tally = Tally::default();
-    counters.into_iter().for_each(|counter| tally.merge(counter.into_tally(), scope.samples));
+    let empty = || (DecisionCounter::new(scope.samples), HostCounter::new(scope));
+    let (accounts, (decisions, hosts)) = scan::aggregate(compiled, logs, options, empty)?;
+    let mut tally = decisions.into_tally();
+    hosts.add_to(&mut tally);
     Ok((accounts, tally))
 }
 
@@ -117,10 +119,10 @@ impl Run {
         let scope = Scope {
             samples: audit.samples,
             hosts: audit.hosts,
-            noindex_hosts: rules.traits.counts_noindex,
+            noindex_hosts: rules.reports_noindex(),
         };
         let (accounts, tally) = count(compiled, logs, scope, options)?;
-        let findings = audit.proofs.then(|| proof::findings(compiled, rules));
+        let findings = audit.proofs.then(|| proof::conclusions(compiled, rules));
         Ok(Run::new(&[rules], options, accounts, Job::Audit { scope, findings, tally }))
     }
 
@@ -138,12 +140,18 @@ impl Run {
             return Run::diff(&compile(&sets), sets, logs, diff, options);
         }
         let scope = Scope { samples: diff.samples, hosts: true, noindex_hosts: false };
-        let facts = DiffFacts::new(compiled, sets, None, diff)?;
+        let threads = Threads::new(options.threads);
+        let facts = DiffFacts::new(compiled, sets, None, diff, &threads)?;
         let mut readings = Vec::new();
         for audience in changed_readings(sets)? {
             let (old, new) = (sets[0].read_by(&audience)?, sets[1].read_by(&audience)?);
-            let facts =
-                DiffFacts::new(&compile(&[&old, &new]), [&old, &new], Some(&audience), diff)?;
+            let facts = DiffFacts::new(
+                &compile(&[&old, &new]),
+                [&old, &new],
+                Some(&audience),
+                diff,
+                &threads,
+            )?;
             readings.push((audience, [old, new], facts));
         }
         if readings.is_empty() {
@@ -182,13 +190,15 @@ impl Run {
         plan: &PlanOptions,
         options: &ScanOptions,
     ) -> Result<Run> {
+        plan.check()?;
         let census = SharedCensus::new(plan.exact_urls);
-        let (accounts, _) = scan::run(compiled, logs, options, || census.taker(), &mut sink())?;
+        let (accounts, _) = scan::aggregate(compiled, logs, options, || census.taker())?;
+        let census = census.finish(&Threads::new(options.threads));
         Ok(Run::new(
             &[rules],
             options,
             accounts,
-            Job::Plan { facts: PlanFacts::new(rules, plan), census: census.finish() },
+            Job::Plan { facts: PlanFacts::new(rules, plan), census },
         ))
     }
 

@@ -6,10 +6,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::diff::DiffFacts;
-use super::run::Job;
-use super::{OutputFile, Run};
+use super::output_file::OutputFile;
+use super::run::{Job, Run};
+use crate::dialects::RuleBook;
 use crate::error::{Error, Result};
-use crate::policy::{Decision, RuleBook, RuleId};
+use crate::policy::{Decision, RuleId};
 use crate::scan::Tally;
 
 const MAGIC: &str = "crawlsieve saved run ";

@@ -3,20 +3,27 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use super::audit::AuditOptions;
+use super::check::Check;
+use super::engine_plan::EnginePlan;
+use super::explain::{Explanation, explain};
+use super::plan::PlanOptions;
 use super::rows::{RowFormat, RowStyle, RowWriter};
-use crate::classify::CompiledRules;
-use crate::dialects::Rules;
+use super::run::Run;
+use crate::classify::{CachePool, CompiledRules};
+use crate::dialects::{RuleBook, Rules};
 use crate::engine::Tuning;
 use crate::error::{Error, Result};
-use crate::jobs::{self, AuditOptions, Check, DiffOptions, Explanation, PlanOptions, Run};
-use crate::policy::{RuleBook, RuleId, Verdict};
+use crate::lint::lints;
+use crate::policy::{Decision, Facts, RuleId, Verdict};
 use crate::proof;
-use crate::scan::{self, Accounts, Classifier, Logs, ScanOptions};
+use crate::scan::{self, Accounts, Aggregate, Classifier, Logs, ScanOptions};
 
-/// A compiled rule set. Any number of threads can share it.
+/// A compiled rule set. It borrows nothing, and any number of threads can share it.
 pub struct Sieve {
     rules: Rules,
     compiled: CompiledRules,
+    pool: CachePool,
 }
 
 impl Sieve {
@@ -27,7 +34,7 @@ impl Sieve {
 
     /// Compiles the rules with some optimisations off, for tests and measurements.
     pub fn tuned(rules: Rules, tuning: Tuning) -> Sieve {
-        Sieve { compiled: CompiledRules::new(&[&rules], tuning), rules }
+        Sieve { compiled: CompiledRules::new(&[&rules], tuning), rules, pool: CachePool::default() }
     }
 
     /// The rules that it was compiled from.
@@ -40,14 +47,43 @@ impl Sieve {
         &self.rules.book
     }
 
-    /// Every rule that matches a URL, and which one wins. It is an error if the text is no URL.
-    pub fn explain(&self, url: &str) -> Result<Explanation> {
-        jobs::explain(&self.compiled, &self.rules, url)
+    /// What the rules say of one URL, or `None` if the text is no URL.
+    ///
+    /// ```
+    /// use crawlsieve::{RuleOptions, Rules, Sieve, Verdict};
+    ///
+    /// let sieve = Sieve::new(Rules::parse("regex-urlfilter.txt", "-\\.pdf$\n+.\n", &RuleOptions::default())?);
+    /// let decision = sieve.decide("https://example.org/a.pdf").unwrap();
+    /// assert_eq!((decision.verdict, decision.rule), (Verdict::Exclude, Some(1)));
+    /// # Ok::<(), crawlsieve::Error>(())
+    /// ```
+    ///
+    /// Any thread can call it, and none waits for another. Each builds the states that its URLs need,
+    /// and once it has them a call allocates nothing. The exceptions are a URL that must be backtracked
+    /// on, one that is not UTF-8, and a host that must be put into Punycode.
+    #[inline]
+    pub fn decide(&self, url: impl AsRef<[u8]>) -> Option<Decision> {
+        self.decide_bytes(url.as_ref(), Facts::default())
     }
 
-    /// Something that classifies URLs in memory.
+    /// The same for a URL of which more is known, such as its hop path.
+    #[inline]
+    pub fn decide_with(&self, url: impl AsRef<[u8]>, facts: Facts) -> Option<Decision> {
+        self.decide_bytes(url.as_ref(), facts)
+    }
+
+    fn decide_bytes(&self, url: &[u8], facts: Facts) -> Option<Decision> {
+        self.pool.with(&self.compiled, |evaluator| evaluator.decide(url, facts))
+    }
+
+    /// Every rule that matches a URL, and which one wins. It is an error if the text is no URL.
+    pub fn explain(&self, url: &str) -> Result<Explanation> {
+        self.pool.with(&self.compiled, |evaluator| explain(evaluator, &self.rules, url))
+    }
+
+    /// Something that classifies many URLs in memory, several times as fast as [`Sieve::decide`] does.
     pub fn classifier(&self) -> Classifier<'_> {
-        Classifier::new(&self.compiled)
+        Classifier::new(&self.compiled, &self.pool)
     }
 
     /// Writes a row for each URL of the logs, in their order. If `only` is not empty, just for those verdicts.
@@ -65,14 +101,19 @@ impl Sieve {
         // A chunk's rows should still be in the cache when they are written.
         let options =
             ScanOptions { chunk_bytes: options.chunk_bytes.min(2 << 20), ..options.clone() };
-        Ok(scan::run(
-            &self.compiled,
-            Logs::Files(logs),
-            &options,
-            || RowWriter::new(RowStyle { format, only }),
-            out,
-        )?
-        .0)
+        let writer = || RowWriter::new(RowStyle { format, only });
+        let (accounts, _) = scan::run(&self.compiled, Logs::Files(logs), &options, writer, out)?;
+        Ok(accounts)
+    }
+
+    /// Counts something of your own in the logs. `empty` makes an aggregate for each thread.
+    pub fn aggregate<'a, A: Aggregate>(
+        &self,
+        logs: impl Into<Logs<'a>>,
+        options: &ScanOptions,
+        empty: impl Fn() -> A + Sync,
+    ) -> Result<(Accounts, A)> {
+        scan::aggregate(&self.compiled, logs.into(), options, empty)
     }
 
     /// Counts what each rule does in the logs.
@@ -97,43 +138,20 @@ impl Sieve {
 
     /// Settles each rule for all URLs, and looks for common mistakes.
     pub fn check(&self) -> Check {
-        Check::new(
-            &self.rules.book,
-            proof::findings(&self.compiled, &self.rules),
-            crate::lint::lints(&self.compiled, &self.rules),
-        )
+        let conclusions = proof::conclusions(&self.compiled, &self.rules);
+        Check::new(&self.rules, &conclusions, lints(&self.compiled, &self.rules))
     }
 
     /// The rule file without the rules that `check` found can go, and those rules.
     ///
     /// It is proved equivalent, under any [`Finding::condition`](crate::Finding::condition) of those rules.
     pub fn prune(&self, check: &Check) -> Result<(Vec<u8>, Vec<RuleId>)> {
-        proof::pruned(
-            &self.rules,
-            &check.rules.iter().map(|rule| &rule.finding).collect::<Vec<_>>(),
-        )
-    }
-}
-
-/// An old and a new rule set, compiled together so that one pass over a log serves both.
-pub struct Change<'r> {
-    sets: [&'r Rules; 2],
-    compiled: CompiledRules,
-}
-
-impl<'r> Change<'r> {
-    /// Compiles both. They may be of different dialects.
-    pub fn new(old: &'r Rules, new: &'r Rules) -> Change<'r> {
-        Change { sets: [old, new], compiled: CompiledRules::new(&[old, new], Tuning::default()) }
+        let can_go: Vec<_> = check.rules.iter().map(|rule| rule.finding.can_go()).collect();
+        proof::pruned(&self.rules, &can_go)
     }
 
-    /// What the change does to the logs' URLs, which may be none, and to all URLs.
-    pub fn diff<'a>(
-        &self,
-        logs: impl Into<Logs<'a>>,
-        diff: &DiffOptions,
-        options: &ScanOptions,
-    ) -> Result<Run> {
-        Run::diff(&self.compiled, self.sets, logs.into(), diff, options)
+    /// How each pattern is matched, and how many lines each stage has seen in the scans so far.
+    pub fn engine_plan(&self) -> EnginePlan {
+        EnginePlan::new(&self.compiled, &self.rules)
     }
 }

@@ -1,17 +1,15 @@
 //! A loop that can read one text in exponentially many ways, all of which a backtracking engine may try.
 
-use super::{Remark, Trial, remark};
-use crate::dialects::Syntax;
+use crate::dialects::{Probe, Remark, Rule, Syntax};
 use crate::pattern::regex::Flavor;
 use crate::pattern::{Bound, Expr};
-use crate::policy::Rule;
 use crate::url::starts_like_url;
 
 /// The most texts tried on one loop, and the longest of them.
 const MAX_PUMPS: usize = 40;
 const MAX_PUMP_LEN: usize = 12;
 
-pub(super) fn check(rule: &Rule, syntax: &Syntax, trial: &mut Trial) -> Option<Remark> {
+pub(super) fn check(rule: &Rule, syntax: &Syntax, probe: &mut dyn Probe) -> Option<Remark> {
     let (Syntax::Regex(_, expr) | Syntax::Delimited(expr)) = syntax else { return None };
     let (lead, pump) = ambiguous_loop(expr, "")?;
     let start = if starts_like_url(lead.as_bytes()) { "" } else { "https://example.com/" };
@@ -19,7 +17,7 @@ pub(super) fn check(rule: &Rule, syntax: &Syntax, trial: &mut Trial) -> Option<R
         .map(|end| format!("{start}{lead}{}{end}", pump.repeat(40)))
         .into_iter();
     // Every way is tried only if none leads to a match.
-    let url = urls.find(|url| trial.run(url).is_some() && !trial.matches(rule, url))?;
+    let url = urls.find(|url| probe.run(url).is_some() && !probe.matches(rule, url))?;
     let tamed = if matches!(syntax, Syntax::Regex(Flavor::Java, _)) {
         " (Java 9 and later avoid this for some loops)"
     } else {
@@ -28,7 +26,7 @@ pub(super) fn check(rule: &Rule, syntax: &Syntax, trial: &mut Trial) -> Option<R
     let message = format!(
         "a loop can read a run of `{pump}` in exponentially many ways, which can hang the crawler{tamed}"
     );
-    Some(remark("exponential-backtracking", message, "remove the inner repeat, or make each round end in a character that it cannot start with").with_example(url))
+    Some(Remark::new("exponential-backtracking", message, "remove the inner repeat, or make each round end in a character that it cannot start with").with_example(url))
 }
 
 /// The text that leads to such a loop, and the text to repeat in it.

@@ -1,12 +1,10 @@
 //! A pattern that stops inside the host, and so also takes `example.com.other.net`.
 
-use super::{Remark, Trial, remark};
-use crate::dialects::Syntax;
+use crate::dialects::{Probe, Remark, Rule, Syntax};
 use crate::pattern::{Bound, Expr};
-use crate::policy::Rule;
 use crate::url::authority;
 
-pub(super) fn check(rule: &Rule, syntax: &Syntax, trial: &mut Trial) -> Option<Remark> {
+pub(super) fn check(rule: &Rule, syntax: &Syntax, probe: &mut dyn Probe) -> Option<Remark> {
     let (address, fix) = match syntax {
         Syntax::Regex(_, expr) | Syntax::Delimited(expr) => {
             // A dot that was not escaped is still meant as one.
@@ -18,7 +16,7 @@ pub(super) fn check(rule: &Rule, syntax: &Syntax, trial: &mut Trial) -> Option<R
                 .collect::<Vec<_>>();
             (Expr::concat(items).sample(Bound::Guess)?, "end the host with `/`")
         }
-        Syntax::Wildcard | Syntax::CrawlPath => (
+        Syntax::Wildcard => (
             rule.pattern.strip_suffix('*')?.replacen("*:", "https:", 1).replace('*', "a"),
             "put `/` before the last `*`",
         ),
@@ -29,8 +27,8 @@ pub(super) fn check(rule: &Rule, syntax: &Syntax, trial: &mut Trial) -> Option<R
         && psl::domain(host.to_lowercase().as_bytes())
             .is_some_and(|domain| domain.suffix().is_known());
     let (own, longer) = (format!("{address}/"), format!("{address}.other.net/"));
-    (is_domain && trial.matches(rule, &own) && trial.matches(rule, &longer)).then(|| {
-        remark(
+    (is_domain && probe.matches(rule, &own) && probe.matches(rule, &longer)).then(|| {
+        Remark::new(
             "open-ended-host",
             "this pattern also admits any host that only starts like this one",
             fix,

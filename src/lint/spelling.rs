@@ -1,11 +1,9 @@
 //! Slips of the pen in a regex.
 
-use super::{Remark, Trial, remark};
-use crate::dialects::Syntax;
+use crate::dialects::{Probe, Remark, Rule, Syntax};
 use crate::pattern::regex::Flavor;
-use crate::policy::Rule;
 
-pub(super) fn trailing_space(rule: &Rule, syntax: &Syntax, _: &mut Trial) -> Option<Remark> {
+pub(super) fn trailing_space(rule: &Rule, syntax: &Syntax, _: &mut dyn Probe) -> Option<Remark> {
     let (text, is_line) =
         (&rule.pattern, matches!(syntax, Syntax::Regex(Flavor::Java | Flavor::Python, _)));
     let message = if !is_line || text.contains("(?x") {
@@ -19,11 +17,11 @@ pub(super) fn trailing_space(rule: &Rule, syntax: &Syntax, _: &mut Trial) -> Opt
     } else {
         return None;
     };
-    Some(remark("trailing-space", message, "leave nothing on the line but the rule"))
+    Some(Remark::new("trailing-space", message, "leave nothing on the line but the rule"))
 }
 
 /// Finds `page.php?id=`, where the `?` makes the last `p` optional.
-pub(super) fn question_mark(rule: &Rule, syntax: &Syntax, _: &mut Trial) -> Option<Remark> {
+pub(super) fn question_mark(rule: &Rule, syntax: &Syntax, _: &mut dyn Probe) -> Option<Remark> {
     let Syntax::Regex(flavor, _) = syntax else { return None };
     let name = rule.pattern.match_indices('?').find_map(|(at, _)| {
         let (before, after) = (&rule.pattern[..at], &rule.pattern[at + 1..]);
@@ -41,7 +39,7 @@ pub(super) fn question_mark(rule: &Rule, syntax: &Syntax, _: &mut Trial) -> Opti
         .then_some(name)
     })?;
     let escaped = if *flavor == Flavor::SharePoint { "[?]" } else { r"\?" };
-    Some(remark(
+    Some(Remark::new(
         "unescaped-question-mark",
         format!("in `?{name}` the `?` is a quantifier, not the start of a query"),
         format!("write `{escaped}`"),

@@ -3,37 +3,51 @@
 mod approximate;
 mod backtrack;
 mod class;
+mod display;
 mod expr;
 mod host;
 mod nfa;
 pub(crate) mod regex;
 mod region;
+pub(crate) mod required;
 
 pub(crate) use approximate::Bound;
 pub(crate) use backtrack::{Answer, Backtracker};
+use bytemuck::{Pod, Zeroable};
 pub(crate) use class::Class;
 pub(crate) use expr::{Expr, Fold};
 pub(crate) use host::Host;
-pub(crate) use nfa::{search_nfa, shared_nfa};
+pub(crate) use nfa::{lazy_dfa, search_nfa, shared_nfa};
 pub(crate) use region::Region;
 
-/// The place of a pattern in the list that a matcher was compiled from.
-pub(crate) type PatternId = u32;
+use crate::url::SharedNormalizer;
 
-/// A pattern that matches a URL, or that may because its budget ran out.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable,
-)]
+/// The place of a pattern in the list that a matcher was compiled from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct PatternId(pub u32);
+
+impl PatternId {
+    pub fn new(index: usize) -> PatternId {
+        PatternId(index as u32)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A pattern that matches a URL, or that may because its budget ran out. Hits sort by their pattern.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Hit(pub u32);
+pub(crate) struct Hit(u32);
 
 impl Hit {
-    pub fn new(pattern: PatternId, certain: bool) -> Hit {
-        Hit(pattern << 1 | u32::from(!certain))
+    pub fn new(pattern: PatternId, is_certain: bool) -> Hit {
+        Hit(pattern.0 << 1 | u32::from(!is_certain))
     }
 
     pub fn pattern(self) -> PatternId {
-        self.0 >> 1
+        PatternId(self.0 >> 1)
     }
 
     pub fn is_certain(self) -> bool {
@@ -41,37 +55,11 @@ impl Hit {
     }
 }
 
-/// A search for `expr` in the URL, as `view` spells it.
+/// A search for `expr` in the URL, as `normalizer` spells it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Pattern {
     pub expr: Expr,
-    pub view: Option<&'static View>,
-}
-
-/// A rule system's own way to rewrite a URL before it matches rules.
-#[derive(Debug)]
-pub(crate) struct View {
-    pub name: &'static str,
-    /// A regex that finds exactly the URLs that `rewrite` changes.
-    pub changes: &'static str,
-    /// A URL that starts as `http://host/` does is changed only if it holds one of these.
-    pub marks: &'static [&'static str],
-    /// Idempotent, so proofs need only search the URLs that it leaves alone.
-    pub rewrite: fn(&str) -> String,
-}
-
-impl PartialEq for View {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-impl Eq for View {}
-
-impl std::hash::Hash for View {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.name.hash(state);
-    }
+    pub normalizer: Option<SharedNormalizer>,
 }
 
 /// Finds exactly the byte strings that are a URL in UTF-8, with no space at the end.

@@ -2,10 +2,10 @@
 //!
 //! The URL is known to be UTF-8, so a class with every non-ASCII character needs no decoding.
 
-use std::iter::once;
-
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
+use regex_automata::MatchKind;
+use regex_automata::hybrid::dfa::DFA;
 use regex_automata::nfa::thompson::{BuildError, Builder, NFA, Transition};
 use regex_automata::util::look::Look;
 use regex_automata::util::primitives::StateID;
@@ -18,6 +18,8 @@ pub(crate) type Bytes = Vec<(u8, u8)>;
 
 /// How many leading steps atoms may share; it bounds the recursion.
 const MAX_SHARED_STEPS: usize = 200;
+/// The most bytes of states for one pattern. It is regex-automata's own default.
+const DFA_CACHE_BYTES: usize = 2 << 20;
 const WITHIN_LIMITS: &str = "the limits on rules keep an NFA's states countable";
 
 /// An NFA that, run from the start of a URL, reaches its match state if the search succeeds.
@@ -32,6 +34,16 @@ pub(crate) fn search_nfa(expr: &Expr) -> NFA {
         Ok(compiler.builder.build(start, start)?)
     };
     build().expect(WITHIN_LIMITS)
+}
+
+/// A lazy DFA for a regular search, to be run anchored at the start of the URL.
+pub(crate) fn lazy_dfa(expr: &Expr) -> DFA {
+    let config = DFA::config()
+        .match_kind(MatchKind::All)
+        .cache_capacity(DFA_CACHE_BYTES)
+        .skip_cache_capacity_check(true);
+    let built = DFA::builder().configure(config).build_from_nfa(search_nfa(expr));
+    built.expect("an NFA without word boundaries always makes a lazy DFA")
 }
 
 /// One NFA with a pattern for each atom, and the distinct sets of bytes that it tells apart.
@@ -214,7 +226,7 @@ impl Compiler {
 
     fn bytes(&mut self, ranges: &[(u8, u8)], next: StateID) -> Built {
         if self.lines && !self.byte_sets.contains(ranges) {
-            self.byte_sets.extend(once(ranges.to_vec()));
+            self.byte_sets.insert(ranges.to_vec());
         }
         let transition = |&(start, end): &(u8, u8)| Transition { start, end, next };
         Ok(match ranges {

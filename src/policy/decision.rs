@@ -17,8 +17,10 @@ pub type RuleId = u32;
     Hash,
     Serialize,
     Deserialize,
-    clap::ValueEnum,
+    strum::EnumMessage,
+    strum::VariantArray,
 )]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     /// Fetched and indexed.
@@ -59,8 +61,21 @@ impl std::fmt::Display for Verdict {
 }
 
 /// Why a URL got its verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Cause {
     /// A rule's own action.
@@ -80,17 +95,9 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// The cause in a few words.
-    pub fn words(self) -> &'static str {
-        match self {
-            Cause::Rule => "by rule",
-            Cause::Default => "no rule matched",
-            Cause::ComplexUrl => "complex URL",
-            Cause::Aspx => "ASPX page",
-            Cause::Query => "URL with a query",
-            Cause::Unparsable => "the crawler cannot parse it",
-            Cause::OtherHost => "other host, which no robots file is of",
-        }
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 }
 
@@ -153,23 +160,6 @@ pub struct Settings {
     pub embed_body: bool,
 }
 
-impl std::fmt::Display for Settings {
-    /// Lists what differs from the default.
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let labelled =
-            |label, value: &Option<String>| value.as_ref().map(|value| format!("{label} {value}"));
-        let parts = [
-            (self.auth != Auth::Default).then(|| format!("{} authentication", self.auth.name())),
-            labelled("account", &self.account),
-            self.crawl_as_http.then(|| "crawled as HTTP".to_owned()),
-            labelled("content class", &self.content_class),
-            labelled("security trimmer", &self.security_trimmer),
-            self.embed_body.then(|| "body embedded".to_owned()),
-        ];
-        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
-    }
-}
-
 /// What a rule set says about a URL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -180,7 +170,7 @@ pub struct Decision {
     pub verdict: Verdict,
     /// Why.
     pub cause: Cause,
-    /// An index into [`RuleBook::settings`](super::RuleBook::settings).
+    /// An index into [`RuleBook::settings`](crate::RuleBook::settings).
     pub settings: u32,
 }
 

@@ -1,11 +1,12 @@
 //! What it means that some patterns match: clauses in stages, and the decisions that they give.
 
-mod book;
+mod clause;
 mod decision;
 mod facts;
 mod stages;
 
-pub use book::{Lint, Rule, RuleBook, Source};
+pub(crate) use clause::{Clause, Condition};
 pub use decision::{Auth, Cause, Decision, RuleId, Settings, Verdict};
-pub(crate) use facts::Fact;
-pub(crate) use stages::{Clause, Condition, Policy};
+pub(crate) use facts::FactTest;
+pub use facts::Facts;
+pub(crate) use stages::{Order, Policy, Stage};

@@ -6,60 +6,33 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::clause::{Clause, Condition};
 use super::{Decision, RuleId, Verdict};
 use crate::pattern::{Answer, Hit, PatternId};
+use crate::url::SharedNormalizer;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Condition {
-    pub pattern: PatternId,
-    /// Whether the pattern must match, or must not.
-    pub wanted: bool,
+/// One list of rules. A chain has a stage for each of its files.
+#[derive(Clone)]
+pub(crate) struct Stage {
+    /// Its clauses in the order that they are tried. The last has no conditions.
+    pub clauses: Range<usize>,
+    pub order: Order,
+    /// How URLs are respelt before its rules see them.
+    pub normalizer: Option<SharedNormalizer>,
 }
 
-impl Condition {
-    /// `hits` is sorted. `None` if the pattern only may match.
-    pub fn holds(self, hits: &[Hit]) -> Option<bool> {
-        match hits.binary_search_by_key(&self.pattern, |hit| hit.pattern()) {
-            Ok(at) if !hits[at].is_certain() => None,
-            found => Some(found.is_ok() == self.wanted),
-        }
-    }
-}
-
-impl std::ops::Not for Condition {
-    type Output = Condition;
-
-    fn not(self) -> Condition {
-        Condition { wanted: !self.wanted, ..self }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Clause {
-    /// All must hold. The clause is filed under the first wanted one, so put the rarest first.
-    pub conditions: Box<[Condition]>,
-    pub decision: Decision,
-}
-
-impl Clause {
-    /// `hits` is sorted.
-    pub fn holds(&self, hits: &[Hit]) -> Answer {
-        let mut answer = Answer::Yes;
-        for condition in &self.conditions {
-            match condition.holds(hits) {
-                None => answer = Answer::Unknown,
-                Some(false) => return Answer::No,
-                Some(true) => {}
-            }
-        }
-        answer
-    }
+/// What the order of the rules in their file means. It shapes advice; the clauses alone decide.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Order {
+    #[default]
+    FirstWins,
+    LastWins,
+    Irrelevant,
 }
 
 pub(crate) struct Policy {
     pub clauses: Vec<Clause>,
-    /// Ranges of clauses. Each ends in one without conditions.
-    pub stages: Vec<Range<usize>>,
+    pub stages: Vec<Stage>,
     /// Each stage's number with each outcome that it can give.
     pub outcomes: BTreeSet<(usize, (Verdict, u32))>,
     /// Each clause after the pattern that it is filed under, sorted; `None` if it wants none.
@@ -67,29 +40,31 @@ pub(crate) struct Policy {
 }
 
 impl Policy {
-    pub fn new(clauses: Vec<Clause>, stages: Vec<Range<usize>>) -> Policy {
+    pub fn new(clauses: Vec<Clause>, stages: Vec<Stage>) -> Policy {
         let key = |clause: &Clause| clause.conditions.iter().find(|c| c.wanted).map(|c| c.pattern);
         let mut filed: Vec<_> = clauses.iter().map(key).zip(0..).collect();
         filed.sort_unstable();
-        let outcomes = stages.iter().enumerate().flat_map(|(stage, range)| {
-            clauses[range.clone()].iter().map(move |clause| (stage, clause.decision.outcome()))
-        });
-        let outcomes = outcomes.fold(BTreeSet::new(), |mut set, outcome| {
-            set.insert(outcome);
-            set
-        });
+        let mut outcomes = BTreeSet::new();
+        for (number, stage) in stages.iter().enumerate() {
+            debug_assert!(clauses[stage.clauses.end - 1].conditions.is_empty());
+            for clause in &clauses[stage.clauses.clone()] {
+                outcomes.insert((number, clause.decision.outcome()));
+            }
+        }
         Policy { clauses, stages, outcomes, filed }
     }
 
     pub fn stage_of(&self, clause: usize) -> usize {
-        self.stages.partition_point(|stage| stage.end <= clause)
+        self.stages.partition_point(|stage| stage.clauses.end <= clause)
     }
 
     /// The clauses of each of `count` rules.
     pub fn by_rule(&self, count: usize) -> Vec<Vec<usize>> {
         let mut by_rule = vec![Vec::new(); count];
         for (at, clause) in self.clauses.iter().enumerate() {
-            clause.decision.rule.into_iter().for_each(|rule| by_rule[rule as usize - 1].push(at));
+            if let Some(rule) = clause.decision.rule {
+                by_rule[rule as usize - 1].push(at);
+            }
         }
         by_rule
     }
@@ -97,7 +72,7 @@ impl Policy {
     /// The same policy over patterns with new ids.
     pub fn renumbered(&self, ids: &[PatternId]) -> Policy {
         let renumber = |condition: &Condition| Condition {
-            pattern: ids[condition.pattern as usize],
+            pattern: ids[condition.pattern.index()],
             ..*condition
         };
         let clauses = self.clauses.iter().map(|clause| Clause {
@@ -124,27 +99,32 @@ impl Policy {
     }
 
     pub fn decide(&self, holding: &[(usize, bool)]) -> Decision {
-        let decisions = self.stages.iter().map(|stage| {
-            let mut doubtful = Vec::new();
-            for &(at, sure) in holding.iter().filter(|(at, _)| stage.contains(at)) {
-                let decision = self.clauses[at].decision;
-                if sure {
-                    let rival = doubtful
-                        .into_iter()
-                        .find(|rival: &Decision| rival.verdict != decision.verdict);
-                    return rival.map_or(decision, |rival| Decision {
-                        verdict: Verdict::Unknown,
-                        settings: 0,
-                        ..rival
-                    });
-                }
-                doubtful.push(decision);
-            }
-            unreachable!("a stage ends in a clause that always holds")
-        });
+        self.deciding_stage(holding).1
+    }
+
+    /// The number of the stage that decides, and its decision.
+    pub fn deciding_stage(&self, holding: &[(usize, bool)]) -> (usize, Decision) {
+        let decisions = self.stages.iter().map(|stage| self.decide_in(stage, holding)).enumerate();
         decisions
-            .reduce(|best, next| if Policy::rank(next) > Policy::rank(best) { next } else { best })
+            .reduce(
+                |best, next| if Policy::rank(next.1) > Policy::rank(best.1) { next } else { best },
+            )
             .expect("a policy has a stage")
+    }
+
+    /// The first clause that surely holds decides, unless an earlier one with another verdict may hold.
+    fn decide_in(&self, stage: &Stage, holding: &[(usize, bool)]) -> Decision {
+        let own = || holding.iter().filter(|(at, _)| stage.clauses.contains(at));
+        let sure = own()
+            .find(|(_, is_sure)| *is_sure)
+            .expect("a stage ends in a clause that always holds");
+        let decision = self.clauses[sure.0].decision;
+        let mut doubtful =
+            own().take_while(|(_, is_sure)| !is_sure).map(|&(at, _)| self.clauses[at].decision);
+        match doubtful.find(|rival| rival.verdict != decision.verdict) {
+            Some(rival) => Decision { verdict: Verdict::Unknown, settings: 0, ..rival },
+            None => decision,
+        }
     }
 
     /// What the verdict hangs on: in each stage, the open conditions and the verdict of each clause that may win.

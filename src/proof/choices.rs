@@ -47,7 +47,8 @@ impl Choices {
             }
         };
         let Policy { clauses, stages, .. } = &*compiled.policies[policy];
-        let gather = || stages[stage].clone().filter(|&at| allows(clauses[at].decision)).collect();
+        let gather =
+            || stages[stage].clauses.clone().filter(|&at| allows(clauses[at].decision)).collect();
         self.0.entry((policy, stage, choice)).or_insert_with(gather).clone()
     }
 }

@@ -1,4 +1,4 @@
-//! Holds findings to all that is known of the rule file, beyond the one reading that was proved.
+//! Holds conclusions to all that is known of the rule file, beyond the one reading that was proved.
 //!
 //! "Redundant" tells the user that a line can go. That is withdrawn where another crawler or content
 //! source needs the line, where the file means something else without it, and where an export
@@ -6,39 +6,39 @@
 
 use foldhash::HashMap;
 
+use super::conclusion::{Conclusion, KeptBecause, Proof, Proviso};
 use super::settle::{needed_among, settle};
-use super::{Finding, Proof};
 use crate::classify::CompiledRules;
 use crate::dialects::Rules;
 use crate::engine::Tuning;
 use crate::policy::RuleId;
 
-/// A finding for each rule, in the order of their ids.
-pub(crate) fn findings(compiled: &CompiledRules, rules: &Rules) -> Vec<Finding> {
-    let mut findings = settle(compiled, rules);
-    if findings.iter().any(Finding::can_go) {
-        keep_for_others(rules, &mut findings);
+/// A conclusion for each rule, in the order of their ids.
+pub(crate) fn conclusions(compiled: &CompiledRules, rules: &Rules) -> Vec<Conclusion> {
+    let mut conclusions = settle(compiled, rules);
+    if conclusions.iter().any(Conclusion::can_go) {
+        keep_for_others(rules, &mut conclusions);
     }
-    state_conditions(rules, &mut findings);
-    for block in &rules.traits.blocks {
+    state_conditions(rules, &mut conclusions);
+    for block in &rules.caveats.blocks {
         let indexes = || block.rules.iter().map(|&id| id as usize - 1);
-        if indexes().all(|index| findings[index].can_go()) {
-            let most_useful = indexes().rev().max_by_key(|&index| findings[index].proof);
-            let finding = &mut findings[most_useful.expect("a block has a rule")];
-            finding.keep(format!("it cannot simply be deleted: {}", block.reason));
+        if indexes().all(|index| conclusions[index].can_go()) {
+            let most_useful = indexes().rev().max_by_key(|&index| conclusions[index].proof);
+            let conclusion = &mut conclusions[most_useful.expect("a block has a rule")];
+            conclusion.keep(KeptBecause::LastOfBlock(block.reason.to_owned()));
         }
     }
-    findings
+    conclusions
 }
 
 /// Keeps the lines that another crawler or content source needs.
-fn keep_for_others(rules: &Rules, findings: &mut [Finding]) {
+fn keep_for_others(rules: &Rules, conclusions: &mut [Conclusion]) {
     // A rule is known by its place, since each crawler numbers only its own lines.
     let place = |rules: &Rules, index: usize| {
         let start = rules.written[index].extent.as_ref().map(|extent| extent.start);
         (rules.book.rules[index].source.clone(), start)
     };
-    let can_go = (0..findings.len()).filter(|&index| findings[index].can_go());
+    let can_go = (0..conclusions.len()).filter(|&index| conclusions[index].can_go());
     let mut can_go: HashMap<_, _> = can_go.map(|index| (place(rules, index), index)).collect();
     let read = rules.each_other_reading(|audience, other| {
         let place_of = |id: RuleId| place(other, id as usize - 1);
@@ -51,33 +51,28 @@ fn keep_for_others(rules: &Rules, findings: &mut [Finding]) {
         }
         for id in needed_among(&CompiledRules::new(&[other], Tuning::default()), other, shared) {
             if let Some(own) = can_go.remove(&place_of(id)) {
-                findings[own].keep(format!("{audience} may need it"));
+                conclusions[own].keep(KeptBecause::NeededBy(audience.clone()));
             }
         }
     });
     if let Err(error) = read {
         for index in can_go.into_values() {
-            findings[index].keep(format!("others may need it, which is not known since {error}"));
+            conclusions[index].keep(KeptBecause::OthersUnknown(error.to_string()));
         }
     }
 }
 
-fn state_conditions(rules: &Rules, findings: &mut [Finding]) {
-    let unstated = &rules.traits.unstated;
-    for (rule, finding) in rules.book.rules.iter().zip(findings) {
-        if finding.proof == Some(Proof::Redundant)
+fn state_conditions(rules: &Rules, conclusions: &mut [Conclusion]) {
+    let unstated = &rules.caveats.unstated;
+    let names = |columns: &[&str]| columns.iter().map(|&name| name.to_owned()).collect();
+    for (rule, conclusion) in rules.book.rules.iter().zip(conclusions) {
+        if conclusion.proof == Some(Proof::Redundant)
             && rule.action.is_fetched()
             && !unstated.outcome.is_empty()
         {
-            finding.keep(format!(
-                "it may differ from the other rules in {}, which the export lacks",
-                unstated.outcome.join(", ")
-            ));
-        } else if finding.proof.is_some_and(Proof::can_go) && !unstated.matching.is_empty() {
-            finding.condition = Some(format!(
-                "if {} would be False for every rule, which the export does not show",
-                unstated.matching.join(" and ")
-            ));
+            conclusion.keep(KeptBecause::MissingColumns(names(&unstated.outcome)));
+        } else if conclusion.proof.is_some_and(Proof::can_go) && !unstated.matching.is_empty() {
+            conclusion.condition = Some(Proviso::ColumnsAreFalse(names(&unstated.matching)));
         }
     }
 }

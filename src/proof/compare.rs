@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::budget::Effort;
 use super::choices::{Choice, Choices};
-use super::solver::{Demand, Doubt, Solution, Solver, Witness};
+use super::conclusion::Doubt;
+use super::solver::{Demand, Solution, Solver, Witness};
 use crate::classify::CompiledRules;
 use crate::dialects::Rules;
 use crate::policy::{Decision, Verdict};
@@ -198,7 +199,7 @@ impl Comparer<'_> {
 
     /// A reason why the rules may differ although no case shows it.
     fn blind_spot(&mut self, changed: &[(usize, usize)]) -> Option<Unproved> {
-        let [old, new] = self.sets.map(|rules| &rules.traits);
+        let [old, new] = self.sets.map(|rules| &rules.caveats);
         if old.unread != new.unread {
             return Some(Unproved::Unknowable);
         }
@@ -211,13 +212,13 @@ impl Comparer<'_> {
         }
         // Includes that look alike may differ in a missing column, so no URL may move between them.
         let [lacked_before, lacked_after] =
-            [old, new].map(|traits| !traits.unstated.outcome.is_empty());
+            [old, new].map(|caveats| !caveats.unstated.outcome.is_empty());
         let moves_include = |&(side, clause): &(usize, usize)| {
             let decision = self.compiled.policies[side].clauses[clause].decision;
             let case = self.winning(side, clause);
             decision.verdict.is_fetched() && !matches!(self.solve(&case), Solution::Impossible(_))
         };
-        let lacks_matching = [old, new].iter().any(|traits| !traits.unstated.matching.is_empty());
+        let lacks_matching = [old, new].iter().any(|caveats| !caveats.unstated.matching.is_empty());
         let is_open = lacks_matching
             || lacked_before != lacked_after
             || (lacked_before && changed.iter().any(moves_include));

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::choices::{Choice, Choices};
-use super::solver::{Demand, Doubt, Solution, Solver, Witness};
+use super::conclusion::{Death, Doubt};
+use super::solver::{Demand, Solution, Solver, Witness};
 use crate::classify::CompiledRules;
 use crate::dialects::Rules;
 use crate::pattern::Expr;
@@ -146,7 +147,7 @@ impl<'p> Prover<'p> {
         cover.sort_by_key(|&rule| self.clauses_of(rule)[0]);
         let own = self.clauses_of(id);
         let stage = policy.stage_of(own[0]);
-        let is_own_stage = |at: usize| policy.stages[stage].contains(&at);
+        let is_own_stage = |at: usize| policy.stages[stage].clauses.contains(&at);
         let is_overruled = blockers.iter().any(|&(_, at)| !is_own_stage(at));
         // To leave out a lenient rule of another stage would let a stricter one in, or its default.
         let weakest = own.iter().map(|&at| Policy::rank(policy.clauses[at].decision)).min();
@@ -243,12 +244,12 @@ impl<'p> Prover<'p> {
         }
     }
 
-    pub fn cause_of_death(&mut self, id: RuleId) -> &'p str {
-        if let Some(reason) = self.rules.traits.never_applied.get(&id) {
-            return reason;
+    pub fn cause_of_death(&mut self, id: RuleId) -> Death {
+        if let Some(reason) = self.rules.caveats.never_applied.get(&id) {
+            return Death::NeverApplied(Some(reason.clone()));
         }
         let Some(&clause) = self.clauses_of(id).last() else {
-            return "the crawler never applies it";
+            return Death::NeverApplied(None);
         };
         let conditions = &self.policy.clauses[clause].conditions;
         let is_hopeless = |solver: &mut Solver, condition| {
@@ -257,26 +258,26 @@ impl<'p> Prover<'p> {
         let Some(condition) =
             conditions.iter().find(|&&condition| is_hopeless(&mut self.solver, condition))
         else {
-            return "no URL meets both its pattern and its host or other conditions";
+            return Death::ConditionsConflict;
         };
-        let pattern = &self.solver.compiled.matcher.patterns()[condition.pattern as usize];
+        let pattern = &self.solver.compiled.matcher.patterns()[condition.pattern.index()];
         let items = pattern.expr.items();
         let has_text = |items: &[Expr]| items.iter().any(|item| item.width().0 > 0);
         if items.iter().position(|item| *item == Expr::End).is_some_and(|at| has_text(&items[at..]))
         {
-            r"it needs text after `$`, which is the end of the URL; a dollar sign is `\$`"
+            Death::TextAfterEnd
         } else if items
             .iter()
             .rposition(|item| *item == Expr::Start)
             .is_some_and(|at| has_text(&items[..at]))
         {
-            "it needs text before `^`, which is the start of the URL"
+            Death::TextBeforeStart
         } else if pattern.expr.has(|part| *part == Expr::never()) {
-            "it needs something that the crawler never shows to this rule, such as a query or a capital letter"
-        } else if pattern.view.is_some() {
-            "no address has this form once the crawler has normalised it"
+            Death::NeverShown
+        } else if pattern.normalizer.is_some() {
+            Death::NormalizedAway
         } else {
-            "no URL has this form: a URL starts with a scheme, holds no control character and does not end in a space"
+            Death::NoSuchUrl
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Finding, compare};
+use super::compare;
 use crate::classify::CompiledRules;
-use crate::dialects::{RuleFile, RuleOptions, Rules, without};
+use crate::dialects::{RuleFile, Rules};
 use crate::engine::Tuning;
 use crate::error::Result;
 use crate::policy::RuleId;
@@ -13,7 +13,7 @@ use crate::policy::RuleId;
 /// The file in its own format and encoding, and the rules left out of it.
 ///
 /// The result is read back and compared with the original, for everyone who shares its rules.
-pub(crate) fn pruned(rules: &Rules, findings: &[&Finding]) -> Result<(Vec<u8>, Vec<RuleId>)> {
+pub(crate) fn pruned(rules: &Rules, can_go: &[bool]) -> Result<(Vec<u8>, Vec<RuleId>)> {
     let file = &*rules.file;
     if file.path.is_dir() {
         return Err(
@@ -22,9 +22,9 @@ pub(crate) fn pruned(rules: &Rules, findings: &[&Finding]) -> Result<(Vec<u8>, V
     }
     let mut cuts = BTreeMap::new();
     let mut needed = Vec::new();
-    for ((rule, written), finding) in rules.book.rules.iter().zip(&rules.written).zip(findings) {
+    for ((rule, written), &can_go) in rules.book.rules.iter().zip(&rules.written).zip(can_go) {
         match &written.extent {
-            Some(extent) if rule.source.file == file.name && finding.can_go() => {
+            Some(extent) if rule.source.file == file.name && can_go => {
                 cuts.insert(extent.start, (extent.clone(), rule.id));
             }
             Some(extent) if rule.source.file == file.name => needed.push(extent.start),
@@ -36,8 +36,8 @@ pub(crate) fn pruned(rules: &Rules, findings: &[&Finding]) -> Result<(Vec<u8>, V
         cuts.remove(&start);
     }
 
-    let extents = cuts.values().map(|(extent, _)| extent.clone());
-    let bytes = file.encode(&without(file, rules.book.dialect, extents));
+    let extents: Vec<_> = cuts.values().map(|(extent, _)| extent.clone()).collect();
+    let bytes = file.encode(&rules.text_without(&extents));
     if !cuts.is_empty() {
         let shorter = Arc::new(RuleFile::new(&file.path, &bytes));
         verify(rules, &shorter)?;
@@ -51,8 +51,7 @@ pub(crate) fn pruned(rules: &Rules, findings: &[&Finding]) -> Result<(Vec<u8>, V
 }
 
 fn verify(before: &Rules, shorter: &Arc<RuleFile>) -> Result<()> {
-    let options = RuleOptions { dialect: Some(before.book.dialect), ..before.options.clone() };
-    let sets = [before, &Rules::read(shorter.clone(), &options)?];
+    let sets = [before, &before.read_alike(shorter.clone(), before.options.clone())?];
     if compare(&CompiledRules::new(&sets, Tuning::default()), sets).holds_as_read() {
         Ok(())
     } else {

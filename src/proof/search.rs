@@ -17,8 +17,7 @@ use regex_automata::util::look::Look;
 use regex_automata::util::primitives::StateID;
 use regex_automata::util::start;
 
-use crate::engine::lazy_dfa;
-use crate::pattern::{Expr, search_nfa};
+use crate::pattern::{Expr, lazy_dfa, search_nfa};
 
 /// The bytes to try first.
 const READABLE: &[u8] = b"abcdefghijklmnopqrstuvwxyz0123456789-_/.=&?:~LEPRXISM";
@@ -297,7 +296,7 @@ fn distinct_bytes(wanted: &[&Wanted], unwanted: &[Unwanted]) -> Vec<u8> {
     (1..256).for_each(|byte| kinds[byte] += kinds[byte - 1]);
     let mut taken = [false; 256];
     let by_readability =
-        READABLE.iter().copied().chain(b'!'..=b'~').chain([b' ']).chain(0x80..=0xff);
+        READABLE.iter().copied().chain(b'!'..=b'~').chain(*b" ").chain(0x80..=0xff);
     by_readability
         .filter(|&byte| !std::mem::replace(&mut taken[kinds[byte as usize] as usize], true))
         .collect()

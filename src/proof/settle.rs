@@ -8,20 +8,20 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::budget::Effort;
+use super::conclusion::{Advice, Conclusion, Doubt, Proof, Reason, StandIn};
 use super::prover::{Blockers, Goal, Prover};
-use super::solver::{Doubt, Solution, Witness};
-use super::{Finding, Proof};
+use super::solver::{Solution, Witness};
 use crate::classify::CompiledRules;
-use crate::dialects::{Order, Rules};
-use crate::policy::{Policy, RuleId};
+use crate::dialects::Rules;
+use crate::policy::{Order, Policy, RuleId};
 
-/// A finding for each rule, in the order of their ids, under the options that the rules were read with.
-pub(super) fn settle(compiled: &CompiledRules, rules: &Rules) -> Vec<Finding> {
+/// A conclusion for each rule, in the order of their ids, under the options that the rules were read with.
+pub(super) fn settle(compiled: &CompiledRules, rules: &Rules) -> Vec<Conclusion> {
     let mut settler = Settler::new(compiled, rules);
     settler.find_unreachable((1..=rules.book.rules.len() as RuleId).collect());
     settler.find_redundant();
     settler.find_examples();
-    settler.findings
+    settler.conclusions
 }
 
 /// Those of the rules `ids` that are not proved to be needless, when all other rules stay.
@@ -33,7 +33,7 @@ pub(super) fn needed_among(
     let mut settler = Settler::new(compiled, rules);
     settler.find_unreachable(ids.clone());
     settler.find_redundant();
-    ids.retain(|&id| !settler.finding(id).can_go());
+    ids.retain(|&id| !settler.conclusion(id).can_go());
     ids
 }
 
@@ -68,7 +68,7 @@ fn duplicates(policy: &Policy, count: usize) -> Vec<(RuleId, Vec<RuleId>)> {
     let mut originals = vec![Some(Vec::new()); count];
     for stage in &policy.stages {
         let mut first = HashMap::default();
-        for clause in &policy.clauses[stage.clone()] {
+        for clause in &policy.clauses[stage.clauses.clone()] {
             let Some(id) = clause.decision.rule else { continue };
             let original = *first.entry(&clause.conditions).or_insert(id);
             match &mut originals[id as usize - 1] {
@@ -84,21 +84,22 @@ fn duplicates(policy: &Policy, count: usize) -> Vec<(RuleId, Vec<RuleId>)> {
 
 struct Settler<'p> {
     prover: Prover<'p>,
-    findings: Vec<Finding>,
+    conclusions: Vec<Conclusion>,
 }
 
 impl<'p> Settler<'p> {
     fn new(compiled: &'p CompiledRules, rules: &'p Rules) -> Settler<'p> {
-        let findings = vec![Finding::default(); rules.book.rules.len()];
-        Settler { prover: Prover::new(compiled, 0, rules), findings }
+        let conclusions = vec![Conclusion::default(); rules.book.rules.len()];
+        Settler { prover: Prover::new(compiled, 0, rules), conclusions }
     }
 
-    fn finding(&mut self, id: RuleId) -> &mut Finding {
-        &mut self.findings[id as usize - 1]
+    fn conclusion(&mut self, id: RuleId) -> &mut Conclusion {
+        &mut self.conclusions[id as usize - 1]
     }
 
     fn with_proof(&self, proof: Proof) -> Vec<RuleId> {
-        let ids = (1..).zip(&self.findings).filter(|(_, finding)| finding.proof == Some(proof));
+        let ids =
+            (1..).zip(&self.conclusions).filter(|(_, conclusion)| conclusion.proof == Some(proof));
         ids.map(|(id, _)| id).collect()
     }
 
@@ -122,12 +123,12 @@ impl<'p> Settler<'p> {
     }
 
     fn find_unreachable(&mut self, mut ids: Vec<RuleId>) {
-        let duplicates = duplicates(self.prover.policy, self.findings.len());
+        let duplicates = duplicates(self.prover.policy, self.conclusions.len());
         ids.sort_by_key(|id| duplicates.binary_search_by_key(id, |(id, _)| *id).is_err());
         self.in_two_rounds(ids, 50, Self::reach);
         for (id, originals) in duplicates {
-            if self.finding(id).proof == Some(Proof::Undecided) {
-                *self.finding(id) = self.shadowed(id, originals);
+            if self.conclusion(id).proof == Some(Proof::Undecided) {
+                *self.conclusion(id) = self.shadowed(id, originals);
             }
         }
     }
@@ -150,33 +151,33 @@ impl<'p> Settler<'p> {
             }
             solution => solution,
         };
-        let mut finding = Finding::default();
+        let mut conclusion = Conclusion::default();
         let mut doubt = None;
         match solution {
             Solution::Found(witness) => {
-                finding.proof = Some(Proof::Live);
-                (finding.example, finding.example_hop_path) = self.shown(witness);
+                conclusion.proof = Some(Proof::Live);
+                (conclusion.example, conclusion.example_hop_path) = self.shown(witness);
             }
             Solution::Undecided(why) => {
-                finding.proof = Some(Proof::Undecided);
-                finding.reason = Some(why.words().to_owned());
+                conclusion.proof = Some(Proof::Undecided);
+                conclusion.reason = Some(Reason::Undecided(why));
                 doubt = Some(why);
             }
             Solution::Impossible(blockers) => match prover.matches(id, Goal::Proof) {
                 Solution::Impossible(_) => {
-                    finding.proof = Some(Proof::Dead);
-                    finding.reason = Some(prover.cause_of_death(id).to_owned());
+                    conclusion.proof = Some(Proof::Dead);
+                    conclusion.reason = Some(Reason::Dead(prover.cause_of_death(id)));
                 }
                 matched => {
                     let cover = prover.cover(id, &blockers);
-                    finding = self.shadowed(id, cover);
+                    conclusion = self.shadowed(id, cover);
                     if let Solution::Undecided(why) = matched {
                         doubt = Some(why);
                     }
                 }
             },
         }
-        *self.finding(id) = finding;
+        *self.conclusion(id) = conclusion;
         doubt
     }
 
@@ -195,32 +196,30 @@ impl<'p> Settler<'p> {
         rivals
     }
 
-    /// The finding for a rule whose URLs those of `cover` take. The first of them is tried first.
-    fn shadowed(&self, id: RuleId, mut cover: Vec<RuleId>) -> Finding {
+    /// The conclusion for a rule whose URLs those of `cover` take. The first of them is tried first.
+    fn shadowed(&self, id: RuleId, mut cover: Vec<RuleId>) -> Conclusion {
         let Prover { policy, rules, .. } = self.prover;
         let rivals = self.rivals(id, &cover);
         let own_stage = policy.stage_of(self.prover.clauses_of(id)[0]);
         let is_overruled = rivals.iter().any(|&rival| policy.stage_of(rival) != own_stage);
         let first = cover.first().filter(|_| !rivals.is_empty()).map(|&rule| rules.book.rule(rule));
-        let fix = match (first, rules.traits.orders[own_stage]) {
+        let fix = match (first, policy.stages[own_stage].order) {
             (Some(first), Order::FirstWins) if !is_overruled => {
-                format!("move it above rule {} ({}), or delete it", first.id, first.source)
+                Advice::MoveAbove(first.id, first.source.clone())
             }
             (Some(first), Order::LastWins) if !is_overruled => {
-                format!("move it below rule {} ({}), or delete it", first.id, first.source)
+                Advice::MoveBelow(first.id, first.source.clone())
             }
-            (Some(first), _) => {
-                format!("narrow rule {} ({}), or delete this one", first.id, first.source)
-            }
-            (None, _) => "delete it".to_owned(),
+            (Some(first), _) => Advice::Narrow(first.id, first.source.clone()),
+            (None, _) => Advice::Delete,
         };
         cover.sort_unstable();
-        Finding {
+        Conclusion {
             proof: Some(Proof::Shadowed),
             covered_by: cover,
             action_differs: !rivals.is_empty(),
             fix: Some(fix),
-            ..Finding::default()
+            ..Conclusion::default()
         }
     }
 
@@ -234,9 +233,9 @@ impl<'p> Settler<'p> {
     }
 
     fn need(&mut self, id: RuleId) -> Option<Doubt> {
-        let Settler { prover, findings } = self;
-        let finding = |rule: RuleId| &findings[rule as usize - 1];
-        let is_gone = |rule| finding(rule).proof.is_some_and(Proof::can_go);
+        let Settler { prover, conclusions } = self;
+        let conclusion = |rule: RuleId| &conclusions[rule as usize - 1];
+        let is_gone = |rule| conclusion(rule).proof.is_some_and(Proof::can_go);
         let (is_only_stage, by_rule) = (prover.policy.stages.len() == 1, prover.by_rule());
         // A shadowed rule cannot take over from a clause if rules that stay take all its URLs before that.
         let is_hidden = |rule, clause| {
@@ -244,23 +243,22 @@ impl<'p> Settler<'p> {
                 !is_gone(cover)
                     && by_rule[cover as usize - 1].last().is_some_and(|&last| last < clause)
             };
-            let Finding { proof, covered_by, .. } = finding(rule);
+            let Conclusion { proof, covered_by, .. } = conclusion(rule);
             is_only_stage && *proof == Some(Proof::Shadowed) && covered_by.iter().all(stays_before)
         };
         match prover.is_needed(id, &is_gone, &is_hidden) {
-            Solution::Found(_) => self.finding(id).reason = None,
-            Solution::Impossible(blockers) => *self.finding(id) = self.needless(id, &blockers),
+            Solution::Found(_) => self.conclusion(id).reason = None,
+            Solution::Impossible(blockers) => *self.conclusion(id) = self.needless(id, &blockers),
             Solution::Undecided(doubt) => {
-                self.finding(id).reason =
-                    Some(format!("whether it is redundant is open: {}", doubt.words()));
+                self.conclusion(id).reason = Some(Reason::RedundancyOpen(doubt));
                 return Some(doubt);
             }
         }
         None
     }
 
-    /// The finding for a rule that can go although it wins its stage.
-    fn needless(&mut self, id: RuleId, blockers: &Blockers) -> Finding {
+    /// The conclusion for a rule that can go although it wins its stage.
+    fn needless(&mut self, id: RuleId, blockers: &Blockers) -> Conclusion {
         let prover = &mut self.prover;
         if prover.policy.stages.len() > 1
             && let Solution::Impossible(blockers) = prover.decides(id, &|_| false, Goal::Proof)
@@ -269,18 +267,18 @@ impl<'p> Settler<'p> {
             return self.shadowed(id, cover);
         }
         let covered_by = prover.other_rules(id, blockers);
-        let reason = if covered_by.is_empty() {
-            "its URLs get the same outcome by default"
+        let stand_in = if covered_by.is_empty() {
+            StandIn::Default
         } else if blockers.iter().any(|&(_, at)| prover.rule_of(at).is_none()) {
-            "its URLs get the same outcome from other rules or by default"
+            StandIn::RulesOrDefault
         } else {
-            "its URLs get the same outcome from other rules"
+            StandIn::Rules
         };
-        Finding {
+        Conclusion {
             proof: Some(Proof::Redundant),
             covered_by,
-            reason: Some(reason.to_owned()),
-            ..std::mem::take(self.finding(id))
+            reason: Some(Reason::Redundant(stand_in)),
+            ..std::mem::take(self.conclusion(id))
         }
     }
 
@@ -288,7 +286,7 @@ impl<'p> Settler<'p> {
         self.prover.solver.effort = Effort::Example;
         for id in self.with_proof(Proof::Shadowed) {
             // The best example is one that a rule with another outcome takes.
-            let rivals = self.rivals(id, &self.findings[id as usize - 1].covered_by);
+            let rivals = self.rivals(id, &self.conclusions[id as usize - 1].covered_by);
             let prover = &mut self.prover;
             let goals = [Goal::Example, Goal::Proof];
             let taken = rivals
@@ -298,8 +296,8 @@ impl<'p> Settler<'p> {
                 taken.or_else(|| goals.iter().find_map(|&goal| prover.matches(id, goal).witness()));
             if let Some(lost) = lost {
                 let shown = self.shown(lost);
-                let finding = self.finding(id);
-                (finding.lost_example, finding.example_hop_path) = shown;
+                let conclusion = self.conclusion(id);
+                (conclusion.lost_example, conclusion.example_hop_path) = shown;
             }
         }
         for id in [self.with_proof(Proof::Live), self.with_proof(Proof::Redundant)].concat() {
@@ -313,8 +311,8 @@ impl<'p> Settler<'p> {
             }
             if let Some(example) = example {
                 let shown = self.shown(example);
-                let finding = self.finding(id);
-                (finding.example, finding.example_hop_path) = shown;
+                let conclusion = self.conclusion(id);
+                (conclusion.example, conclusion.example_hop_path) = shown;
             }
         }
     }

@@ -10,10 +10,13 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::budget::{Budget, Effort};
+use super::conclusion::Doubt;
 use super::search::{Found, Unwanted, Wanted, find};
 use crate::classify::{CompiledRules, Evaluator};
-use crate::pattern::{Bound, Expr, Hit, PatternId, View, regex, url_syntax};
-use crate::policy::{Condition, Fact};
+use crate::pattern::required::Required;
+use crate::pattern::{Bound, Expr, Hit, PatternId, regex, url_syntax};
+use crate::policy::{Condition, FactTest, Facts};
+use crate::url::SharedNormalizer;
 
 /// What a backtracking match that runs out of its own budget costs here.
 const FAILED_BACKTRACKING_STEPS: usize = 10_000_000;
@@ -54,25 +57,6 @@ pub(super) enum Solution {
     Undecided(Doubt),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Doubt {
-    Budget,
-    Irregular,
-    Unknowable,
-}
-
-impl Doubt {
-    pub fn words(self) -> &'static str {
-        match self {
-            Doubt::Budget => "the search ran out of budget",
-            Doubt::Irregular => {
-                "it depends on a backreference, on lookaround, or on systems that spell URLs differently"
-            }
-            Doubt::Unknowable => "it depends on a rule that cannot be evaluated",
-        }
-    }
-}
-
 impl Solution {
     pub fn witness(self) -> Option<Witness> {
         if let Solution::Found(witness) = self { Some(witness) } else { None }
@@ -98,8 +82,8 @@ pub(super) struct Solver<'p> {
     /// All URLs, then each of the shapes.
     universes: Vec<Wanted>,
     hop_paths: Wanted,
-    /// For each view, the URLs that it would rewrite. What they become is searched in their place.
-    rewritten: Vec<(&'static View, Option<Unwanted>)>,
+    /// For each normaliser with regular fixed points, the URLs that it changes. What they become is searched in their place.
+    changed: Vec<(&'p SharedNormalizer, Option<Unwanted>)>,
     wanted: HashMap<(PatternId, Bound), Rc<Wanted>>,
     unwanted: HashMap<PatternId, Unwanted>,
     /// By pattern, the text in lower case that its URLs start with.
@@ -110,18 +94,14 @@ pub(super) struct Solver<'p> {
 
 impl<'p> Solver<'p> {
     pub fn new(compiled: &'p CompiledRules) -> Solver<'p> {
-        let rewritten = compiled
-            .matcher
-            .views()
-            .iter()
-            .flatten()
-            .map(|&view| (view, Some(Unwanted::new(&regex::fragment(view.changes)))));
-        let prefix = |expr: &Expr| match expr.items() {
-            [Expr::Start, Expr::Text { text, .. }, ..] => {
-                text.to_ascii_lowercase().into_bytes().into()
-            }
-            _ => Box::default(),
-        };
+        let normalizers = compiled.matcher.normalizers().iter().flatten();
+        let changed = normalizers.filter(|normalizer| normalizer.has_regular_fixed_points()).map(
+            |normalizer| {
+                (normalizer, Some(Unwanted::new(&regex::fragment(&normalizer.changed_urls()))))
+            },
+        );
+        let prefix =
+            |expr: &Expr| Required::of(expr).prefix().to_ascii_lowercase().into_bytes().into();
         Solver {
             compiled,
             evaluator: Evaluator::new(compiled),
@@ -131,7 +111,7 @@ impl<'p> Solver<'p> {
                 .map(|expr| Wanted::new(&expr))
                 .collect(),
             hop_paths: Wanted::new(&regex::fragment(HOP_PATH)),
-            rewritten: rewritten.collect(),
+            changed: changed.collect(),
             wanted: HashMap::default(),
             unwanted: HashMap::default(),
             prefixes: compiled
@@ -211,7 +191,7 @@ impl<'p> Solver<'p> {
             let policy = &self.compiled.policies[demand.policy];
             let mut holding = policy.holding(hits);
             holding.retain(|&(at, _)| {
-                policy.stages[demand.stage].contains(&at) && !(demand.ignores)(at)
+                policy.stages[demand.stage].clauses.contains(&at) && !(demand.ignores)(at)
             });
             holding.truncate(
                 1 + holding
@@ -284,15 +264,15 @@ impl<'p> Solver<'p> {
     fn may_combine(&self, these: &[Condition], those: &[Condition]) -> bool {
         let patterns = self.compiled.matcher.patterns();
         let fit = |a: usize, b: usize| match (&patterns[a].expr, &patterns[b].expr) {
-            _ if patterns[a].view != patterns[b].view => true,
+            _ if patterns[a].normalizer != patterns[b].normalizer => true,
             (Expr::Host(a), Expr::Host(b)) => a.may_meet(b),
             _ => self.prefixes[a].iter().zip(&self.prefixes[b]).all(|(a, b)| a == b),
         };
-        let wanted = |condition: &Condition| condition.wanted.then_some(condition.pattern as usize);
+        let wanted = |condition: &Condition| condition.wanted.then_some(condition.pattern.index());
         those.iter().filter_map(wanted).all(|a| these.iter().filter_map(wanted).all(|b| fit(a, b)))
     }
 
-    fn fact(&self, pattern: PatternId) -> Option<&'p Fact> {
+    fn fact(&self, pattern: PatternId) -> Option<&'p FactTest> {
         self.compiled.facts.iter().find(|(id, _)| *id == pattern).map(|(_, fact)| &**fact)
     }
 
@@ -303,17 +283,17 @@ impl<'p> Solver<'p> {
             match self.fact(condition.pattern) {
                 None => on_url.push((
                     condition,
-                    &self.compiled.matcher.patterns()[condition.pattern as usize].expr,
+                    &self.compiled.matcher.patterns()[condition.pattern.index()].expr,
                 )),
-                Some(Fact::HopPath(expr, _)) => on_hops.push((condition, expr)),
-                Some(Fact::Unknowable) => {}
+                Some(FactTest::HopPath(expr, _)) => on_hops.push((condition, expr)),
+                Some(FactTest::Unknowable) => {}
             }
         }
-        let every_view = self.compiled.matcher.views();
-        let url = match self.text(&on_url, bound, Some(universe), every_view) {
+        let normalizers = self.compiled.matcher.normalizers();
+        let url = match self.text(&on_url, bound, Some(universe), normalizers) {
             Found::Text(url) => url,
-            Found::Nothing if every_view.len() > 1 => {
-                return self.refute_by_view(&on_url, bound, universe);
+            Found::Nothing if normalizers.len() > 1 => {
+                return self.refute_by_normalizer(&on_url, bound, universe);
             }
             Found::Nothing => return Solution::Impossible(BTreeSet::new()),
             Found::OutOfBudget => return Solution::Undecided(Doubt::Budget),
@@ -329,7 +309,7 @@ impl<'p> Solver<'p> {
         }
         let hits = self
             .evaluator
-            .hits_of(url.as_bytes(), Some(hop_path.as_bytes()))
+            .hits_of(url.as_bytes(), Facts::default().with_hop_path(&hop_path))
             .expect("the search yields only URLs");
         let has_failed = |hit: &&Hit| !hit.is_certain() && self.fact(hit.pattern()).is_none();
         let failed = hits.iter().filter(has_failed).count();
@@ -341,19 +321,21 @@ impl<'p> Solver<'p> {
         Solution::Found(Witness { url, hop_path, hits })
     }
 
-    /// No URL that every view leaves alone meets the conditions, but one that some view rewrites still may.
-    /// That is ruled out if the conditions of one view alone cannot be met.
-    fn refute_by_view(
+    /// No URL that every normaliser leaves alone meets the conditions, but one that some normaliser changes still may.
+    /// That is ruled out if the conditions of one normaliser alone cannot be met.
+    fn refute_by_normalizer(
         &mut self,
         conditions: &[(Condition, &Expr)],
         bound: Bound,
         universe: usize,
     ) -> Solution {
         let patterns = self.compiled.matcher.patterns();
-        for &view in self.compiled.matcher.views() {
+        for normalizer in self.compiled.matcher.normalizers() {
             let mut own = conditions.to_vec();
-            own.retain(|(condition, _)| patterns[condition.pattern as usize].view == view);
-            match self.text(&own, bound, Some(universe), &[view]) {
+            own.retain(|(condition, _)| {
+                patterns[condition.pattern.index()].normalizer == *normalizer
+            });
+            match self.text(&own, bound, Some(universe), std::slice::from_ref(normalizer)) {
                 Found::Nothing => return Solution::Impossible(BTreeSet::new()),
                 Found::OutOfBudget => return Solution::Undecided(Doubt::Budget),
                 Found::Text(_) => {}
@@ -362,13 +344,13 @@ impl<'p> Solver<'p> {
         Solution::Undecided(Doubt::Irregular)
     }
 
-    /// A URL of the universe with this number that the `views` leave alone, or else a hop path.
+    /// A URL of the universe with this number that the `normalizers` leave alone, or else a hop path.
     fn text(
         &mut self,
         conditions: &[(Condition, &Expr)],
         bound: Bound,
         universe: Option<usize>,
-        views: &[Option<&View>],
+        normalizers: &[Option<SharedNormalizer>],
     ) -> Found {
         if conditions.is_empty() && universe.is_none() {
             return Found::Text(String::new());
@@ -390,13 +372,15 @@ impl<'p> Solver<'p> {
                 borrowed.push(pattern);
             }
         }
-        for (view, changes) in &mut self.rewritten {
-            unwanted.extend(changes.take_if(|_| views.contains(&Some(*view))));
+        for (normalizer, changes) in &mut self.changed {
+            unwanted.extend(
+                changes.take_if(|_| normalizers.iter().flatten().any(|each| each == *normalizer)),
+            );
         }
         let universe = universe.map_or(&self.hop_paths, |index| &self.universes[index]);
         let wanted: Vec<_> = wanted.iter().map(|wanted| &**wanted).chain([universe]).collect();
         let found = find(&wanted, &mut unwanted, &mut self.budget.question);
-        for (_, changes) in self.rewritten.iter_mut().rev().filter(|(_, lent)| lent.is_none()) {
+        for (_, changes) in self.changed.iter_mut().rev().filter(|(_, lent)| lent.is_none()) {
             *changes = unwanted.pop();
         }
         self.unwanted.extend(borrowed.into_iter().zip(unwanted));

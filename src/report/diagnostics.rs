@@ -6,9 +6,10 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::text::{WIDTH, wrapped};
 use super::units::{count, counted, rules};
-use crate::jobs::{Check, CheckedRule};
-use crate::policy::{Rule, RuleId, Source};
-use crate::proof::{Finding, Proof};
+use crate::dialects::{Rule, Source};
+use crate::jobs::{Check, CheckedRule, Finding};
+use crate::policy::RuleId;
+use crate::proof::Proof;
 use crate::text::escape::printable;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -175,14 +176,11 @@ pub(super) fn write(check: &Check, colour: bool, out: &mut dyn Write) -> io::Res
             .elements(diagnostic.fix.map(|fix| Level::HELP.message(printable(fix))));
         writeln!(out, "{}\n", renderer.render(&[group]))?;
     }
-    let is_lint = |note: &&String| {
-        check.lints.iter().any(|lint| lint.rule.is_none() && note.ends_with(&lint.message))
-    };
-    check
-        .notes
-        .iter()
-        .filter(|note| !is_lint(note))
-        .try_for_each(|note| wrapped("note: ", note, out))?;
+    for (place, note) in check.notes.iter().enumerate() {
+        if !check.notes_of_lints.contains(&place) {
+            wrapped("note: ", note, out)?;
+        }
+    }
     let proofs = proof_counts(check.rules.iter().map(|rule| &rule.finding))
         .map(|counts| format!(": {counts}"))
         .unwrap_or_default();

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use anstyle::AnsiColor;
 
 use super::text::{style, wrapped};
+use crate::dialects::Rule;
 use crate::jobs::Explanation;
-use crate::policy::{Cause, Rule, Verdict};
+use crate::policy::{Cause, Verdict};
 use crate::text::escape::printable;
 
 pub(super) fn write(

@@ -1,8 +1,11 @@
-//! Results to text, JSON, CSV, Markdown, HTML and SARIF. Nothing is computed here.
+//! Results to text, JSON, CSV, Markdown, HTML and SARIF. Nothing is computed here,
+//! and all the wording of results is.
 
 mod csv;
 mod diagnostics;
+mod engine_plan;
 mod explanation;
+#[cfg(feature = "html")]
 mod html;
 mod markdown;
 mod page;
@@ -10,15 +13,27 @@ mod pages;
 mod sarif;
 mod text;
 mod units;
+mod wording;
 
 use std::io::{self, Write};
 
 use crate::error::{Error, Result};
-use crate::jobs::{Check, Explanation, Outcome};
+use crate::jobs::{Check, EnginePlan, Explanation, Outcome};
 use crate::text::escape::PrintableJson;
 
 /// How a report is written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    serde::Deserialize,
+    strum::EnumMessage,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
     /// For a terminal of 100 columns
@@ -29,7 +44,7 @@ pub enum Format {
     /// The main table
     Csv,
     /// For a pull request or a wiki
-    #[value(alias = "md")]
+    #[strum(to_string = "markdown", serialize = "md")]
     Markdown,
     /// One file that needs no network
     Html,
@@ -65,16 +80,23 @@ fn buffered<R: Report + ?Sized>(
 }
 
 impl Report for Outcome {
-    const FORMATS: &'static [Format] =
-        &[Format::Text, Format::Json, Format::Csv, Format::Markdown, Format::Html];
+    const FORMATS: &'static [Format] = &[
+        Format::Text,
+        Format::Json,
+        Format::Csv,
+        Format::Markdown,
+        #[cfg(feature = "html")]
+        Format::Html,
+    ];
 
     fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> Result<()> {
         buffered::<Self>(format, out, |out| match format {
             Format::Text => text::write(&pages::page(self), colour, out),
             Format::Csv => csv::write(self, out),
             Format::Markdown => markdown::write(&pages::page(self), out),
+            #[cfg(feature = "html")]
             Format::Html => html::write(&pages::page(self), out),
-            Format::Json | Format::Sarif => json(self, out),
+            _ => json(self, out),
         })
     }
 }
@@ -98,6 +120,17 @@ impl Report for [Explanation] {
         buffered::<Self>(format, out, |out| match format {
             Format::Text => explanation::write(self, colour, out),
             _ => json(&serde_json::json!({ "schema": crate::jobs::SCHEMA, "urls": self }), out),
+        })
+    }
+}
+
+impl Report for EnginePlan {
+    const FORMATS: &'static [Format] = &[Format::Text, Format::Json];
+
+    fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> Result<()> {
+        buffered::<Self>(format, out, |out| match format {
+            Format::Text => text::write(&engine_plan::page(self), colour, out),
+            _ => json(self, out),
         })
     }
 }

@@ -42,6 +42,7 @@ pub(super) enum Kind {
     Number(f64),
 }
 
+#[cfg_attr(not(feature = "html"), expect(dead_code, reason = "only HTML draws charts"))]
 pub(super) struct Bar {
     pub label: String,
     pub value: f64,

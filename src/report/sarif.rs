@@ -3,9 +3,8 @@
 use serde_json::{Value, json};
 
 use super::diagnostics::{Severity, diagnostics};
+use crate::dialects::Source;
 use crate::jobs::Check;
-use crate::lint::LINTS;
-use crate::policy::Source;
 
 const PROOFS: [(&str, &str); 5] = [
     ("kept", "A rule seems to change nothing, but cannot be deleted"),
@@ -13,6 +12,27 @@ const PROOFS: [(&str, &str); 5] = [
     ("dead", "A rule matches no URL"),
     ("redundant", "Every outcome is the same without a rule"),
     ("undecided", "A rule could not be settled"),
+];
+
+/// Every lint's name, with what it finds.
+const LINTS: &[(&str, &str)] = &[
+    ("folder-without-star", "A SharePoint rule names a folder, but not what is in it"),
+    ("backslash-is-separator", "A SharePoint regex uses a backslash as an escape"),
+    ("operator-in-scheme", "A SharePoint regex has an operator in its scheme"),
+    ("missing-scheme", "A SharePoint rule has no scheme, so it covers http:// alone"),
+    ("literal-anchor", "A SharePoint regex starts with ^ or ends with $"),
+    ("cut-off-include", "An include lies below an address that is excluded"),
+    ("start-excluded", "A start address is excluded"),
+    ("query-in-site-rule", "A per-site rule looks for a query, which it never sees"),
+    ("capital-in-site-rule", "A per-site rule looks for a capital letter, which it never sees"),
+    ("logins-disagree", "Start URLs of one host have different logins"),
+    ("indented-rule", "An indented rule is a comment to the crawler"),
+    ("trailing-space", "Spaces or a comment after a pattern are part of it"),
+    ("unescaped-question-mark", "A ? that is meant as the start of a query is a quantifier"),
+    ("open-ended-host", "A host pattern also admits longer hosts"),
+    ("exponential-backtracking", "A pattern can hang the crawler"),
+    ("disabled-rule", "A rule is switched off"),
+    ("ignored-line", "The crawler passes over a line"),
 ];
 
 pub(super) fn log(check: &Check) -> Value {

@@ -1,9 +1,14 @@
 //! Numbers as people read them.
 
+use unit_prefix::NumberPrefix;
+
 use crate::policy::RuleId;
 
 pub(super) fn count(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", count(number / 1000), number % 1000),
+    }
 }
 
 /// "1 URL", "2,000 URLs".
@@ -19,7 +24,10 @@ pub(super) fn counted(number: u64, noun: &str) -> String {
 }
 
 pub(super) fn bytes(number: u64) -> String {
-    indicatif::DecimalBytes(number).to_string()
+    match NumberPrefix::decimal(number as f64) {
+        NumberPrefix::Standalone(number) => format!("{number:.0} B"),
+        NumberPrefix::Prefixed(prefix, number) => format!("{number:.2} {prefix}B"),
+    }
 }
 
 pub(super) fn share(part: u64, whole: u64) -> String {

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::dialects::{MissedHosts, Source};
+use crate::error::Result;
 use crate::input::{Flaw, LogFormat, PassedOver};
-use crate::policy::Source;
 
 /// How many malformed records are shown.
 pub(super) const MOST_SHOWN: usize = 5;
@@ -41,7 +41,7 @@ pub struct Accounts {
     /// The logs that could not be read. If there are any, every count is incomplete.
     #[serde(default)]
     pub unread: Vec<Unread>,
-    /// Set while no URL is on the host of any robots file.
+    /// Set while no URL is on any of the rules' sites.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) missed_hosts: Option<MissedHosts>,
     /// The malformed records that are comments.
@@ -91,35 +91,15 @@ pub struct Unread {
     pub error: String,
 }
 
-/// A host of the robots files, and one that the logs have instead.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct MissedHosts {
-    pub wanted: String,
-    pub in_folder: bool,
-    pub found: String,
-}
-
 impl Accounts {
     /// All records: classified, filtered out and malformed.
     pub fn records(&self) -> u64 {
         self.urls + self.filtered + self.malformed
     }
 
-    /// It is an error if the rules are robots files, and say nothing of any URL that was classified.
+    /// It is an error if the rules speak of certain sites alone, and no URL was on any of them.
     pub(crate) fn check_hosts(&self) -> Result<()> {
-        let Some(MissedHosts { wanted, in_folder, found }) = &self.missed_hosts else {
-            return Ok(());
-        };
-        let found = if found.is_empty() { "HOST" } else { found };
-        Err(Error::Usage(if !in_folder {
-            format!(
-                "the robots file is of {wanted}, but no logged URL is on that host. If it is of {found}, which the logs have, use --base https://{found}"
-            )
-        } else {
-            format!(
-                "no logged URL is on the host of any robots file, such as {wanted}. The logs have {found}, whose file would be {found}.robots.txt"
-            )
-        }))
+        self.missed_hosts.as_ref().map_or(Ok(()), |missed| Err(missed.error()))
     }
 
     pub(crate) fn merge(&mut self, other: Accounts) {

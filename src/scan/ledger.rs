@@ -3,10 +3,10 @@
 use std::io::Write;
 
 use super::accounts::{Accounts, Unread};
-use super::worker::Piece;
+use super::piece::Piece;
 use crate::error::{Error, Result};
 use crate::input::{
-    Flaw, Layout, LogFile, LogFormat, LogOptions, NoLog, Omission, PassedOver, ask_for_host,
+    Flaw, Layout, LogFile, LogFormat, LogOptions, NoLog, Omission, PassedOver, ReadError,
 };
 
 /// A log gives any number of pieces, and then one of the other outcomes.
@@ -135,7 +135,7 @@ fn advice(flaw: Flaw, layout: Layout, options: &LogOptions) -> String {
         LogFormat::Csv | LogFormat::Json | LogFormat::Jsonl | LogFormat::Parquet
     );
     let remedy = match flaw {
-        Flaw::NoHost => return ask_for_host(options.base.is_some()),
+        Flaw::NoHost => return ReadError::NoHost { has_base: options.base.is_some() }.to_string(),
         Flaw::NoScheme if options.base.is_some() => ": give only the scheme, as in --base https://",
         Flaw::NoScheme => ": give one with --base, as in --base https://",
         Flaw::Binary => ": save the log as UTF-8",

@@ -1,10 +1,16 @@
 //! URLs that are already in memory, such as a column of a data frame.
 
-use super::worker::Piece;
-use super::{Accounts, Judged, ScanOptions, Visitor, Worker};
-use crate::classify::{CompiledRules, Evaluator, MALFORMED};
+use std::sync::LazyLock;
+
+use super::accounts::Accounts;
+use super::aggregate::Consumer;
+use super::batch::Batch;
+use super::options::ScanOptions;
+use super::piece::Piece;
+use super::worker::Worker;
+use crate::classify::{CachePool, CaseId, CompiledRules, Evaluator, PerCase};
 use crate::error::{Error, Result};
-use crate::input::{Layout, LogFormat, LogOptions, Packer, Wanted};
+use crate::input::{Fields, Layout, LogFormat, LogOptions, Packer, ReadError};
 use crate::policy::Decision;
 
 const NAME: &str = "the URLs";
@@ -17,7 +23,7 @@ const LIST_URLS: usize = 1 << 12;
 fn pack<'u>(
     urls: impl Iterator<Item = &'u [u8]>,
     packer: &mut Packer,
-) -> std::result::Result<(), String> {
+) -> std::result::Result<(), ReadError> {
     for url in urls {
         packer.push_decoded(b"", url, packer.row(0..0));
         packer.lines += 1;
@@ -26,42 +32,51 @@ fn pack<'u>(
     Ok(())
 }
 
-pub(super) fn run<'u, V: Visitor>(
+pub(super) fn run<'u, C: Consumer>(
     compiled: &CompiledRules,
     urls: impl Iterator<Item = &'u [u8]>,
     options: &ScanOptions,
-    visitor: V,
-) -> Result<(Accounts, Vec<V>)> {
+    consumer: C,
+) -> Result<(Accounts, Vec<C>)> {
     let layout = Layout::urls_only(LogFormat::List);
     if let Some(cause) = options.logs.unanswerable(&layout) {
         return Err(Error::invalid(NAME, None, cause));
     }
-    let (mut worker, mut urls, mut accounts) =
-        (Worker::new(compiled, &options.logs, visitor), urls.peekable(), Accounts::default());
+    let mut worker = Worker::new(Evaluator::new(compiled), &options.logs, consumer);
+    let mut urls = urls.peekable();
+    let mut accounts = Accounts::default();
     let mut only_host = None;
     while urls.peek().is_some() {
+        if options.progress.is_cancelled() {
+            return Err(Error::Cancelled);
+        }
         let mut piece = Piece::default();
         worker.read(layout, &mut piece, |packer| pack(urls.by_ref().take(CHUNK_URLS), packer));
         piece.place(NAME, accounts.records(), &mut only_host)?;
         accounts.merge(piece.accounts);
     }
-    Ok((accounts, vec![worker.finish()]))
+    Ok((accounts, vec![worker.consumer]))
 }
 
-/// Classifies URLs in memory on one thread. It gets faster as it builds states, so keep it.
-pub struct Classifier<'s>(Worker<'s, Decisions>);
+/// Classifies URLs in memory on one thread.
+///
+/// It gets faster as it builds states. When it is dropped, those are kept for the thread's next one.
+pub struct Classifier<'s> {
+    /// `None` only while it is dropped.
+    worker: Option<Worker<'s, Decisions>>,
+    pool: &'s CachePool,
+}
 
-#[derive(Default)]
 struct Decisions {
-    by_case: Vec<Option<Decision>>,
+    by_case: PerCase<Option<Decision>>,
     decided: Vec<Option<Decision>>,
 }
 
 impl<'s> Classifier<'s> {
-    pub(crate) fn new(compiled: &'s CompiledRules) -> Classifier<'s> {
-        static AS_THEY_ARE: std::sync::LazyLock<LogOptions> =
-            std::sync::LazyLock::new(LogOptions::default);
-        Classifier(Worker::new(compiled, &AS_THEY_ARE, Decisions::default()))
+    pub(crate) fn new(compiled: &'s CompiledRules, pool: &'s CachePool) -> Classifier<'s> {
+        static AS_THEY_ARE: LazyLock<LogOptions> = LazyLock::new(LogOptions::default);
+        let decisions = Decisions { by_case: PerCase::new(), decided: Vec::new() };
+        Classifier { worker: Some(Worker::new(pool.take(compiled), &AS_THEY_ARE, decisions)), pool }
     }
 
     /// The decision for each URL, or `None` for a malformed one. Batches of some thousands are fastest.
@@ -69,10 +84,13 @@ impl<'s> Classifier<'s> {
         &mut self,
         urls: impl IntoIterator<Item = &'u [u8]>,
     ) -> &[Option<Decision>] {
-        self.0.visitor.decided.clear();
-        self.0.read(Layout::urls_only(LogFormat::List), &mut Piece::default(), |packer| {
+        let worker = self.worker.as_mut().expect("it is not being dropped");
+        worker.consumer.decided.clear();
+        worker.read(Layout::urls_only(LogFormat::List), &mut Piece::default(), |packer| {
             // As a plain list, which needs no row for each URL.
-            let (mut urls, mut batch, mut text) = (urls.into_iter(), Vec::new(), Vec::new());
+            let mut urls = urls.into_iter();
+            let mut batch = Vec::new();
+            let mut text = Vec::new();
             loop {
                 batch.clear();
                 batch.extend(urls.by_ref().take(LIST_URLS));
@@ -89,27 +107,32 @@ impl<'s> Classifier<'s> {
                 packer.lines = 0;
             }
         });
-        &self.0.visitor.decided
+        &worker.consumer.decided
     }
 }
 
-impl Visitor for Decisions {
-    fn wanted(&self) -> Wanted {
-        Wanted::default()
+impl Drop for Classifier<'_> {
+    fn drop(&mut self) {
+        // After a panic, the states may be half built.
+        if let Some(worker) = self.worker.take().filter(|_| !std::thread::panicking()) {
+            self.pool.put_back(worker.evaluator);
+        }
+    }
+}
+
+impl Consumer for Decisions {
+    fn wanted(&self) -> Fields {
+        Fields::NONE
     }
 
-    fn visit(&mut self, batch: &Judged, evaluator: &Evaluator, _out: &mut Vec<u8>) {
-        self.by_case.resize(evaluator.case_count(), None);
-        self.decided.extend(batch.lines.sets.iter().map(|&case| {
-            let known = &mut self.by_case[case as usize];
-            if known.is_none() && case != MALFORMED {
-                *known = Some(evaluator.compiled.decide(&evaluator.hits(case))[0]);
+    fn take(&mut self, batch: &Batch, _out: &mut Vec<u8>) {
+        let by_case = self.by_case.fit(batch.evaluator, None);
+        self.decided.extend(batch.cases.iter().map(|&case| {
+            let known = &mut by_case[case.index()];
+            if known.is_none() && case != CaseId::MALFORMED {
+                *known = Some(batch.evaluator.decisions(case)[0]);
             }
             *known
         }));
-    }
-
-    fn close_cases(&mut self, _judge: &Evaluator) {
-        self.by_case.clear();
     }
 }

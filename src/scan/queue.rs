@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::ledger::{Ledger, Outcome};
-use super::worker::Piece;
+use super::piece::Piece;
+use super::progress::Progress;
 use crate::error::{Error, Result};
 use crate::input::{Chunk, Layout, Log, LogFile, Reading};
 
@@ -20,6 +21,7 @@ type Ticket = (usize, u64);
 pub(super) struct Queue<'a> {
     files: &'a [LogFile],
     reading: Reading<'a>,
+    progress: &'a Progress,
     state: Mutex<State<'a>>,
     changed: Condvar,
 }
@@ -42,7 +44,12 @@ struct State<'a> {
 }
 
 impl<'a> Queue<'a> {
-    pub fn new(files: &'a [LogFile], reading: Reading<'a>, ledger: Ledger<'a>) -> Queue<'a> {
+    pub fn new(
+        files: &'a [LogFile],
+        reading: Reading<'a>,
+        ledger: Ledger<'a>,
+        progress: &'a Progress,
+    ) -> Queue<'a> {
         let state = State {
             opened: 0,
             idle: BTreeMap::new(),
@@ -56,7 +63,7 @@ impl<'a> Queue<'a> {
             stopped: false,
             sleepers: 0,
         };
-        Queue { files, reading, state: Mutex::new(state), changed: Condvar::new() }
+        Queue { files, reading, progress, state: Mutex::new(state), changed: Condvar::new() }
     }
 
     fn lock(&self) -> MutexGuard<'_, State<'a>> {
@@ -126,6 +133,11 @@ impl<'a> Queue<'a> {
     fn claim(&self) -> Option<(Ticket, Option<Box<Log>>)> {
         let mut state = self.lock();
         while !state.stopped {
+            if self.progress.is_cancelled() {
+                state.error = Some(Error::Cancelled);
+                state.stopped = true;
+                break;
+            }
             let unopened = (state.opened < self.files.len()).then_some((state.opened, 0));
             match state.idle.keys().next().copied().or(unopened) {
                 Some(ticket) if state.backlog < MAX_BACKLOG || ticket == state.due => {

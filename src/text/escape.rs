@@ -16,7 +16,9 @@ pub(crate) fn csv_cell(text: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(if is_formula { b"\"'" } else { b"\"" });
     for piece in text.split_inclusive(|&byte| byte == b'"') {
         out.extend_from_slice(piece);
-        out.extend(piece.ends_with(b"\"").then_some(b'"'));
+        if piece.ends_with(b"\"") {
+            out.push(b'"');
+        }
     }
     out.push(b'"');
 }

@@ -2,7 +2,7 @@
 
 /// How many lines may stand above the header.
 const MAX_TITLE_LINES: usize = 30;
-pub(crate) const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+pub(crate) const DELIMITERS: [u8; 4] = *b",;\t|";
 
 #[derive(Clone)]
 pub(crate) struct Header {

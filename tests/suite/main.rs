@@ -6,6 +6,7 @@ mod cli;
 mod common;
 mod crawlers;
 mod docs;
+mod embedding;
 mod flavors;
 mod folders;
 mod gates;

@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::failure::{Evaluated, Failure, Unevaluable};
 use super::identity;
 use super::placeholders::filled;
-use super::settings::{Evaluated, Failure, Unevaluable, prefixes, setting, text_of};
+use super::settings::{prefixes, setting, text_of};
 use super::spring::{Bean, Beans, MAX_DEPTH, Place, Value};
 use super::surt::{self, Reach};
-use crate::dialects::{Builder, RuleFile, Syntax};
+use crate::dialects::load::{Builder, RuleFile, Syntax};
 use crate::error::Result;
 use crate::pattern::Expr;
 use crate::pattern::regex::{Flags, Flavor, fragment};
@@ -139,14 +140,14 @@ impl Reader<'_, '_> {
     }
 
     /// The same for a whole bean.
-    fn add_unknown_bean(&mut self, bean: &Bean, action: Verdict, lack: Unevaluable) {
+    fn add_unknown_bean(&mut self, bean: &Bean, action: Verdict, why: Unevaluable) {
         let identity = identity::of(bean, self.beans, self.builder).to_string();
         self.add_unknown(
             &bean.place,
             bean.place.span.start,
             bean.short_class(),
             action,
-            lack,
+            why,
             &identity,
         );
     }
@@ -221,7 +222,7 @@ impl Reader<'_, '_> {
             Err(trouble) => Err(trouble),
             Ok(true) if name.ends_with("DecideRuleSequence") => {
                 if !is_stock {
-                    self.builder.traits.unread.push(bean.class.clone());
+                    self.builder.caveats.unread.push(bean.class.clone());
                     self.builder.note(format!(
                         "the custom class {name} is read as a plain DecideRuleSequence"
                     ));
@@ -240,8 +241,8 @@ impl Reader<'_, '_> {
         };
         match read {
             Err(Failure::Fault(error)) => Err(error),
-            Err(Failure::Unevaluable(lack)) => {
-                self.add_unknown_bean(bean, action, lack);
+            Err(Failure::Unevaluable(why)) => {
+                self.add_unknown_bean(bean, action, why);
                 Ok(())
             }
             Ok(()) => Ok(()),
@@ -357,8 +358,8 @@ impl Reader<'_, '_> {
                 return Err(Unevaluable("a regex or its list is missing".to_owned()).into());
             };
             let text = match filled(text, place, self.beans, self.builder) {
-                Err(Failure::Unevaluable(lack)) if singly => {
-                    self.add_unknown(place, *offset, bean.short_class(), action, lack, text);
+                Err(Failure::Unevaluable(why)) if singly => {
+                    self.add_unknown(place, *offset, bean.short_class(), action, why, text);
                     continue;
                 }
                 text => text?,
@@ -445,8 +446,8 @@ impl Reader<'_, '_> {
                 none_of,
             );
         }
-        for lack in lacks {
-            self.add_unknown_bean(bean, action, lack);
+        for why in lacks {
+            self.add_unknown_bean(bean, action, why);
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::placeholders::filled;
 use super::spring::{Bean, Beans, Value};
-use crate::dialects::Builder;
+use crate::dialects::load::Builder;
 
 pub(super) fn of(bean: &Bean, beans: &Beans, builder: &mut Builder) -> u64 {
     let mut walk = Walk { beans, builder, hash: Xxh3::new(), pending: Vec::new() };

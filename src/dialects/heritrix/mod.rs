@@ -1,6 +1,7 @@
 //! The scope in Heritrix's `crawler-beans.cxml`, where the last rule with an opinion decides.
 
 mod decide;
+mod failure;
 mod identity;
 mod placeholders;
 mod settings;
@@ -14,13 +15,48 @@ use foldhash::HashMap;
 
 use self::decide::{Opinion, Reader};
 use self::spring::{Beans, Value};
-use super::builder::Draft;
-use super::{Builder, Notation, Order, RuleFile, Syntax};
+use super::load::{
+    Builder, Evidence, FirstLines, Notation, Politeness, RuleFile, RuleSystem, Syntax,
+};
+use crate::dialects::load::Draft;
 use crate::error::Result;
-use crate::policy::{Cause, Condition, Decision, Verdict};
+use crate::policy::{Cause, Condition, Decision, Order, Verdict};
 
-pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
-    (builder.traits.notation, builder.order) = (Notation::WholeRegex, Order::LastWins);
+/// A job's `crawler-beans.cxml`.
+pub(super) struct Job;
+
+impl RuleSystem for Job {
+    fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
+        load(file, builder)
+    }
+
+    fn recognises(&self, file: &RuleFile, by: Evidence) -> bool {
+        match by {
+            Evidence::Name => file.base_name().contains(".cxml"),
+            Evidence::Keywords => {
+                FirstLines::of(file).first().starts_with('<') && file.text.contains("<beans")
+            }
+            _ => false,
+        }
+    }
+
+    fn politeness(&self) -> Option<Politeness> {
+        Some(Politeness::Heritrix)
+    }
+}
+
+/// A lone file of SURT prefixes, which get this verdict. Nothing in it tells which that is.
+pub(super) struct SurtList(pub Verdict);
+
+impl RuleSystem for SurtList {
+    fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
+        load_surts(file, self.0, builder)
+    }
+}
+
+fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    builder.conventions.notation = Notation::WholeRegex;
+    builder.order = Order::LastWins;
     let beans = Beans::load(file, builder)?;
     if !beans.named.contains_key("scope") {
         return Err(file.whole_error(
@@ -84,7 +120,7 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
 }
 
 /// A lone file of SURT prefixes, as the source of one `SurtPrefixedDecideRule` with this `action`.
-pub(super) fn load_surts(file: &RuleFile, action: Verdict, builder: &mut Builder) -> Result<()> {
+fn load_surts(file: &RuleFile, action: Verdict, builder: &mut Builder) -> Result<()> {
     builder.order = Order::Irrelevant;
     let shared = std::rc::Rc::new(file.clone());
     for word in settings::first_words(&file.text, &shared, 0, builder) {

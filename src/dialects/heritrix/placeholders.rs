@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::settings::{Evaluated, Failure, Unevaluable};
+use super::failure::{Evaluated, Failure, Unevaluable};
 use super::spring::{Beans, MAX_DEPTH, Place};
-use crate::dialects::Builder;
+use crate::dialects::load::Builder;
 
 /// The most placeholders that filling one value may take.
 const MAX_PLACEHOLDERS: usize = 10_000;

@@ -3,30 +3,12 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use super::failure::{Evaluated, Failure, Unevaluable};
 use super::placeholders::filled;
 use super::spring::{Bean, Beans, Value};
 use super::surt::implied;
-use crate::dialects::{Builder, RuleFile};
-use crate::error::Error;
+use crate::dialects::load::{Builder, RuleFile};
 use crate::policy::Verdict;
-
-/// Why a rule cannot be evaluated.
-pub(super) struct Unevaluable(pub String);
-
-pub(super) enum Failure {
-    /// The rule is unknown, and the job is still read.
-    Unevaluable(Unevaluable),
-    /// The job is refused.
-    Fault(Error),
-}
-
-impl From<Unevaluable> for Failure {
-    fn from(lack: Unevaluable) -> Failure {
-        Failure::Unevaluable(lack)
-    }
-}
-
-pub(super) type Evaluated<T> = Result<T, Failure>;
 
 /// A SURT prefix, and the line that gives it.
 pub(super) struct SurtPrefix {
@@ -146,7 +128,7 @@ pub(super) fn prefixes(
                 let seeds = is_seeds.then_some(Seeds { action, are_prefixes: uses_seeds });
                 entries.extend(words.into_iter().filter_map(|word| entry(word, seeds, builder)));
             }
-            Err(Failure::Unevaluable(lack)) => lacks.push(lack),
+            Err(Failure::Unevaluable(why)) => lacks.push(why),
             Err(fault) => return Err(fault),
         }
     }

@@ -8,9 +8,9 @@ use std::rc::Rc;
 
 use roxmltree::Node;
 
+use super::failure::Failure;
 use super::placeholders::filled;
-use super::settings::Failure;
-use crate::dialects::{Builder, RuleFile};
+use crate::dialects::load::{Builder, RuleFile};
 use crate::error::Result;
 use crate::text::xml;
 
@@ -110,7 +110,7 @@ impl Beans {
                 builder.reads(&imported);
                 self.read(Rc::new(imported), depth + 1, builder)?;
             } else {
-                builder.traits.unread.push(path.display().to_string());
+                builder.caveats.unread.push(path.display().to_string());
                 builder.note(format!(
                     "{}: the import {resource} is missing, so any beans and sheets in it are too",
                     file.source(node.range().start)

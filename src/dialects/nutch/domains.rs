@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use crate::dialects::Builder;
+use crate::dialects::load::Builder;
 use crate::pattern::regex::fragment;
 use crate::pattern::{Expr, Host};
 use crate::policy::Condition;

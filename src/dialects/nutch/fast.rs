@@ -4,17 +4,40 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::{HAS_AUTHORITY, domains, note_encoding, opaque_path, path, reject_unparsable};
-use crate::dialects::builder::Draft;
-use crate::dialects::{Builder, Notation, Order, RuleFile, Syntax};
+use super::domains;
+use super::java::{HAS_AUTHORITY, note_encoding, opaque_path, path, reject_unparsable};
+use crate::dialects::load::{
+    Builder, Draft, Evidence, FirstLines, Notation, Politeness, RuleFile, RuleSystem, Syntax,
+};
 use crate::error::Result;
-use crate::pattern::regex::{self, Flags, Flavor};
+use crate::pattern::regex::{self, Flags, Flavor, SyntaxErrorKind};
 use crate::pattern::{Expr, Host};
-use crate::policy::{Condition, Verdict};
+use crate::policy::{Condition, Order, Verdict};
 
-pub(in crate::dialects) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+pub(in crate::dialects) struct FastFilter;
+
+impl RuleSystem for FastFilter {
+    fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
+        load(file, builder)
+    }
+
+    fn recognises(&self, file: &RuleFile, by: Evidence) -> bool {
+        match by {
+            Evidence::Name => file.base_name().contains("fast-urlfilter"),
+            Evidence::Lines => FirstLines::of(file).are_fast_filter(),
+            _ => false,
+        }
+    }
+
+    fn politeness(&self) -> Option<Politeness> {
+        Some(Politeness::Nutch)
+    }
+}
+
+fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     note_encoding(file, "Nutch would misread its first line, or all of it", builder);
-    (builder.traits.notation, builder.order) = (Notation::FastFilter, Order::Irrelevant);
+    builder.conventions.notation = Notation::FastFilter;
+    builder.order = Order::Irrelevant;
     reject_unparsable(builder);
     // The block's turn, which is hosts first and then ever shorter domains, and its host.
     let mut block: Option<(Reverse<usize>, Option<Condition>)> = None;
@@ -69,7 +92,7 @@ pub(in crate::dialects) fn load(file: &RuleFile, builder: &mut Builder) -> Resul
                     );
                     known.entry((pattern, stops)).or_insert(parsed).clone()
                 }
-                Err(error) if error.is_our_limit => {
+                Err(error) if error.kind == SyntaxErrorKind::Unsupported => {
                     return Err(file.pattern_error(offset, pattern, error));
                 }
                 Err(error) => {

@@ -1,14 +1,70 @@
 //! Nutch's plain lists: of domains, of prefixes and of suffixes.
 
-use super::{
-    HAS_AUTHORITY, domains, note_encoding, opaque_path, path, reject_unparsable, unparsable,
+use super::domains;
+use super::java::{HAS_AUTHORITY, note_encoding, opaque_path, path, reject_unparsable, unparsable};
+use crate::dialects::load::{
+    Builder, Draft, Evidence, FirstLines, Line, Politeness, RuleFile, RuleSystem, Syntax,
 };
-use crate::dialects::builder::Draft;
-use crate::dialects::file::Line;
-use crate::dialects::{Builder, Order, RuleFile, Syntax};
 use crate::error::Result;
 use crate::pattern::Expr;
-use crate::policy::{Decision, Verdict};
+use crate::policy::{Decision, Order, Verdict};
+
+/// The list of the domains that get this verdict.
+pub(in crate::dialects) struct DomainFilter(pub Verdict);
+
+impl RuleSystem for DomainFilter {
+    fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
+        load_domains(file, self.0, builder)
+    }
+
+    fn recognises(&self, file: &RuleFile, by: Evidence) -> bool {
+        let names: &[&str] = match self.0 {
+            Verdict::Include => &["domain-urlfilter"],
+            _ => &["domaindenylist-urlfilter", "domainblacklist-urlfilter"],
+        };
+        by == Evidence::Name && names.iter().any(|name| file.base_name().contains(name))
+    }
+
+    fn politeness(&self) -> Option<Politeness> {
+        Some(Politeness::Nutch)
+    }
+}
+
+pub(in crate::dialects) struct PrefixFilter;
+
+impl RuleSystem for PrefixFilter {
+    fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
+        load_prefixes(file, builder)
+    }
+
+    fn recognises(&self, file: &RuleFile, by: Evidence) -> bool {
+        by == Evidence::Name && file.base_name().contains("prefix-urlfilter")
+    }
+
+    fn politeness(&self) -> Option<Politeness> {
+        Some(Politeness::Nutch)
+    }
+}
+
+pub(in crate::dialects) struct SuffixFilter;
+
+impl RuleSystem for SuffixFilter {
+    fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
+        load_suffixes(file, builder)
+    }
+
+    fn recognises(&self, file: &RuleFile, by: Evidence) -> bool {
+        match by {
+            Evidence::Name => file.base_name().contains("suffix-urlfilter"),
+            Evidence::Lines => FirstLines::of(file).are_suffixes(),
+            _ => false,
+        }
+    }
+
+    fn politeness(&self) -> Option<Politeness> {
+        Some(Politeness::Nutch)
+    }
+}
 
 /// The lines that are neither blank nor comments, trimmed.
 fn entries<'f>(file: &'f RuleFile, builder: &mut Builder) -> Vec<Line<'f>> {
@@ -32,11 +88,7 @@ fn rule(file: &RuleFile, line: Line, action: Verdict, builder: &mut Builder) -> 
 }
 
 /// An entry is a host, a registered domain or a public suffix. `action` is what happens to its URLs.
-pub(in crate::dialects) fn load_domains(
-    file: &RuleFile,
-    action: Verdict,
-    builder: &mut Builder,
-) -> Result<()> {
+fn load_domains(file: &RuleFile, action: Verdict, builder: &mut Builder) -> Result<()> {
     let entries = entries(file, builder);
     // An empty list of allowed domains allows all.
     let default = if action == Verdict::Exclude || entries.is_empty() {
@@ -77,7 +129,7 @@ pub(in crate::dialects) fn load_domains(
     Ok(())
 }
 
-pub(in crate::dialects) fn load_prefixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+fn load_prefixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     for line in entries(file, builder) {
         let untrimmed = file.text[line.extent.clone()].trim_end_matches(['\r', '\n']);
         if untrimmed.starts_with(' ') {
@@ -98,7 +150,7 @@ pub(in crate::dialects) fn load_prefixes(file: &RuleFile, builder: &mut Builder)
 }
 
 /// A line of `+` lets all but the listed suffixes through, `-` only them; `I` ignores case, and `P` looks at the path.
-pub(in crate::dialects) fn load_suffixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+fn load_suffixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     let (modes, suffixes): (Vec<_>, Vec<_>) =
         entries(file, builder).into_iter().partition(|line| line.text.starts_with(['+', '-']));
     let has = |flag| modes.iter().any(|mode| mode.text.contains(flag));

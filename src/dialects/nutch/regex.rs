@@ -1,25 +1,56 @@
 //! `regex-urlfilter.txt`: Java regexes behind `+` and `-`, where the first match wins.
 
-use super::{domains, note_encoding, unparsable};
-use crate::dialects::builder::Draft;
-use crate::dialects::{Builder, Dialect, Notation, RuleFile, Syntax};
+use super::domains;
+use super::java::{note_encoding, unparsable};
+use crate::dialects::load::{
+    Builder, Draft, Evidence, FirstLines, Notation, Politeness, RuleFile, RuleSystem, Signed,
+    Syntax,
+};
 use crate::error::Result;
 use crate::pattern::regex::{Flags, Flavor};
 use crate::policy::{Condition, Verdict};
 
-pub(in crate::dialects) fn load(
-    file: &RuleFile,
-    dialect: Dialect,
-    builder: &mut Builder,
-) -> Result<()> {
-    let is_nutch = dialect == Dialect::Nutch;
+#[derive(PartialEq)]
+pub(in crate::dialects) enum RegexFilter {
+    OfNutch,
+    /// It has no `>` lines, and takes a wrong line otherwise.
+    OfStormCrawler,
+}
+
+impl RuleSystem for RegexFilter {
+    fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
+        load(file, *self == RegexFilter::OfNutch, builder)
+    }
+
+    fn recognises(&self, file: &RuleFile, by: Evidence) -> bool {
+        match (self, by) {
+            (RegexFilter::OfNutch, Evidence::Name) => file.base_name().contains("regex-urlfilter"),
+            (RegexFilter::OfStormCrawler, Evidence::Name) => {
+                file.base_name().contains("regex-filters")
+            }
+            (RegexFilter::OfNutch, Evidence::Lines) => {
+                let lines = FirstLines::of(file);
+                matches!(lines.signed(), Some(Signed::Regexes))
+                    && !lines.are_fast_filter()
+                    && !lines.are_suffixes()
+            }
+            _ => false,
+        }
+    }
+
+    fn politeness(&self) -> Option<Politeness> {
+        (*self == RegexFilter::OfNutch).then_some(Politeness::Nutch)
+    }
+}
+
+fn load(file: &RuleFile, is_nutch: bool, builder: &mut Builder) -> Result<()> {
     let crawler = if is_nutch { "Nutch" } else { "StormCrawler" };
     note_encoding(
         file,
         if is_nutch { "Nutch would refuse it" } else { "StormCrawler would drop every rule" },
         builder,
     );
-    builder.traits.notation = Notation::SignedRegex;
+    builder.conventions.notation = Notation::SignedRegex;
     // The ways in which a URL can be in the present scope, or else why none is.
     let everywhere = || Ok(vec![Vec::new()]);
     let mut scope = everywhere();

@@ -1,27 +1,48 @@
 //! robots.txt as Google's parser reads it: the longest pattern wins, and `Allow` wins a tie.
 
-mod agents;
 mod parse;
 mod path;
 mod sites;
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
 use std::path::Path;
 
-pub(crate) use agents::Summary;
-pub(super) use agents::{changed_agents, distinct_agents, sharing_agents};
-pub(super) use parse::looks_like;
+use foldhash::fast::FixedState;
 pub(super) use sites::is_folder_of_them;
 
 use self::parse::Group;
-use super::builder::Draft;
-use super::{Builder, Dialect, Notation, Order, RuleFile, Syntax};
+use super::load::agents::AgentGroups;
+use super::load::{Builder, Evidence, Notation, RuleFile, RuleSystem, Syntax};
+use super::name::Dialect;
+use crate::dialects::load::Draft;
 use crate::error::Result;
 use crate::pattern::{Expr, Host, regex};
-use crate::policy::{Cause, Condition, Decision, Verdict};
+use crate::policy::{Cause, Condition, Decision, Order, Verdict};
 use crate::url::{ascii_host, host_name, server};
 
-pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+pub(super) struct Robots;
+
+impl RuleSystem for Robots {
+    fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
+        if file.path.is_dir() { load_folder(&file.path, builder) } else { load(file, builder) }
+    }
+
+    fn recognises(&self, file: &RuleFile, by: Evidence) -> bool {
+        match by {
+            Evidence::Name => file.base_name().contains("robots.txt"),
+            Evidence::Keywords => parse::looks_like(file),
+            _ => false,
+        }
+    }
+
+    fn reads_folders(&self) -> bool {
+        true
+    }
+}
+
+fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+    builder.normalize_with(path::AsRequested)?;
     let site = builder.options.site.as_deref().unwrap_or_default();
     let given = ascii_host(&host_name(server(site.as_bytes()))).into_owned();
     let host = if given.is_empty() { sites::named_host(&file.path) } else { Some(given) };
@@ -30,15 +51,16 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn load_folder(folder: &Path, builder: &mut Builder) -> Result<()> {
-    let first = builder.traits.robots.len();
-    builder.traits.has_robots_folder = true;
+fn load_folder(folder: &Path, builder: &mut Builder) -> Result<()> {
+    builder.normalize_with(path::AsRequested)?;
+    let first = builder.agent_groups.len();
+    builder.premises.sites.are_in_folder = true;
     sites::each_in_folder(folder, builder, |file, host, builder| {
         builder.reads(file);
         add(file, Some(host), true, builder)
     })?;
     if let Some(agent) = &builder.options.agent {
-        let files = &builder.traits.robots[first..];
+        let files = &builder.agent_groups[first..];
         let own = files.iter().filter_map(|file| file.choose(Some(agent)).value);
         let own = own.filter(|value| !value.starts_with('*')).count();
         builder.note(format!(
@@ -63,8 +85,7 @@ fn add(
     is_in_folder: bool,
     builder: &mut Builder,
 ) -> Result<()> {
-    builder.view = Some(&path::VIEW);
-    builder.traits.notation = Notation::Robots;
+    builder.conventions.notation = Notation::Robots;
     builder.order = Order::Irrelevant;
     builder.depends_on(host.unwrap_or_default());
     if parse::is_web_page(file) && builder.options.dialect != Some(Dialect::Robots) {
@@ -76,10 +97,10 @@ fn add(
         builder.note(format!("{} is in {}, in which Google's parser finds no rule and allows everything: save it as UTF-8", file.name, encoding.name()));
     }
     let groups = parse::groups(file, builder);
-    let summary = Summary::new(&file.path, host, &groups);
-    let choice = summary.choose(builder.options.agent.as_deref());
+    let agent_groups = AgentGroups::new(&file.path, host, groups.iter().map(summary).collect());
+    let choice = agent_groups.choose(builder.options.agent.as_deref());
     match (&builder.options.agent, &choice.value) {
-        (None, _) if summary.agents().next().is_some() => builder
+        (None, _) if agent_groups.agents().next().is_some() => builder
             .note("the group for `User-agent: *` is used unless another crawler is named: choose one with --agent"),
         (None, _) => {}
         (Some(_), _) if is_in_folder => {}
@@ -93,13 +114,17 @@ fn add(
             builder.note(format!("no group names {agent} or `*`, so everything is allowed"));
         }
     }
-    builder.traits.robots.push(summary);
+    builder.agent_groups.push(agent_groups);
+    match host {
+        Some(host) => _ = builder.premises.sites.hosts.insert(host.to_owned()),
+        None => builder.premises.sites.has_unnamed = true,
+    }
 
     let mut clauses = Vec::new();
     for &index in &choice.groups {
         let group = &groups[index];
         if let Some(delay) = group.delay {
-            builder.traits.crawl_delays.insert(host.unwrap_or_default().to_owned(), delay);
+            builder.conventions.crawl_delays.insert(host.unwrap_or_default().to_owned(), delay);
         }
         add_group(file, group, index + 1 == groups.len(), &mut clauses, builder)?;
     }
@@ -115,6 +140,13 @@ fn add(
         builder.clause(on_host, Decision::built_in(Verdict::Include, Cause::Default));
     }
     Ok(())
+}
+
+/// A group's `User-agent` values, and a hash of its rules.
+fn summary(group: &Group) -> (Vec<String>, u64) {
+    let agents = group.agents.iter().map(|&agent| agent.to_owned()).collect();
+    let rules: Vec<_> = group.rules.iter().map(|(action, path, _)| (action, path)).collect();
+    (agents, FixedState::default().hash_one(rules))
 }
 
 /// Adds a group's rules, and lists each one's conditions with the length that ranks them.

@@ -1,7 +1,6 @@
 //! The lines of a robots.txt, in their groups.
 
-use crate::dialects::file::Line;
-use crate::dialects::{Builder, RuleFile};
+use crate::dialects::load::{Builder, Line, RuleFile};
 use crate::policy::Verdict;
 
 /// Google cuts a line here.

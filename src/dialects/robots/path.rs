@@ -2,45 +2,82 @@
 
 use std::fmt::Write;
 
-use crate::dialects::RuleFile;
-use crate::pattern::{Expr, View};
+use crate::dialects::load::RuleFile;
+use crate::pattern::Expr;
 use crate::url;
+use crate::url::Normalizer;
 
 /// The path starts at the first `/`, `?` or `;` after the host, with a slash supplied, and ends at `#`.
 /// Letters beyond ASCII become Punycode in the host, and are percent-encoded elsewhere.
-pub(super) static VIEW: View = View {
-    name: "robots",
-    changes: "#|^[^:]*://(?:[^/?;]*(?:[?;]|$)|.*[^ -~])",
-    marks: &["#"],
-    rewrite: as_requested,
-};
+pub(super) struct AsRequested;
 
-fn as_requested(url: &str) -> String {
-    let url = url.split('#').next().unwrap_or_default();
-    // A blank before the fragment is requested too, and no URL ends in one.
-    let url = &url.strip_suffix(' ').map_or(url.to_owned(), |rest| format!("{rest}%20"));
-    let Some((scheme, rest)) = url.split_once(':').filter(|(_, rest)| rest.starts_with("//"))
-    else {
-        return url.clone();
-    };
-    let (authority, path) =
-        rest.split_at(rest[2..].find(['/', '?', ';']).map_or(rest.len(), |at| at + 2));
-    let host = url::text(url::host(&authority.as_bytes()[2..]));
-    let authority = authority.replacen(&*host, &url::ascii_host(&host), 1);
-    let slash = if path.starts_with('/') { "" } else { "/" };
-    percent_encoded([scheme, ":", &authority, slash, path].concat().as_bytes())
+impl Normalizer for AsRequested {
+    fn name(&self) -> String {
+        "robots".to_owned()
+    }
+
+    fn changed_urls(&self) -> String {
+        "#|^[^:]*://(?:[^/?;]*(?:[?;]|$)|.*[^ -~])".to_owned()
+    }
+
+    fn triggers(&self) -> Vec<String> {
+        vec!["#".to_owned()]
+    }
+
+    fn has_regular_fixed_points(&self) -> bool {
+        true
+    }
+
+    fn normalize(&self, url: &str, out: &mut String) {
+        let url = url.split('#').next().unwrap_or_default();
+        match url
+            .split_once(':')
+            .and_then(|(scheme, rest)| Some((scheme, rest.strip_prefix("//")?)))
+        {
+            Some((scheme, rest)) => {
+                let (authority, path) =
+                    rest.split_at(rest.find(['/', '?', ';']).unwrap_or(rest.len()));
+                out.extend([scheme, "://"]);
+                push_authority(authority, path.is_empty(), out);
+                if !path.starts_with('/') {
+                    out.push('/');
+                }
+                push_percent_encoded(path.as_bytes(), out);
+            }
+            None => out.push_str(url),
+        }
+        encode_final_blank(out);
+    }
 }
 
-fn percent_encoded(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
+fn push_authority(authority: &str, ends_url: bool, out: &mut String) {
+    let authority = match authority.strip_suffix(' ') {
+        Some(rest) if ends_url => &format!("{rest}%20"),
+        _ => authority,
+    };
+    if authority.is_ascii() {
+        return out.push_str(authority);
+    }
+    let host = url::text(url::host(authority.as_bytes()));
+    push_percent_encoded(authority.replacen(&*host, &url::ascii_host(&host), 1).as_bytes(), out);
+}
+
+/// A blank before the fragment is requested too, and no URL ends in one.
+fn encode_final_blank(out: &mut String) {
+    if out.ends_with(' ') {
+        out.pop();
+        out.push_str("%20");
+    }
+}
+
+fn push_percent_encoded(bytes: &[u8], out: &mut String) {
     for &byte in bytes {
         if byte.is_ascii() {
-            text.push(byte.into());
+            out.push(byte.into());
         } else {
-            let _ = write!(text, "%{byte:02X}");
+            let _ = write!(out, "%{byte:02X}");
         }
     }
-    text
 }
 
 /// With bytes beyond ASCII percent-encoded, and the digits of escapes in upper case.
@@ -55,7 +92,9 @@ pub(super) fn escaped(file: &RuleFile, value: &str) -> String {
             low.make_ascii_uppercase();
         }
     }
-    percent_encoded(&bytes)
+    let mut text = String::new();
+    push_percent_encoded(&bytes, &mut text);
+    text
 }
 
 pub(super) fn search(pattern: &str) -> Expr {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::parse;
-use crate::dialects::{Builder, RuleFile};
+use crate::dialects::load::{Builder, RuleFile};
 use crate::error::{Error, Result};
 use crate::url::ascii_host;
 

@@ -2,42 +2,98 @@
 
 use std::borrow::Cow;
 
-use crate::pattern::View;
-use crate::url::scheme_len;
+use crate::url::{Normalizer, scheme_len};
 
-macro_rules! respelt {
-    () => {
-        r"(?i)^\\\\|^file:.*\\|^https?:.*#|^http://[^/?]*:80/|^https://[^/?]*:443/|^[^:]*://[^/?]*(?:\?|$)"
-    };
+/// UNC paths, backslashes in a file's URL, fragments, default ports, and a host without its slash.
+const RESPELT: &str = r"(?i)^\\\\|^file:.*\\|^https?:.*#|^http://[^/?]*:80/|^https://[^/?]*:443/|^[^:]*://[^/?]*(?:\?|$)";
+
+pub(in crate::dialects) struct Address {
+    /// Whether `%20` is a space. Portal Server 2003 tells the two apart.
+    pub decodes_spaces: bool,
 }
 
-pub(in crate::dialects) static VIEW: View = View {
-    name: "sharepoint",
-    changes: concat!(respelt!(), "|%20."),
-    marks: &["#", ":80/", ":443/", "%20"],
-    rewrite: |url| with_spaces(&canonical(url)),
-};
+impl Normalizer for Address {
+    fn name(&self) -> String {
+        if self.decodes_spaces { "sharepoint" } else { "sharepoint-2003" }.to_owned()
+    }
 
-/// Portal Server 2003 tells a space from `%20`.
-pub(in crate::dialects) static VIEW_2003: View = View {
-    name: "sharepoint-2003",
-    changes: respelt!(),
-    marks: &["#", ":80/", ":443/"],
-    rewrite: canonical,
-};
+    fn changed_urls(&self) -> String {
+        if self.decodes_spaces { format!("{RESPELT}|%20.") } else { RESPELT.to_owned() }
+    }
+
+    fn triggers(&self) -> Vec<String> {
+        let mut triggers = vec!["#", ":80/", ":443/"];
+        if self.decodes_spaces {
+            triggers.push("%20");
+        }
+        triggers.into_iter().map(str::to_owned).collect()
+    }
+
+    fn has_regular_fixed_points(&self) -> bool {
+        true
+    }
+
+    fn normalize(&self, url: &str, out: &mut String) {
+        let (scheme, rest) = match scheme_len(url.as_bytes()) {
+            None if url.starts_with(r"\\") => ("file", url),
+            None => return out.push_str(url),
+            Some(colon) => (&url[..colon], &url[colon + 1..]),
+        };
+        let is = |name: &str| scheme.eq_ignore_ascii_case(name);
+        let is_file = is("file");
+        let rest = match memchr::memchr(b'#', rest.as_bytes()) {
+            Some(end) if is("http") || is("https") => rest[..end].trim_end_matches(' '),
+            _ => rest,
+        };
+        let is_slash = |byte: &u8| *byte == b'/' || (is_file && *byte == b'\\');
+        out.extend([scheme, ":"]);
+        let path = match rest.as_bytes() {
+            [first, second, after @ ..] if is_slash(first) && is_slash(second) => {
+                let len = after.iter().position(|byte| is_slash(byte) || *byte == b'?');
+                let (authority, path) = rest[2..].split_at(len.unwrap_or(after.len()));
+                out.push_str("//");
+                self.push(without_default_port(scheme, authority), false, out);
+                if !path.as_bytes().first().is_some_and(is_slash) {
+                    out.push('/');
+                }
+                path
+            }
+            _ => rest,
+        };
+        let mut last = path;
+        while is_file && let Some((part, after)) = last.split_once('\\') {
+            self.push(part, false, out);
+            out.push('/');
+            last = after;
+        }
+        self.push(last, true, out);
+    }
+}
+
+impl Address {
+    fn push(&self, text: &str, ends_url: bool, out: &mut String) {
+        if self.decodes_spaces { push_with_spaces(text, ends_url, out) } else { out.push_str(text) }
+    }
+}
 
 /// A final `%20` stays, since no URL ends in a space.
-pub(super) fn with_spaces(text: &str) -> String {
+fn push_with_spaces(text: &str, ends_url: bool, out: &mut String) {
+    let mut done = 0;
     // A search for one byte is several times quicker to start than `str::replace`.
-    let (mut spaced, mut done) = (String::with_capacity(text.len()), 0);
-    for at in memchr::memchr_iter(b'%', text.as_bytes())
-        .filter(|&at| matches!(text.as_bytes()[at..], [_, b'2', b'0', _, ..]))
-    {
-        spaced.push_str(&text[done..at]);
-        spaced.push(' ');
-        done = at + 3;
+    for at in memchr::memchr_iter(b'%', text.as_bytes()) {
+        if text[at..].starts_with("%20") && !(ends_url && at + 3 == text.len()) {
+            out.push_str(&text[done..at]);
+            out.push(' ');
+            done = at + 3;
+        }
     }
-    spaced + &text[done..]
+    out.push_str(&text[done..]);
+}
+
+pub(super) fn with_spaces(text: &str) -> String {
+    let mut spaced = String::new();
+    push_with_spaces(text, true, &mut spaced);
+    spaced
 }
 
 /// A UNC path as its `file://` URL; any other text as it is.
@@ -51,19 +107,4 @@ pub(super) fn without_default_port<'a>(scheme: &str, authority: &'a str) -> &'a 
         .into_iter()
         .find(|known| scheme.eq_ignore_ascii_case(known.0));
     port.map_or(authority, |(_, port)| authority.trim_end_matches(port))
-}
-
-fn canonical(url: &str) -> String {
-    let url = as_file_url(url);
-    let (scheme, rest) = url.split_at(scheme_len(url.as_bytes()).unwrap_or(0));
-    let is = |name: &str| scheme.eq_ignore_ascii_case(name);
-    let rest = match memchr::memchr(b'#', rest.as_bytes()) {
-        _ if is("file") => &rest.replace('\\', "/"),
-        Some(end) if is("http") || is("https") => rest[..end].trim_end_matches(' '),
-        _ => rest,
-    };
-    let Some(rest) = rest.strip_prefix("://") else { return [scheme, rest].concat() };
-    let (authority, path) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-    let slash = if path.starts_with('/') { "" } else { "/" };
-    [scheme, "://", without_default_port(scheme, authority), slash, path].concat()
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::properties::Property;
-use crate::dialects::{RuleFile, recognise};
+use crate::dialects::load::{RuleFile, foreign};
 use crate::error::Result;
 use crate::text::{table, xml};
 use crate::url::names_secret;
@@ -81,7 +81,7 @@ fn header(file: &RuleFile) -> Option<table::Header> {
 fn from_csv(file: &RuleFile) -> Result<Vec<Record>> {
     let Some(header) = header(file) else {
         let cause = "no header names the columns Path and Type: export the rules with Export-Csv, ConvertTo-Json or Export-Clixml";
-        return Err(recognise::foreign_error(file).unwrap_or_else(|| file.error_at(0, cause)));
+        return Err(foreign::error(file).unwrap_or_else(|| file.error_at(0, cause)));
     };
     let (body, mut row, mut records) =
         (&file.text[header.end..], csv::StringRecord::new(), Vec::new());

@@ -2,18 +2,21 @@
 
 mod address;
 mod export;
+mod lints;
 mod path;
 mod properties;
 
 use std::ops::Range;
 
-pub(super) use address::{VIEW, VIEW_2003};
-pub(super) use export::looks_like_export;
+pub(super) use address::Address;
 pub(super) use path::{wildcard, wildcard_2003};
 pub(super) use properties::auth_kind;
 
-use super::builder::Draft;
-use super::{Builder, ComplexExclusion, ContentSource, Notation, RuleFile, Syntax};
+use super::load::{
+    Audience, Builder, ComplexExclusion, ContentSource, Evidence, Notation, OpenOption, RuleFile,
+    RuleSystem, Syntax,
+};
+use crate::dialects::load::Draft;
 use crate::error::Result;
 use crate::pattern::regex::Flavor;
 use crate::policy::{Cause, Condition, Decision, Settings, Verdict};
@@ -39,10 +42,31 @@ pub(super) struct Reading {
     pub complex_exclusion: Option<ComplexExclusion>,
 }
 
-pub(super) fn load_export(file: &RuleFile, builder: &mut Builder) -> Result<()> {
-    let rules = properties::crawl_rules(file, export::records(file)?, builder)?;
-    add(file, rules, Reading::default(), builder)
+/// An export of the crawl rules.
+pub(super) struct Export;
+
+impl RuleSystem for Export {
+    fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
+        let rules = properties::crawl_rules(file, export::records(file)?, builder)?;
+        add(file, rules, Reading::default(), builder)
+    }
+
+    fn recognises(&self, file: &RuleFile, by: Evidence) -> bool {
+        by == Evidence::Columns && export::looks_like_export(file)
+    }
 }
+
+/// The kind of content source, which is taken to be a web source unless somebody says.
+static CONTENT_SOURCE: OpenOption = OpenOption {
+    concerns: |url| url.contains(&b'?'),
+    crawler: "SharePoint",
+    question: "this SharePoint crawl log holds a URL with `?`, whose verdict depends on the kind of content source: \
+        pass --content-source sharepoint for SharePoint sites, or --content-source web for web sites",
+    cause: Cause::ComplexUrl,
+    advice: "a web source is assumed, which takes a URL with `?` only through an include with FollowComplexUrls; \
+        for SharePoint sites pass --content-source sharepoint",
+    others: Audience::ContentSource(ContentSource::Sharepoint),
+};
 
 /// Adds a stage of rules, which are in their order of priority.
 pub(super) fn add(
@@ -51,7 +75,8 @@ pub(super) fn add(
     reading: Reading,
     builder: &mut Builder,
 ) -> Result<()> {
-    builder.view = Some(&VIEW);
+    builder.normalize_with(Address { decodes_spaces: true })?;
+    builder.conventions.lints = &lints::ALL;
     let policy = ComplexUrls::new(reading, builder);
     for rule in rules {
         let text = rule.path.trim();
@@ -59,7 +84,8 @@ pub(super) fn add(
             return Err(file.error_at(rule.offset, "this rule has no path"));
         }
         let names_query = text.contains(if rule.is_regex == Some(true) { "[?]" } else { "?" });
-        if names_query && rule.action == Verdict::Exclude && builder.traits.assumes_web_source {
+        if names_query && rule.action == Verdict::Exclude && builder.premises.open_option.is_some()
+        {
             builder.note(
                 "these rules are read for a web source, where a `?` keeps a URL out by itself; \
                  for SharePoint sites pass --content-source sharepoint",
@@ -70,7 +96,7 @@ pub(super) fn add(
                 .map_err(|error| file.pattern_error(rule.offset, text, error))?;
             (search.clone(), Syntax::Regex(Flavor::SharePoint, search.into()))
         } else {
-            (path::crawl_rule_wildcard(text, rule.match_case), Syntax::CrawlPath)
+            (path::crawl_rule_wildcard(text, rule.match_case), Syntax::Wildcard)
         };
         let matches = builder.matches(&search);
         let draft = Draft {
@@ -111,8 +137,10 @@ impl ComplexUrls {
     pub fn new(reading: Reading, builder: &mut Builder) -> ComplexUrls {
         let source = builder.options.content_source.or(reading.content_source);
         let exclusion = builder.options.complex_exclusion.or(reading.complex_exclusion);
-        builder.traits.notation = Notation::Wildcard;
-        builder.traits.assumes_web_source |= source.is_none();
+        builder.conventions.notation = Notation::Wildcard;
+        if source.is_none() {
+            builder.premises.open_option = Some(&CONTENT_SOURCE);
+        }
         ComplexUrls {
             has_query: builder.finds(r"\?"),
             is_web: source != Some(ContentSource::Sharepoint),

@@ -2,7 +2,7 @@
 
 use super::CrawlRule;
 use super::export::Record;
-use crate::dialects::{Builder, RuleFile};
+use crate::dialects::load::{Builder, RuleFile};
 use crate::error::Result;
 use crate::policy::{Auth, Settings, Verdict};
 use crate::text::table::{squeezed, whole_number};
@@ -132,8 +132,8 @@ fn note_unstated(
             [&matching[..], &outcome[..]].concat().join(", ")
         ));
     }
-    builder.traits.unstated.matching.extend(matching);
-    builder.traits.unstated.outcome.extend(outcome);
+    builder.caveats.unstated.matching.extend(matching);
+    builder.caveats.unstated.outcome.extend(outcome);
 }
 
 /// Whether a path has operators that a wildcard would hardly have as text.

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::dialects::{Builder, Dialect, RuleFile, dialect};
+use crate::dialects::load::{Builder, RuleFile};
+use crate::dialects::name::Dialect;
 use crate::error::{Error, Result};
 
 /// How many chains may lead to a file. It also ends a chain that holds itself.
@@ -49,7 +50,7 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
         let path = file.path.parent().unwrap_or(Path::new("")).join(path);
         let linked = RuleFile::open_any(&path)
             .map_err(|error: Error| file.error(link.span(), error.to_string()))?;
-        dialect::load(&linked, dialect, builder)?;
+        builder.include(&linked, dialect)?;
     }
     builder.depth -= 1;
     Ok(())

@@ -5,20 +5,45 @@ mod portal;
 mod rule_table;
 mod site_search;
 
+use std::ops::Range;
+
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use self::rule_table::RuleTable;
-use super::builder::Draft;
+use super::load::{
+    Builder, ComplexExclusion, ContentSource, Cutting, Evidence, FirstLines, Notation, RuleFile,
+    RuleSystem, Syntax,
+};
 use super::sharepoint::{self, CrawlRule, Reading};
-use super::{Builder, ComplexExclusion, ContentSource, Notation, RuleFile, Syntax};
+use crate::dialects::load::Draft;
 use crate::error::Result;
 use crate::pattern::regex::{Flags, Flavor};
 use crate::policy::Verdict;
 
+pub(super) struct TomlFile;
+
+impl RuleSystem for TomlFile {
+    fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
+        load(file, builder)
+    }
+
+    fn recognises(&self, file: &RuleFile, by: Evidence) -> bool {
+        match by {
+            Evidence::Signature => looks_like(FirstLines::of(file).first()),
+            Evidence::Name => file.base_name().contains(".toml"),
+            _ => false,
+        }
+    }
+
+    fn without(&self, file: &RuleFile, cuts: &[Range<usize>]) -> String {
+        Cutting::Toml.apply(file, cuts)
+    }
+}
+
 /// Whether a file's first line that is no comment could only start one of ours.
-pub(super) fn looks_like(line: &str) -> bool {
+fn looks_like(line: &str) -> bool {
     let key = line.split_once('=').map_or(line, |(key, _)| key).trim();
     let is_assignment = line
         .split_once('=')
@@ -27,7 +52,7 @@ pub(super) fn looks_like(line: &str) -> bool {
         || (is_assignment && ["system", "default", "chain"].contains(&key))
 }
 
-pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
+fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     #[derive(Deserialize)]
     #[serde(rename_all = "kebab-case")]
     enum System {
@@ -92,7 +117,7 @@ fn load_plain(file: &RuleFile, builder: &mut Builder) -> Result<()> {
         rule: Vec<Spanned<RuleTable>>,
     }
     let plain: Plain = parse(file)?;
-    builder.traits.notation = Notation::TomlRegex;
+    builder.conventions.notation = Notation::TomlRegex;
     for table in &plain.rule {
         let (entry, (pattern, is_regex)) = (table.get_ref(), rule_table::pattern(file, table)?);
         entry.refuse_sharepoint_keys(file)?;

@@ -4,9 +4,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::rule_table::{self, RuleTable};
-use crate::dialects::builder::Draft;
-use crate::dialects::sharepoint::{ComplexUrls, Reading, VIEW_2003, wildcard_2003};
-use crate::dialects::{Builder, ComplexExclusion, ContentSource, RuleFile, Syntax};
+use crate::dialects::load::{Builder, ComplexExclusion, ContentSource, Draft, RuleFile, Syntax};
+use crate::dialects::sharepoint::{Address, ComplexUrls, Reading, wildcard_2003};
 use crate::error::Result;
 use crate::pattern::{Class, Expr, Host};
 use crate::policy::{Cause, Decision, Verdict};
@@ -26,7 +25,7 @@ struct Portal {
 pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     let Portal { content_source, complex_exclusion, crawl_aspx, site: sites, .. } =
         super::parse(file)?;
-    builder.view = Some(&VIEW_2003);
+    builder.normalize_with(Address { decodes_spaces: false })?;
     let policy = ComplexUrls::new(Reading { content_source, complex_exclusion }, builder);
     let mut restrictions = Vec::new();
     for table in &sites {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Action;
-use crate::dialects::RuleFile;
+use crate::dialects::load::RuleFile;
 use crate::dialects::sharepoint::auth_kind;
 use crate::error::Result;
 use crate::policy::{Auth, Settings, Verdict};

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::columns::{number, signed};
 use super::origin::Origin;
 use super::{Format, Layout, Opened};
+use crate::input::error::ReadError;
 use crate::input::marks::each_line;
 use crate::input::{Flaw, LogFormat, Packer, Time};
 use crate::url::starts_like_url;
@@ -127,7 +128,7 @@ fn unescaped(mut target: &[u8]) -> Option<Cow<'_, [u8]>> {
 }
 
 impl Format for AccessLog {
-    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         // Neighbouring lines mostly share their second.
         let mut last_time: (Vec<u8>, Option<Time>) = Default::default();
         each_line(block, [b'\n'; 2], |line| {
@@ -136,7 +137,7 @@ impl Format for AccessLog {
                 .and_then(|request| Some((unescaped(request.target?)?, request)))
             {
                 Some((target, request)) => {
-                    if packer.wanted.fields {
+                    if packer.wanted.basic {
                         if last_time.0 != request.time {
                             last_time = (request.time.to_vec(), Time::parse(request.time, None));
                         }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::columns::{number, signed};
-use super::{Format, Layout, Opened, Unreadable, sample, words};
+use super::{Format, Layout, Opened, sample, words};
+use crate::input::error::ReadError;
 use crate::input::marks::each_line;
 use crate::input::{Flaw, LogFormat, Packer, Time};
 use crate::url::starts_like_url;
@@ -23,10 +24,10 @@ pub(super) fn fits(line: &[u8]) -> bool {
     Cdx::of_header(line).or_else(|| Cdx::of_record(line)).is_some()
 }
 
-pub(super) fn open(head: &[u8]) -> Result<Opened, Unreadable> {
+pub(super) fn open(head: &[u8]) -> Result<Opened, ReadError> {
     let cdx =
         sample(head).find_map(Cdx::of_header).or_else(|| sample(head).find_map(Cdx::of_record));
-    let cdx = cdx.ok_or("cannot tell the columns of this CDX file: give it a header such as ` CDX N b a m s k r M S V g`")?;
+    let cdx = cdx.ok_or(ReadError::UnknownCdxColumns)?;
     let (has_status, has_time) = (cdx.status.is_some(), cdx.time.is_some());
     Ok(Opened::new(
         cdx,
@@ -86,7 +87,7 @@ impl Format for Cdx {
         headers.last().map(|cdx| Arc::new(cdx) as _)
     }
 
-    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         let mut cdx = *self;
         each_line(block, [self.delimiter; 2], |line| {
             let mut row = packer.row(line.start..line.end());
@@ -97,7 +98,7 @@ impl Format for Cdx {
                 packer.header(block, line.line());
             } else if let Some(url) = line.field(cdx.url).filter(|_| line.marks.len() >= cdx.fields)
             {
-                if packer.wanted.fields {
+                if packer.wanted.basic {
                     let field = |place: Option<usize>| line.field(place?);
                     row.size = field(cdx.size).and_then(number);
                     row.status = field(cdx.status).and_then(signed);

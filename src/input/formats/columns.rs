@@ -1,6 +1,7 @@
 //! Which column holds what, and how a cell becomes a field. Tables, JSON and Parquet share it.
 
-use super::{Layout, Unreadable};
+use super::Layout;
+use crate::input::error::ReadError;
 use crate::input::time::eight_digits;
 use crate::input::{DateOrder, LogFormat, LogOptions, Packer, Row, Time};
 use crate::text::table::{squeezed, whole_number};
@@ -81,7 +82,7 @@ fn place(names: &[String], wanted: &[&str]) -> Option<usize> {
 }
 
 impl Columns {
-    pub fn named(names: &[String], options: &LogOptions) -> Result<Columns, Unreadable> {
+    pub fn named(names: &[String], options: &LogOptions) -> Result<Columns, ReadError> {
         let numbered = || numbered_place(options).filter(|&place| place < names.len());
         match url_place(names, options).or_else(numbered) {
             Some(url) => Ok(Columns::with_url(names, url, options)),
@@ -101,10 +102,7 @@ impl Columns {
                 } else {
                     format!("the numbers 1 to {}", names.len())
                 };
-                Err(format!(
-                    "there is no column {wanted}: choose one of {choices} with --url-column"
-                )
-                .into())
+                Err(ReadError::NoSuchColumn { wanted: wanted.to_string(), choices })
             }
         }
     }
@@ -146,7 +144,7 @@ impl Columns {
             is_of_server: user_agent,
             has_visitors: user_agent,
             stored_sizes: self.stored_sizes,
-            from_sharepoint: self.from_sharepoint,
+            crawler: self.from_sharepoint.then_some("SharePoint"),
             ..Layout::fetches(format)
         }
     }
@@ -158,7 +156,7 @@ impl Columns {
         row: &mut Row,
         [_, size, status, time, duration, user_agent]: Cells,
         packer: &mut Packer,
-    ) -> Result<(), String> {
+    ) -> Result<(), ReadError> {
         if packer.wanted.duration && !duration.is_empty() {
             let number = str::from_utf8(duration)
                 .ok()
@@ -167,7 +165,7 @@ impl Columns {
                 (if self.duration_in_seconds { number * 1000.0 } else { number }).round() as u32
             });
         }
-        if !packer.wanted.fields {
+        if !packer.wanted.basic {
             return Ok(());
         }
         row.size = number(size).or_else(|| spreadsheet_number(size));

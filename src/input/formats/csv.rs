@@ -7,7 +7,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::columns::{Cells, Columns, ROLES, numbered_place, url_place};
-use super::{Format, Opened, Unreadable, sample, spaced};
+use super::{Format, Opened, sample, spaced};
+use crate::input::error::ReadError;
 use crate::input::marks::each_line;
 use crate::input::{DateOrder, Flaw, LogFormat, LogOptions, Packer};
 use crate::text::table::{self, DELIMITERS, Header};
@@ -23,7 +24,7 @@ struct Table {
 }
 
 /// Whether lines that are not plain URLs make a table. It is an error if they could be either.
-pub(super) fn fits(head: &[u8], options: &LogOptions) -> Result<bool, Unreadable> {
+pub(super) fn fits(head: &[u8], options: &LogOptions) -> Result<bool, ReadError> {
     if named_header(head, options).is_some() || options.url_column.is_some() {
         return Ok(true);
     }
@@ -47,7 +48,7 @@ pub(super) fn fits(head: &[u8], options: &LogOptions) -> Result<bool, Unreadable
             && (!row[0].contains('?') || is_address(last))
     };
     if (rows.len() > 1 && (1..rows[0].len()).any(is_field)) || rows.iter().all(ends_in_field) {
-        return Err("this could be a table without a header, or a list of URLs that hold its separator: say which with --input csv or --input list".into());
+        return Err(ReadError::TableOrList);
     }
     Ok(sample(head).next().is_some_and(|first| {
         !starts_like_url(first) && table::cells(first, delimiter).len() == rows[0].len()
@@ -101,9 +102,8 @@ fn url_columns(rows: &[Vec<String>]) -> Vec<usize> {
 }
 
 /// For a table with no known column name: the URL column is the one given, or the only one with URLs.
-fn unnamed_header(head: &[u8], options: &LogOptions) -> Result<(Header, Columns), Unreadable> {
-    let (delimiter, rows) = split_rows(head)
-        .ok_or("the rows do not have the same number of cells, and no header names a URL column")?;
+fn unnamed_header(head: &[u8], options: &LogOptions) -> Result<(Header, Columns), ReadError> {
+    let (delimiter, rows) = split_rows(head).ok_or(ReadError::UnevenRows)?;
     let url = match (numbered_place(options), &url_columns(&rows)[..]) {
         (Some(place), _) if place < rows[0].len() => place,
         (None, &[only]) if options.url_column.is_none() => only,
@@ -115,14 +115,10 @@ fn unnamed_header(head: &[u8], options: &LogOptions) -> Result<(Header, Columns)
             } else {
                 numbers.join(" or ")
             };
-            return Err(
-                format!("no header names the column of URLs: choose it with {choice}").into()
-            );
+            return Err(ReadError::UnnamedUrlColumn { choice });
         }
         _ => {
-            return Err(Columns::named(&rows[0], options)
-                .err()
-                .unwrap_or_else(|| "no column holds URLs".into()));
+            return Err(Columns::named(&rows[0], options).err().unwrap_or(ReadError::NoUrlColumn));
         }
     };
     let is_name = |cell: &String| !starts_like_url(cell.as_bytes()) && !cell.starts_with('/');
@@ -137,7 +133,7 @@ fn unnamed_header(head: &[u8], options: &LogOptions) -> Result<(Header, Columns)
     Ok((header, columns))
 }
 
-pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, Unreadable> {
+pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, ReadError> {
     let (header, mut columns) = match named_header(head, options) {
         Some(header) => (header.clone(), Columns::named(&header.names, options)?),
         None => unnamed_header(head, options)?,
@@ -205,7 +201,7 @@ impl Table {
         ends: &[u32],
         is_plain: bool,
         packer: &mut Packer,
-    ) -> Result<(), String> {
+    ) -> Result<(), ReadError> {
         let cell = |at: usize| {
             let Some(&end) = ends.get(at) else { return &b""[..] };
             let start = at.checked_sub(1).map_or(span.start, |before| ends[before] as usize + 1);
@@ -289,7 +285,7 @@ impl Format for Table {
         }
     }
 
-    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         let (mut quotes, mut ends, mut start, mut lines) =
             (Quotes::new(self.delimiter), Vec::<u32>::new(), 0, 0);
         each_line(block, [self.delimiter, b'"'], |line| {
@@ -320,12 +316,8 @@ impl Format for Table {
                 (start, lines) = (line.marks[line.marks.len() - 1] as usize + 1, 0);
                 ends.clear();
             }
-            Ok::<_, String>(())
+            Ok::<_, ReadError>(())
         })?;
-        if quotes.inside {
-            Err("a quote opens in this record and never closes".to_owned())
-        } else {
-            Ok(())
-        }
+        if quotes.inside { Err(ReadError::OpenQuote) } else { Ok(()) }
     }
 }

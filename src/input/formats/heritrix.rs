@@ -2,6 +2,7 @@
 
 use super::columns::{number, signed};
 use super::{Format, words};
+use crate::input::error::ReadError;
 use crate::input::marks::{Marked, each_line};
 use crate::input::{Flaw, Packer, Row, Time};
 
@@ -13,12 +14,12 @@ pub(super) fn fits(line: &[u8]) -> bool {
 }
 
 impl Format for CrawlLog {
-    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         each_line(block, [b' '; 2], |line| {
             let mut row = packer.row(line.start..line.end());
             match record(line, &mut row, packer) {
                 Some(url) => {
-                    if packer.wanted.fields && row.time.is_none() {
+                    if packer.wanted.basic && row.time.is_none() {
                         packer.unreadable_time(line.field(0).unwrap_or_default())?;
                     }
                     packer.push(block, url, row);
@@ -38,7 +39,7 @@ fn record<'t>(line: Marked<'t, '_>, row: &mut Row, packer: &Packer) -> Option<&'
     let [_, _, _, after_url, after_hops, _, _, _] = *line.marks.first_chunk()?;
     let (status, url) = (signed(line.field(1)?)?, line.field(3)?);
     row.hop_path = Some(after_url + 1..after_hops);
-    if packer.wanted.fields {
+    if packer.wanted.basic {
         row.status = Some(status);
         row.size = number(line.field(2)?);
         row.time = Time::parse(line.field(0)?, None);

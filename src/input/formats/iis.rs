@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::columns::{number, signed};
 use super::origin::Origin;
 use super::{Format, Layout, Opened};
+use crate::input::error::ReadError;
 use crate::input::marks::{Marked, each_line};
 use crate::input::{Flaw, LogFormat, Packer, Row, Time};
 use crate::url::starts_like_url;
@@ -104,11 +105,11 @@ impl Fields {
         cells: &[&[u8]],
         mut row: Row,
         packer: &mut Packer,
-    ) -> Result<(), String> {
+    ) -> Result<(), ReadError> {
         let cell = |place: Option<usize>| cells.get(place?).map(|cell| unquoted(cell));
         let field = |place| cell(place).filter(|&field| !matches!(field, b"-" | b""));
         if self.stem.is_none() {
-            return Err("no #Fields line above this record names cs-uri-stem".to_owned());
+            return Err(ReadError::NoFieldsLine);
         }
         if cells.len() < self.count || cells[self.count..].iter().any(|cell| !cell.is_empty()) {
             packer.malformed(log, row, Flaw::Layout);
@@ -118,7 +119,7 @@ impl Fields {
             packer.malformed(log, row, Flaw::NoUrl);
             return Ok(());
         };
-        if packer.wanted.fields {
+        if packer.wanted.basic {
             row.size = field(self.size).and_then(number);
             row.status = field(self.status).and_then(signed);
             if let Some(date) = field(self.date) {
@@ -190,7 +191,7 @@ impl Format for Fields {
         directives(block).last().map(|fields| Arc::new(fields) as _)
     }
 
-    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         let mut fields = *self;
         let mut cells = Vec::new();
         each_line(block, [b' '; 2], |line| {

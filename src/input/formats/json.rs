@@ -7,7 +7,8 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::value::RawValue;
 
 use super::columns::{Cells, Columns, ROLES};
-use super::{Format, Layout, Opened, Unreadable, sample, words};
+use super::{Format, Layout, Opened, sample, words};
+use crate::input::error::ReadError;
 use crate::input::marks::{Marked, each_line};
 use crate::input::{DateOrder, Flaw, LogFormat, LogOptions, Packer, Time};
 
@@ -32,7 +33,7 @@ pub(super) fn fits_cdxj(line: &[u8]) -> bool {
     matches!(words(line)[..], [_, time, json, ..] if json.starts_with(b"{") && Time::parse(time, None).is_some())
 }
 
-pub(super) fn open(head: &[u8], options: &LogOptions, is_cdxj: bool) -> Result<Opened, Unreadable> {
+pub(super) fn open(head: &[u8], options: &LogOptions, is_cdxj: bool) -> Result<Opened, ReadError> {
     let objects = sample(head)
         .filter_map(|line| line.splitn(if is_cdxj { 3 } else { 1 }, |&byte| byte == b' ').last());
     let keys = Keys::of(objects, options)?;
@@ -58,7 +59,7 @@ impl Keys {
     pub fn of<'j>(
         objects: impl Iterator<Item = &'j [u8]>,
         options: &LogOptions,
-    ) -> Result<Keys, Unreadable> {
+    ) -> Result<Keys, ReadError> {
         let objects: Vec<_> =
             objects.filter_map(object).filter(|object| !is_preamble(object)).collect();
         let names: IndexSet<_> = objects.iter().flat_map(Object::keys).cloned().collect();
@@ -106,7 +107,7 @@ impl Keys {
         json: &[u8],
         index: Option<&[u8]>,
         packer: &mut Packer,
-    ) -> Result<(), String> {
+    ) -> Result<(), ReadError> {
         let text = String::from_utf8_lossy(json);
         let Some(object) = object(text.as_bytes()) else {
             packer.malformed(block, packer.row(span), Flaw::Layout);
@@ -136,7 +137,7 @@ impl Keys {
         index: Option<&'c [u8]>,
         decoded: bool,
         packer: &mut Packer,
-    ) -> Result<(), String> {
+    ) -> Result<(), ReadError> {
         let mut row = packer.row(span);
         if cells[0].is_empty() {
             packer.malformed(block, row, Flaw::NoUrl);
@@ -178,7 +179,7 @@ impl Keys {
                     let value = value.trim_ascii_start();
                     let is_scalar = super::columns::signed(value).is_some()
                         || serde_json::from_slice::<serde::de::IgnoredAny>(value).is_ok();
-                    (Some(value).filter(|_| is_scalar)?, after, &marks[2..])
+                    (is_scalar.then_some(value)?, after, &marks[2..])
                 }
                 _ => return None,
             };
@@ -203,8 +204,8 @@ fn is_preamble(object: &Object) -> bool {
 }
 
 impl Format for Lines {
-    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
-        each_line(block, [b'"', b'\\'], |line| {
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
+        each_line(block, *b"\"\\", |line| {
             let (span, text) = (line.start..line.end(), line.line());
             let mut spaces = memchr::memchr_iter(b' ', text);
             let index = self.is_cdxj.then(|| spaces.next().zip(spaces.next())).flatten();

@@ -7,7 +7,8 @@ use serde_json::value::RawValue;
 
 use super::columns::Columns;
 use super::json::{Keys, cell};
-use super::{Format, Opened, Unreadable};
+use super::{Format, Opened};
+use crate::input::error::ReadError;
 use crate::input::{LogFormat, LogOptions, Packer};
 
 struct Array {
@@ -30,7 +31,7 @@ fn values(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, Unreadable> {
+pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, ReadError> {
     let is_bracketed = head.trim_ascii_start().starts_with(b"[");
     let mut start = head.len() - head.trim_ascii_start().len() + usize::from(is_bracketed);
     let body = &head[start..];
@@ -57,7 +58,7 @@ impl Format for Array {
         values(text).filter(has_more).last().map(|value| value.end)
     }
 
-    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         let (mut counted, mut end) = (0, 0);
         let mut count_lines = |to: usize, packer: &mut Packer| {
             packer.lines +=
@@ -98,7 +99,7 @@ impl Format for Array {
             // Only the last block ends in anything but a value.
             b"" if rest.is_empty() || !self.is_bracketed => Ok(()),
             b"]" if self.is_bracketed => Ok(()),
-            _ => Err("the JSON is broken or cut short here".to_owned()),
+            _ => Err(ReadError::BrokenJson),
         }
     }
 }

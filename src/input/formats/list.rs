@@ -2,12 +2,13 @@
 
 use super::Format;
 use crate::input::Packer;
+use crate::input::error::ReadError;
 use crate::input::marks::each_line;
 
 pub(super) struct List;
 
 impl Format for List {
-    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         if packer.options.base.is_none() {
             packer.list(block);
             return Ok(());

@@ -10,6 +10,7 @@ mod json;
 mod json_array;
 mod list;
 mod origin;
+#[cfg(feature = "parquet")]
 mod parquet;
 mod recognise;
 mod sitemap;
@@ -18,9 +19,10 @@ mod spaced;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use self::origin::ask_for_host;
+#[cfg(feature = "parquet")]
 pub(crate) use self::parquet::{RowGroup, RowGroups};
 pub(super) use self::recognise::is_known;
+use super::error::ReadError;
 use super::{LogFormat, LogOptions, Packer};
 
 /// How the records of a text log are laid out.
@@ -36,7 +38,7 @@ pub(crate) trait Format: Send + Sync {
     }
 
     /// Passes on each record, and counts the lines. On an error the count stops at the line at fault.
-    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String>;
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError>;
 }
 
 /// What a log can tell.
@@ -54,8 +56,8 @@ pub(crate) struct Layout {
     pub has_visitors: bool,
     /// Its sizes are those of stored records, not of transfers.
     pub stored_sizes: bool,
-    /// It is SharePoint's own crawl log.
-    pub from_sharepoint: bool,
+    /// The crawler whose own log it is, where its columns tell that.
+    pub crawler: Option<&'static str>,
 }
 
 impl Layout {
@@ -78,7 +80,7 @@ impl Layout {
             is_of_server: false,
             has_visitors: false,
             stored_sizes: false,
-            from_sharepoint: false,
+            crawler: None,
         }
     }
 }
@@ -96,19 +98,7 @@ impl Opened {
     }
 }
 
-/// Why a log cannot be read at all.
-pub(crate) struct Unreadable {
-    pub line: Option<u64>,
-    pub cause: String,
-}
-
-impl<T: Into<String>> From<T> for Unreadable {
-    fn from(cause: T) -> Unreadable {
-        Unreadable { line: None, cause: cause.into() }
-    }
-}
-
-pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, Unreadable> {
+pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, ReadError> {
     if head.trim_ascii().is_empty() && head.len() < 1 << 15 {
         return Ok(Opened::new(
             list::List,

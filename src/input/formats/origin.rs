@@ -1,5 +1,6 @@
 //! The scheme and host of a request, of which a server logs all, part or nothing.
 
+use crate::input::error::ReadError;
 use crate::url::{authority, scheme_len};
 
 #[derive(Default)]
@@ -12,7 +13,7 @@ pub(super) struct Origin<'a> {
 
 impl<'a> Origin<'a> {
     /// The start of the URL in parts, completed from `--base`.
-    pub fn parts(&self, base: Option<&'a str>) -> Result<[&'a [u8]; 4], String> {
+    pub fn parts(&self, base: Option<&'a str>) -> Result<[&'a [u8]; 4], ReadError> {
         let base = base.map(str::as_bytes);
         let Some(host) = self.host else {
             let site = base.and_then(|base| {
@@ -20,7 +21,7 @@ impl<'a> Origin<'a> {
             });
             return site
                 .map(|site| [site, b"", b"", b""])
-                .ok_or_else(|| ask_for_host(base.is_some()));
+                .ok_or(ReadError::NoHost { has_base: base.is_some() });
         };
         let by_port: Option<&[u8]> = match self.port {
             Some(b"80") => Some(b"http://"),
@@ -28,18 +29,10 @@ impl<'a> Origin<'a> {
             _ => None,
         };
         let by_base = base.and_then(|base| base.get(..scheme_len(base)? + 3));
-        let scheme = self.scheme.or(by_port).or(by_base).ok_or(
-            "this log has a host but no scheme: give that with --base, as in --base https://",
-        )?;
+        let scheme = self.scheme.or(by_port).or(by_base).ok_or(ReadError::NoScheme)?;
         Ok(match self.port {
             Some(port) if by_port.is_none() && !host.contains(&b':') => [scheme, host, b":", port],
             _ => [scheme, host, b"", b""],
         })
     }
-}
-
-pub(crate) fn ask_for_host(has_base: bool) -> String {
-    let remedy =
-        if has_base { "add the site's name to the scheme" } else { "give the site with --base" };
-    format!("this log has paths but no host: {remedy}, as in --base https://www.example.org")
 }

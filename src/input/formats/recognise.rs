@@ -1,12 +1,13 @@
 //! Tells a log's format from its first lines, and refuses what could be read in several ways.
 
-use super::{Unreadable, apache, cdx, csv, heritrix, json, sample, spaced};
+use super::{apache, cdx, csv, heritrix, json, sample, spaced};
+use crate::input::error::ReadError;
 use crate::input::{LogFormat, LogOptions, foreign};
 use crate::url::{authority, starts_like_url};
 
-pub(super) fn format(head: &[u8], options: &LogOptions) -> Result<LogFormat, Unreadable> {
+pub(super) fn format(head: &[u8], options: &LogOptions) -> Result<LogFormat, ReadError> {
     if let Some(cause) = foreign::name_of_other_log(head) {
-        Err(cause.into())
+        Err(ReadError::OtherKind(cause))
     } else if options.url_column.is_none() && is_plain_list(head) {
         Ok(LogFormat::List)
     } else if let Some(format) = by_shape(head) {
@@ -14,7 +15,7 @@ pub(super) fn format(head: &[u8], options: &LogOptions) -> Result<LogFormat, Unr
     } else if csv::fits(head, options)? {
         Ok(LogFormat::Csv)
     } else if let Some(question) = spaced::question(head) {
-        Err(question.into())
+        Err(question)
     } else {
         Ok(LogFormat::List)
     }

@@ -1,6 +1,7 @@
 //! XML sitemaps. Only the `loc` of each `url` is a record, not those of its images and videos.
 
 use super::Format;
+use crate::input::error::ReadError;
 use crate::input::{Flaw, Packer};
 use crate::text::xml;
 
@@ -12,26 +13,21 @@ impl Format for Sitemap {
         None
     }
 
-    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         let text = String::from_utf8_lossy(block);
         let body = text.trim_start();
         let mut counted = text.len() - body.len();
         packer.lines += text[..counted].matches('\n').count() as u32;
-        let document = xml::parse(body).map_err(|(line, cause)| {
-            packer.lines += line.saturating_sub(1) as u32;
-            cause
+        let document = xml::parse(body).map_err(|error| {
+            packer.lines += error.line.saturating_sub(1) as u32;
+            ReadError::Xml(error)
         })?;
         let root = document.root_element();
         match root.tag_name().name() {
             "urlset" => counted = 0,
-            "sitemapindex" => return Err(
-                "this is a sitemap index, which lists no pages: pass the sitemaps that it names"
-                    .to_owned(),
-            ),
+            "sitemapindex" => return Err(ReadError::SitemapIndex),
             other => {
-                return Err(format!(
-                    "this XML is no sitemap: it starts with <{other}>, not <urlset>"
-                ));
+                return Err(ReadError::NoSitemap { root: other.to_owned() });
             }
         }
         for entry in xml::elements(root) {

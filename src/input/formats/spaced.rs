@@ -2,6 +2,7 @@
 
 use super::columns::numbered_place;
 use super::{Format, Layout, Opened, sample, words};
+use crate::input::error::ReadError;
 use crate::input::marks::each_line;
 use crate::input::{Flaw, LogFormat, LogOptions, Packer, Time};
 use crate::url::authority;
@@ -10,16 +11,14 @@ use crate::url::authority;
 struct Spaced(usize);
 
 /// What to ask if the lines seem to hold a URL among other words.
-pub(super) fn question(head: &[u8]) -> Option<String> {
+pub(super) fn question(head: &[u8]) -> Option<ReadError> {
     let place_of_url = |line: &[u8]| words(line).iter().position(|word| authority(word).is_some());
     let lines: Vec<_> = sample(head).filter(|line| place_of_url(line).is_some()).collect();
     let place = place_of_url(lines.get(lines.len() / 2)?)?;
     let count = |test: &dyn Fn(&[u8]) -> bool| lines.iter().filter(|line| test(line)).count();
     if place > 0 {
         let is_table = 2 * count(&|line| place_of_url(line) == Some(place)) > sample(head).count();
-        return is_table.then(|| {
-            format!("each line has other words before its URL: to read the URLs alone, add --url-column {}", place + 1)
-        });
+        return is_table.then_some(ReadError::WordsBeforeUrl { column: place + 1 });
     }
     // The blanks in a document's name are followed by more of a path, or by a file's ending.
     let is_wordy = |line: &[u8]| {
@@ -30,9 +29,7 @@ pub(super) fn question(head: &[u8]) -> Option<String> {
     };
     let has_columns = 2 * count(&has_field_after_url) > lines.len()
         || (lines.len() >= 5 && 10 * count(&is_wordy) >= 9 * lines.len());
-    has_columns.then(|| {
-        "this could be URLs followed by other columns, or URLs that hold blanks: say which with --url-column 1 or --input list".to_owned()
-    })
+    has_columns.then_some(ReadError::ColumnsOrBlanks)
 }
 
 fn has_field_after_url(line: &[u8]) -> bool {
@@ -79,7 +76,7 @@ pub(super) fn open(options: &LogOptions) -> Opened {
 }
 
 impl Format for Spaced {
-    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), String> {
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         each_line(block, [b' '; 2], |line| {
             let row = packer.row(line.start..line.end());
             let is_indented = line.line().starts_with(b" ");

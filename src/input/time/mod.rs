@@ -18,7 +18,18 @@ use serde::{Deserialize, Serialize};
 pub struct Time(NonZeroU64);
 
 /// What a date such as 03/04/2026 means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumMessage,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum DateOrder {
     /// Day first

@@ -3,14 +3,15 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::DiffOptions;
-use super::gates::{self, GateFailure};
+use super::breach::Breach;
+use super::{DiffOptions, gates};
 use crate::classify::CompiledRules;
-use crate::dialects::{Audience, Rules};
+use crate::dialects::{Audience, Lint, RuleBook, Rules};
 use crate::engine::Tuning;
 use crate::error::Result;
-use crate::policy::{Decision, Lint, RuleBook, RuleId};
+use crate::policy::{Decision, RuleId};
 use crate::proof::{self, Comparison};
+use crate::scan::Threads;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::jobs) struct DiffFacts {
@@ -18,7 +19,7 @@ pub(in crate::jobs) struct DiffFacts {
     pub(super) twins: Vec<Option<RuleId>>,
     pub(super) proofs: Option<Proofs>,
     pub(super) max_loss: Option<f64>,
-    pub(super) failures: Vec<GateFailure>,
+    pub(super) failures: Vec<Breach>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +31,38 @@ pub(super) struct Proofs {
     pub lints: Vec<Lint>,
 }
 
+impl Proofs {
+    /// Each of the four parts has a budget of its own, so running them side by side changes no result.
+    fn new(
+        compiled: &CompiledRules,
+        sets: [&Rules; 2],
+        twins: &[Option<RuleId>],
+        threads: &Threads,
+    ) -> Proofs {
+        let unreachable = |side: usize| proof::unreachable_rules(compiled, side, sets[side]);
+        let ((old, comparison), (new, lints)) = threads.join(
+            || threads.join(|| unreachable(0), || proof::compare(compiled, sets)),
+            || threads.join(|| unreachable(1), || lints_of_added(sets[1], twins)),
+        );
+        // For each new rule, whether its twin was unreachable. One without a twin counts as reachable.
+        let mut before = vec![Some(false); new.len()];
+        for (twin, was) in twins.iter().zip(old) {
+            if let Some(twin) = twin {
+                before[*twin as usize - 1] = was;
+            }
+        }
+        let mut proofs = Proofs { comparison, lints, ..Proofs::default() };
+        for (id, change) in (1..).zip(before.into_iter().zip(new)) {
+            match change {
+                (Some(false), Some(true)) => proofs.shadowed.push(id),
+                (Some(true), Some(false)) => proofs.revived.push(id),
+                _ => {}
+            }
+        }
+        proofs
+    }
+}
+
 impl DiffFacts {
     /// `audience` is who reads the rules so, if that is not who the options name.
     pub fn new(
@@ -37,39 +70,19 @@ impl DiffFacts {
         sets: [&Rules; 2],
         audience: Option<&Audience>,
         options: &DiffOptions,
+        threads: &Threads,
     ) -> Result<DiffFacts> {
-        let (twins, failures) =
-            (twins(compiled, sets), gates::of_lists(compiled, audience, options)?);
-        let proofs = options.proofs.then(|| {
-            let [old, new] =
-                [0, 1].map(|side| proof::unreachable_rules(compiled, side, sets[side]));
-            let mut before = vec![Some(false); new.len()];
-            twins
-                .iter()
-                .zip(old)
-                .filter_map(|(twin, old)| Some(((*twin)?, old)))
-                .for_each(|(twin, old)| before[twin as usize - 1] = old);
-            let became = |state| {
-                (1..)
-                    .zip(before.iter().zip(&new))
-                    .filter(|(_, (was, is))| {
-                        **was != Some(state) && was.is_some() && **is == Some(state)
-                    })
-                    .map(|(id, _)| id)
-                    .collect()
-            };
-            Proofs {
-                lints: lints_of_added(sets[1], &twins),
-                comparison: proof::compare(compiled, sets),
-                shadowed: became(true),
-                revived: became(false),
-            }
-        });
+        let twins = twins(compiled, sets);
+        let failures = gates::of_lists(compiled, audience, options)?;
+        let proofs = options.proofs.then(|| Proofs::new(compiled, sets, &twins, threads));
         Ok(DiffFacts { twins, proofs, max_loss: options.max_loss, failures })
     }
 
     pub fn has_gates_of(&self, other: &DiffFacts) -> bool {
-        self.max_loss == other.max_loss && self.failures == other.failures
+        // In words, since that is all that a saved run of version 1 has.
+        let failures =
+            |facts: &DiffFacts| Vec::from_iter(facts.failures.iter().map(Breach::failure));
+        self.max_loss == other.max_loss && failures(self) == failures(other)
     }
 
     pub fn has_proofs(&self) -> bool {
@@ -82,7 +95,10 @@ impl DiffFacts {
 
     /// Masks what an older release saved as it was.
     pub fn mask(&mut self) {
-        let urls = self.failures.iter_mut().filter_map(|failure| failure.url.as_mut());
+        let urls = self.failures.iter_mut().filter_map(|breach| match breach {
+            Breach::Worded(failure) => failure.url.as_mut(),
+            _ => None,
+        });
         let examples = self.proofs.iter_mut().flat_map(|proofs| {
             let of_lints = proofs.lints.iter_mut().filter_map(|lint| lint.example.as_mut());
             proofs.comparison.examples.iter_mut().map(|(_, url)| url).chain(of_lints)

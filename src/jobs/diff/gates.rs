@@ -2,27 +2,14 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
 use super::DiffOptions;
+use super::breach::{Breach, List, NoEvidence};
 use crate::classify::{CompiledRules, Evaluator};
 use crate::dialects::{Audience, RuleFile};
 use crate::error::Result;
-use crate::policy::{Decision, Verdict};
+use crate::policy::{Decision, Facts, Verdict};
 use crate::scan::Accounts;
 use crate::url::{authority, masked_url, starts_like_url};
-
-/// One reason why a change fails.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct GateFailure {
-    /// `max-loss`, `must-keep` or `must-drop`.
-    pub gate: String,
-    /// What happened.
-    pub message: String,
-    /// The URL that it happened to.
-    pub url: Option<String>,
-}
 
 /// What the logs show of the URLs that a change takes out of the index.
 #[derive(Default)]
@@ -36,33 +23,20 @@ pub(super) struct Loss {
     pub unknown: u64,
 }
 
-fn max_loss_failure(message: String) -> GateFailure {
-    GateFailure { gate: "max-loss".to_owned(), message, url: None }
-}
-
 impl Loss {
     /// The failure if more than the share `most` is lost, or may be.
-    pub fn failure(&self, most: f64, audience: Option<&Audience>) -> Option<GateFailure> {
+    pub fn breach(&self, most: f64, audience: Option<&Audience>) -> Option<Breach> {
         let Loss { included, lost, at_risk, .. } = *self;
+        let audience = audience.cloned();
+        // The margin keeps rounding from failing a loss that is exactly at the limit.
         let is_too_many = |lost: u64, of: u64| lost as f64 > most * of as f64 * (1.0 + 1e-12);
-        let share = |lost: u64, of: u64| {
-            format!(
-                "{:.2}%, where {}% is allowed",
-                100.0 * lost as f64 / of as f64,
-                (most * 1e8).round() / 1e6
-            )
-        };
-        let message = if is_too_many(lost, included) {
-            format!("{lost} of {included} included URLs are lost: {}", share(lost, included))
+        if is_too_many(lost, included) {
+            Some(Breach::Lost { audience, lost, included, most })
         } else if is_too_many(lost + at_risk, included + at_risk) {
-            let share = share(lost + at_risk, included + at_risk);
-            format!(
-                "cannot tell: {at_risk} URLs whose old verdict is unknown may be lost, which would make {share}"
-            )
+            Some(Breach::MayBeLost { audience, lost, included, at_risk, most })
         } else {
-            return None;
-        };
-        Some(max_loss_failure(for_audience(audience, message)))
+            None
+        }
     }
 
     /// Whether any logged URL could have been lost.
@@ -72,25 +46,21 @@ impl Loss {
 }
 
 /// The failure of `--max-loss` if the logs cannot show a loss, whatever the change.
-pub(super) fn without_evidence(accounts: &Accounts, is_measured: bool) -> Option<GateFailure> {
+pub(super) fn without_evidence(accounts: &Accounts, is_measured: bool) -> Option<Breach> {
     let why = if !accounts.unread.is_empty() {
-        "some logs could not be read"
+        NoEvidence::UnreadLogs
     } else if accounts.records() == 0 {
-        "the logs hold no record"
+        NoEvidence::NoRecords
     } else if accounts.urls == 0 && accounts.filtered > 0 {
-        "every record was filtered out"
+        NoEvidence::AllFiltered
     } else if accounts.urls == 0 || accounts.malformed > accounts.urls + accounts.filtered {
-        "most records are malformed"
+        NoEvidence::MostlyMalformed
     } else if !is_measured {
-        "the old rules include none of the logged URLs"
+        NoEvidence::NoneIncluded
     } else {
         return None;
     };
-    Some(max_loss_failure(format!("cannot tell how much is lost, since {why}")))
-}
-
-fn for_audience(audience: Option<&Audience>, message: String) -> String {
-    audience.map_or(message.clone(), |audience| format!("for {audience}, {message}"))
+    Some(Breach::NoEvidence(why))
 }
 
 /// The failures of `--must-keep` and `--must-drop`.
@@ -100,38 +70,38 @@ pub(super) fn of_lists(
     compiled: &CompiledRules,
     audience: Option<&Audience>,
     options: &DiffOptions,
-) -> Result<Vec<GateFailure>> {
+) -> Result<Vec<Breach>> {
     let mut evaluator = Evaluator::new(compiled);
-    let mut failures = Vec::new();
-    for (gate, paths, wanted) in [
-        ("must-keep", &options.must_keep, Verdict::Include),
-        ("must-drop", &options.must_drop, Verdict::Exclude),
+    let mut breaches = Vec::new();
+    for (list, paths, wanted) in [
+        (List::MustKeep, &options.must_keep, Verdict::Include),
+        (List::MustDrop, &options.must_drop, Verdict::Exclude),
     ] {
         for path in paths {
             for (url, [old, new]) in decide_list(path, &mut evaluator)? {
                 if new.verdict != wanted && (audience.is_none() || old.verdict != new.verdict) {
-                    let why = new
-                        .rule
-                        .map_or(new.cause.words().to_owned(), |id| format!("new rule {id}"));
-                    failures.push(GateFailure {
-                        gate: gate.to_owned(),
-                        message: for_audience(audience, format!("gets {} ({why})", new.verdict)),
-                        url: Some(masked_url(&url).into_owned()),
+                    let url = masked_url(&url).into_owned();
+                    breaches.push(Breach::Listed {
+                        audience: audience.cloned(),
+                        list,
+                        url,
+                        decision: new,
                     });
                 }
             }
         }
     }
-    Ok(failures)
+    Ok(breaches)
 }
 
 /// Each URL of a list with its old and its new decision.
 fn decide_list(path: &Path, evaluator: &mut Evaluator) -> Result<Vec<(String, [Decision; 2])>> {
-    let (file, compiled) = (RuleFile::open(path)?, evaluator.compiled);
+    let file = RuleFile::open(path)?;
+    let compiled = evaluator.compiled;
     let mut decided = Vec::new();
     for line in file.lines() {
         let Some(url) = seed(line.text) else { continue };
-        let Some(hits) = evaluator.hits_of(url.as_bytes(), None) else {
+        let Some(hits) = evaluator.hits_of(url.as_bytes(), Facts::default()) else {
             return Err(file.error_at(
                 line.extent.start,
                 "this is not a URL: the file must have one on each line",
@@ -143,11 +113,9 @@ fn decide_list(path: &Path, evaluator: &mut Evaluator) -> Result<Vec<(String, [D
     if decided.is_empty() {
         return Err(file.whole_error("this list holds no URL, so its gate would check nothing"));
     }
-    match compiled.robots_hosts.first() {
-        Some(host) if !decided.iter().any(|(url, _)| compiled.is_on_robots_host(url.as_bytes())) => {
-            Err(file.whole_error(format!("no URL of this list is on a host of the robots files, such as {host}, so its gate would check nothing")))
-        }
-        _ => Ok(decided),
+    match compiled.premises.sites.fault_of_list(decided.iter().map(|(url, _)| url.as_str())) {
+        Some(fault) => Err(file.whole_error(fault)),
+        None => Ok(decided),
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a change of rules does.
 
+mod breach;
 mod facts;
 mod gates;
 mod moves;
@@ -9,17 +10,18 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use breach::GateFailure;
+pub(crate) use breach::{Breach, NoEvidence};
 pub(super) use facts::DiffFacts;
 use foldhash::HashMap;
-pub use gates::GateFailure;
 pub use moves::{Move, MoveKind};
 use serde::{Deserialize, Serialize};
 
 use self::facts::moved;
 use self::gates::Loss;
-use super::{Input, SCHEMA, Verdicts, top};
-use crate::dialects::Audience;
-use crate::policy::{Lint, Rule, RuleBook, RuleId, Verdict};
+use super::totals::{Input, SCHEMA, Verdicts, top};
+use crate::dialects::{Audience, Lint, Rule, RuleBook};
+use crate::policy::{RuleId, Verdict};
 use crate::proof::Unproved;
 use crate::scan::{Accounts, Group, Tally};
 
@@ -28,7 +30,8 @@ const NEARLY_ALL: f64 = 0.9;
 const MOST_HOSTS: usize = 100;
 
 /// What a diff should find out, and when it fails.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
 pub struct DiffOptions {
     /// Whether to reason about all URLs too.
     pub proofs: bool,
@@ -153,11 +156,11 @@ impl Diff {
             let (other, loss) =
                 Diff::for_one(Some(audience), [&books[0], &books[1]], facts, accounts, tally);
             is_measured |= loss.is_measured();
-            // The two kinds of content source mostly agree, and then one speaks for both.
+            // Where the two readings agree, one may speak for both.
             let is_alike = (other.equivalent, other.changed, other.lost)
                 == (own_outcome.0, own_outcome.1, own_outcome.2)
                 && other.failures.len() <= own_outcome.3;
-            if is_alike && matches!(audience, Audience::ContentSource(_)) {
+            if is_alike && audience.mostly_agrees() {
                 continue;
             }
             (diff.equivalent, diff.unproved) = match (diff.equivalent, other.equivalent) {
@@ -169,7 +172,8 @@ impl Diff {
             diff.other_audiences.push(AudienceDiff { audience: audience.clone(), diff: other });
         }
         if facts.max_loss.is_some() {
-            diff.failures.splice(0..0, gates::without_evidence(accounts, is_measured));
+            let breach = gates::without_evidence(accounts, is_measured);
+            diff.failures.splice(0..0, breach.map(|breach| breach.failure()));
         }
         diff
     }
@@ -208,7 +212,9 @@ impl Diff {
             let is_same_rule = old.rule.map(|id| facts.twins[id as usize - 1])
                 == new.rule.map(Some)
                 && old.cause == new.cause;
-            moves.extend((found.kind != MoveKind::SameOutcome || !is_same_rule).then_some(found));
+            if found.kind != MoveKind::SameOutcome || !is_same_rule {
+                moves.push(found);
+            }
         }
         for (_, (group, _)) in pairs.iter().filter(|([old, _], _)| old.verdict == Verdict::Include)
         {
@@ -233,8 +239,8 @@ impl Diff {
             at_risk: at_risk.saturating_sub(unknown_alike),
             unknown: verdicts[0].get(Verdict::Unknown),
         };
-        let too_much = facts.max_loss.and_then(|most| loss.failure(most, audience));
-        let failures = too_much.into_iter().chain(facts.failures.iter().cloned()).collect();
+        let too_much = facts.max_loss.and_then(|most| loss.breach(most, audience));
+        let failures = too_much.iter().chain(&facts.failures).map(Breach::failure).collect();
         let is_seen_to_differ = changes.iter().any(|found| found.kind != MoveKind::Uncertain);
         let paired: foldhash::HashSet<_> = facts.twins.iter().flatten().collect();
         let new_rules = |ids: &[RuleId]| ids.iter().map(|&id| books[1].rule(id).clone()).collect();

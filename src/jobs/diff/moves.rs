@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use crate::jobs::{HostCount, TOP_HOSTS, top_hosts};
-use crate::policy::{Cause, Decision, RuleBook, RuleId, Settings, Verdict};
+use crate::dialects::RuleBook;
+use crate::jobs::totals::{HostCount, TOP_HOSTS, top_hosts};
+use crate::policy::{Cause, Decision, RuleId, Settings, Verdict};
 use crate::scan::Group;
 
 /// What a move does to its URLs.

@@ -1,19 +1,20 @@
 //! How big a re-crawl is, how long it takes, and what takes the time.
 
-mod candidate;
+mod assumption;
 mod model;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+pub(crate) use assumption::{Assumption, Origin};
 pub(super) use model::PlanFacts;
-pub use model::{Bounds, Limit, PlanOptions, Politeness};
+pub use model::{Bounds, Limit, PlanOptions};
 use model::{Load, Model};
 use serde::Serialize;
 
-use super::{Input, SCHEMA, top};
-use crate::dialects::Dialect;
-use crate::policy::{Cause, RuleBook, RuleId, Verdict};
+use super::totals::{Input, SCHEMA, top};
+use crate::dialects::{Dialect, RuleBook};
+use crate::policy::{Cause, RuleId, Verdict};
 use crate::scan::{Accounts, Census, Traffic};
 
 const MOST_HOSTS: usize = 20;
@@ -144,7 +145,7 @@ impl Plan {
         accounts: &Accounts,
         census: &Census,
     ) -> Plan {
-        let model = Model::new(facts, book.dialect, census);
+        let model = Model::new(facts, census);
         let host_name =
             |host: usize| &**census.hosts.get_index(host).expect("entries refer to hosts").0;
         let (mut all, mut total, mut indexed, mut never_fetched, mut unknown) =
@@ -195,7 +196,7 @@ impl Plan {
             urls: load.urls,
             bytes: load.known_bytes(),
             seconds: load.seconds(),
-            candidate: candidate::rule(facts.notation, host, shape),
+            candidate: facts.notation.exclusion(host, shape),
         });
         let mut savings: Vec<_> = savings
             .into_iter()
@@ -236,7 +237,11 @@ impl Plan {
             seconds_at_most: model.at_most(&hosts_at_most, u64::MAX),
             limit,
             bounds,
-            assumptions: model.assumptions(accounts.stored_sizes),
+            assumptions: model
+                .assumptions(accounts.stored_sizes)
+                .iter()
+                .map(ToString::to_string)
+                .collect(),
             slowest_hosts: slowest
                 .into_iter()
                 .map(|(host, load)| HostLoad {

@@ -4,26 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::dialects::{Dialect, Notation, Rules};
+use super::assumption::{Assumption, Origin};
+use crate::dialects::{Notation, Pacing, Politeness, Rules, Wait};
+use crate::error::{Error, Result};
 use crate::scan::{Census, DistinctUrl, EXACT_URLS};
-
-/// Heritrix waits this many times the fetch, within these milliseconds.
-const HERITRIX_FACTOR: u64 = 5;
-const HERITRIX_WAIT: (u64, u64) = (3000, 30_000);
-const HERITRIX_MAX_CRAWL_DELAY: u64 = 300_000;
-
-/// Whose defaults set the wait between fetches and the number of connections.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Politeness {
-    /// 5 times the fetch, from 3 to 30 s; 25 connections
-    Heritrix,
-    /// 5 s; 10 connections
-    Nutch,
-}
 
 /// The crawler to plan for. Times are in seconds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct PlanOptions {
     /// A fixed wait between two fetches from one host.
     pub delay: Option<f64>,
@@ -55,20 +43,41 @@ impl Default for PlanOptions {
     }
 }
 
+impl PlanOptions {
+    pub(in crate::jobs) fn check(&self) -> Result<()> {
+        let times = [self.delay, self.fetch_time, self.deadline];
+        let cause =
+            if !times.into_iter().flatten().all(|seconds| seconds.is_finite() && seconds >= 0.0) {
+                "a time must be a number of seconds, from 0 up"
+            } else if self.bandwidth.is_some_and(|rate| !(rate.is_finite() && rate > 0.0)) {
+                "the bandwidth must be above 0"
+            } else if self.connections == Some(0) {
+                "there must be at least one connection"
+            } else {
+                return Ok(());
+            };
+        Err(Error::Usage(cause.to_owned()))
+    }
+}
+
 /// What a plan knows without a log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::jobs) struct PlanFacts {
     pub options: PlanOptions,
     crawl_delays: BTreeMap<String, f64>,
     pub notation: Notation,
+    /// That of the rules' own crawler.
+    #[serde(default)]
+    pub politeness: Option<Politeness>,
 }
 
 impl PlanFacts {
     pub fn new(rules: &Rules, options: &PlanOptions) -> PlanFacts {
         PlanFacts {
             options: options.clone(),
-            crawl_delays: rules.traits.crawl_delays.clone(),
-            notation: rules.traits.notation,
+            crawl_delays: rules.crawl_delays(),
+            notation: rules.notation(),
+            politeness: rules.politeness(),
         }
     }
 }
@@ -150,7 +159,9 @@ impl Load {
 pub(super) struct Model<'a> {
     facts: &'a PlanFacts,
     census: &'a Census,
+    /// Whose defaults fill in what the options leave open.
     politeness: Option<Politeness>,
+    pacing: Pacing,
     /// The mean of the logged fetch times.
     logged_millis: Option<u64>,
 }
@@ -160,16 +171,13 @@ fn millis(seconds: f64) -> u64 {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(facts: &'a PlanFacts, dialect: Dialect, census: &'a Census) -> Model<'a> {
-        let own = match dialect {
-            Dialect::Nutch
-            | Dialect::NutchFast
-            | Dialect::NutchDomain
-            | Dialect::NutchDomainDeny
-            | Dialect::NutchPrefix
-            | Dialect::NutchSuffix => Some(Politeness::Nutch),
-            Dialect::Heritrix => Some(Politeness::Heritrix),
-            _ => None,
+    pub fn new(facts: &'a PlanFacts, census: &'a Census) -> Model<'a> {
+        let options = &facts.options;
+        let politeness = options.politeness.or(facts.politeness);
+        let usual = Pacing::of(politeness);
+        let pacing = Pacing {
+            wait: options.delay.map_or(usual.wait, |seconds| Wait::Fixed(millis(seconds))),
+            connections: options.connections.unwrap_or(usual.connections).max(1),
         };
         let logged = census
             .entries
@@ -178,48 +186,20 @@ impl<'a> Model<'a> {
             .filter_map(DistinctUrl::millis);
         let (count, sum) =
             logged.fold((0, 0), |(count, sum), millis| (count + 1, sum + u64::from(millis)));
-        Model {
-            facts,
-            census,
-            politeness: facts.options.politeness.or(own),
-            logged_millis: sum.checked_div(count),
-        }
-    }
-
-    fn connections(&self) -> u32 {
-        self.facts
-            .options
-            .connections
-            .unwrap_or(if self.politeness == Some(Politeness::Heritrix) { 25 } else { 10 })
-            .max(1)
-    }
-
-    /// The wait after every fetch; `None` for Heritrix's, which depends on the fetch.
-    fn fixed_wait(&self) -> Option<u64> {
-        self.facts.options.delay.map(millis).or(match self.politeness {
-            Some(Politeness::Heritrix) => None,
-            Some(Politeness::Nutch) => Some(5000),
-            None => Some(1000),
-        })
+        Model { facts, census, politeness, pacing, logged_millis: sum.checked_div(count) }
     }
 
     /// The work that a sampled URL stands for.
     pub fn load(&self, entry: &DistinctUrl) -> Load {
         let logged = entry.millis().map(u64::from).or(self.logged_millis);
         let fetch = self.facts.options.fetch_time.map(millis).or(logged).unwrap_or(1000);
-        let (delays, host) =
-            (&self.facts.crawl_delays, self.census.hosts.get_index(entry.host as usize));
+        let delays = &self.facts.crawl_delays;
+        let host = self.census.hosts.get_index(entry.host as usize);
         let asked = host
             .and_then(|(host, _)| delays.get(&**host))
             .or(delays.get(""))
             .map_or(0, |&seconds| millis(seconds));
-        let wait = match self.fixed_wait() {
-            Some(wait) => wait.max(asked),
-            None => fetch
-                .saturating_mul(HERITRIX_FACTOR)
-                .clamp(HERITRIX_WAIT.0, HERITRIX_WAIT.1)
-                .max(asked.min(HERITRIX_MAX_CRAWL_DELAY)),
-        };
+        let wait = self.pacing.wait.after(fetch, asked);
         let scaled = |value: u64| value.saturating_mul(1 << self.census.level);
         Load {
             urls: scaled(1),
@@ -247,7 +227,9 @@ impl<'a> Model<'a> {
             host: hosts.iter().map(|load| capped(load, load.queue_millis)).max().unwrap_or(0)
                 as f64
                 / 1000.0,
-            connections: sum(|load| load.fetch_millis) / 1000.0 / f64::from(self.connections()),
+            connections: sum(|load| load.fetch_millis)
+                / 1000.0
+                / f64::from(self.pacing.connections),
             bandwidth: self.facts.options.bandwidth.map(|rate| sum(|load| load.bytes) / rate),
         }
     }
@@ -262,7 +244,7 @@ impl<'a> Model<'a> {
             return None;
         }
         let is_crowded =
-            hosts.iter().filter(|load| load.urls > 0).count() > self.connections() as usize;
+            hosts.iter().filter(|load| load.urls > 0).count() > self.pacing.connections as usize;
         let ends = hosts.iter().map(|load| {
             let own = self.bounds(&[*load], cap);
             own.host + if is_crowded { all.connections - own.connections } else { 0.0 }
@@ -270,34 +252,32 @@ impl<'a> Model<'a> {
         Some(ends.fold(0.0, f64::max) + all.bandwidth.unwrap_or(0.0))
     }
 
-    pub fn assumptions(&self, stored_sizes: bool) -> Vec<String> {
+    pub fn assumptions(&self, stored_sizes: bool) -> Vec<Assumption> {
         let options = &self.facts.options;
-        let origin = |given: bool, option: &str| match self.politeness {
-            _ if given => String::new(),
-            Some(politeness) => format!(" ({politeness:?}'s default; set it with {option})"),
-            None => format!(" (a guess; set it with {option})"),
+        let origin = |is_given: bool| match self.politeness {
+            _ if is_given => Origin::Given,
+            Some(politeness) => Origin::DefaultOf(politeness),
+            None => Origin::Guess,
         };
-        let wait =
-            self.fixed_wait().map_or("5 times the fetch time, from 3 to 30 s".to_owned(), |wait| {
-                format!("{} s", wait as f64 / 1000.0)
-            });
-        let delays = self.facts.crawl_delays.len();
-        let assumptions = [
-            Some(format!("One fetch at a time from each host, then a wait of {wait}{}.", origin(options.delay.is_some(), "--delay"))),
-            (delays > 0).then(|| format!("A longer Crawl-delay holds where robots.txt gives one ({delays} found).")),
-            Some(match (options.fetch_time, self.logged_millis) {
-                (Some(seconds), _) => format!("Each fetch takes {seconds} s."),
-                (None, Some(mean)) => format!("Each fetch takes as long as it did in the log, or else their mean of {} s.", mean as f64 / 1000.0),
-                (None, None) => "Each fetch takes 1 s (a guess, as the log has no fetch times; set it with --fetch-time).".to_owned(),
-            }),
-            Some(format!("Up to {} fetches run at once{}.", self.connections(), origin(options.connections.is_some(), "--connections"))),
-            Some(match options.bandwidth {
-                Some(rate) => format!("The line carries {} Mbit/s; URLs without a size count for nothing.", rate * 8.0 / 1e6),
-                None => "Bandwidth is no limit (set it with --bandwidth).".to_owned(),
-            }),
-            stored_sizes.then(|| "The logged sizes are those of stored records, so the transfer is larger by an unknown amount.".to_owned()),
-            Some("Only logged URLs count: new pages, retries and URLs that old rules kept out of the log do not.".to_owned()),
-        ];
-        assumptions.into_iter().flatten().collect()
+        let mut assumptions =
+            vec![Assumption::Wait(self.pacing.wait, origin(options.delay.is_some()))];
+        if !self.facts.crawl_delays.is_empty() {
+            assumptions.push(Assumption::CrawlDelays(self.facts.crawl_delays.len()));
+        }
+        assumptions.push(match (options.fetch_time, self.logged_millis) {
+            (Some(seconds), _) => Assumption::GivenFetchTime { seconds },
+            (None, Some(mean_millis)) => Assumption::LoggedFetchTimes { mean_millis },
+            (None, None) => Assumption::GuessedFetchTime,
+        });
+        assumptions.push(Assumption::Connections(
+            self.pacing.connections,
+            origin(options.connections.is_some()),
+        ));
+        assumptions.push(Assumption::Bandwidth(options.bandwidth));
+        if stored_sizes {
+            assumptions.push(Assumption::StoredSizes);
+        }
+        assumptions.push(Assumption::OnlyLoggedUrls);
+        assumptions
     }
 }

@@ -51,8 +51,15 @@ pub(crate) struct SyntaxError {
     /// Byte offsets in the pattern.
     pub span: Range<usize>,
     pub reason: String,
-    /// The crawler itself would take the pattern, but crawlsieve cannot.
-    pub is_our_limit: bool,
+    pub kind: SyntaxErrorKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SyntaxErrorKind {
+    /// The pattern's own engine refuses it too.
+    Invalid,
+    /// The crawler would take the pattern, but crawlsieve cannot.
+    Unsupported,
 }
 
 type Parsed<T> = Result<T, SyntaxError>;
@@ -170,13 +177,14 @@ impl Parser<'_> {
         Err(SyntaxError {
             span: offset(from)..offset(self.at.max(from + 1)),
             reason: reason.into(),
-            is_our_limit: false,
+            kind: SyntaxErrorKind::Invalid,
         })
     }
 
     /// The same for something that the pattern's own engine accepts.
     fn unsupported<T>(&self, from: usize, reason: impl Into<String>) -> Parsed<T> {
-        self.fail(from, reason).map_err(|error| SyntaxError { is_our_limit: true, ..error })
+        self.fail(from, reason)
+            .map_err(|error| SyntaxError { kind: SyntaxErrorKind::Unsupported, ..error })
     }
 
     fn nested<T>(&mut self, from: usize, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {

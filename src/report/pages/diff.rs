@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use super::{MOST_BARS, faults, hosts, totals};
-use crate::dialects::{Audience, ContentSource};
+use crate::dialects::Rule;
 use crate::jobs::{Diff, Move, MoveKind};
-use crate::policy::{Cause, Rule, RuleId, Verdict};
+use crate::policy::{Cause, RuleId, Verdict};
 use crate::proof::Unproved;
 use crate::report::page::{Bar, Cell, Page, Row, Section};
 use crate::report::units::{count, counted, share};
@@ -24,10 +24,7 @@ pub(super) fn page(diff: &Diff) -> Page {
     let has_logs = accounts.files > 0 || accounts.urls > 0;
     let mut summary = Vec::new();
     if let Some(other) = diff.other_audiences.first() {
-        let usual = match other.audience {
-            Audience::Agents(_) => "`User-agent: *`".to_owned(),
-            Audience::ContentSource(_) => Audience::ContentSource(ContentSource::Web).to_string(),
-        };
+        let usual = other.audience.usual();
         let others =
             diff.other_audiences.iter().map(|other| (other.audience.to_string(), &other.diff));
         summary.push(equivalence(diff));

@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 use aho_corasick::AhoCorasick;
 use decoded::Decoded;
 
-const MASK: &str = "***";
+pub(crate) const MASK: &str = "***";
 
 /// A URL, or anything given as one, with `***` for each secret.
 pub(crate) fn masked_url(url: &str) -> Cow<'_, str> {

@@ -13,8 +13,9 @@ use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use xxhash_rust::xxh3::Xxh3;
 
 use self::column::{Column, Meaning};
+use super::Layout;
 use super::columns::Columns;
-use super::{Layout, Unreadable};
+use crate::input::error::ReadError;
 use crate::input::{LogFormat, Packer, Reading};
 
 struct Table {
@@ -28,8 +29,8 @@ pub(crate) struct RowGroups(Arc<Table>, Range<usize>);
 
 pub(crate) struct RowGroup(Arc<Table>, usize);
 
-fn damaged(error: impl std::fmt::Display) -> String {
-    format!("the Parquet file is truncated or corrupt ({error})")
+fn damaged(error: impl std::fmt::Display) -> ReadError {
+    ReadError::DamagedParquet(error.to_string())
 }
 
 impl RowGroups {
@@ -37,10 +38,10 @@ impl RowGroups {
         path: &Path,
         reading: &Reading,
         digest: Option<&mut Xxh3>,
-    ) -> Result<(Layout, RowGroups), Unreadable> {
+    ) -> Result<(Layout, RowGroups), ReadError> {
         let file =
             File::open(path).ok().filter(|file| file.metadata().is_ok_and(|about| about.is_file()));
-        let mut file = file.ok_or("Parquet cannot be read from a pipe: pass the file itself")?;
+        let mut file = file.ok_or(ReadError::ParquetFromPipe)?;
         let metadata = ParquetMetaDataReader::new().parse_and_finish(&file).map_err(damaged)?;
         if let Some(digest) = digest {
             std::io::Seek::rewind(&mut file)
@@ -57,8 +58,7 @@ impl RowGroups {
         for place in columns.places.into_iter().flatten() {
             let leaf = metadata.file_metadata().schema_descr().column(place);
             if Meaning::of(&leaf).is_none() {
-                let name = &names[place];
-                return Err(format!("the column {name} holds neither text, numbers nor dates: rename it, or leave it out of the file").into());
+                return Err(ReadError::UnreadableColumn { name: names[place].clone() });
             }
         }
         let groups = 0..metadata.num_row_groups();
@@ -78,17 +78,17 @@ impl Iterator for RowGroups {
 
 impl RowGroup {
     /// A row counts as a line.
-    pub fn read(&self, packer: &mut Packer) -> Result<(), String> {
+    pub fn read(&self, packer: &mut Packer) -> Result<(), ReadError> {
         // The library panics on some damaged pages.
         let read =
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.read_rows(packer)));
         read.unwrap_or_else(|_| Err(damaged("a page cannot be decoded")))
     }
 
-    fn read_rows(&self, packer: &mut Packer) -> Result<(), String> {
+    fn read_rows(&self, packer: &mut Packer) -> Result<(), ReadError> {
         let (RowGroup(table, group), wanted) = (self, packer.wanted);
         let needed =
-            [true, wanted.fields, wanted.fields, wanted.fields, wanted.duration, wanted.fields];
+            [true, wanted.basic, wanted.basic, wanted.basic, wanted.duration, wanted.basic];
         let mut columns = Vec::new();
         for (place, needed) in table.columns.places.into_iter().zip(needed) {
             columns.push(

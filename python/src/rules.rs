@@ -1,0 +1,135 @@
+//! A compiled rule set, as Python holds it.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use crawlsieve::{
+    AuditOptions, Change, DiffOptions, Error, Facts, OutputFile, PlanOptions, RowFormat, RuleId,
+    RuleOptions, ScanOptions, Sieve, Verdict,
+};
+use pyo3::prelude::*;
+use pyo3_arrow::{PyChunkedArray, PyTable};
+
+use crate::run::Run;
+use crate::scan::Scan;
+use crate::{arrow, from_json, named, raised, to_json, written};
+
+#[pyclass(frozen)]
+pub struct Rules(Sieve);
+
+#[pymethods]
+impl Rules {
+    #[new]
+    fn new(py: Python, path: PathBuf, options: &str) -> PyResult<Rules> {
+        let options: RuleOptions = from_json(options)?;
+        let sieve = py.detach(|| crawlsieve::Rules::load(path, &options).map(Sieve::new));
+        sieve.map(Rules).map_err(raised)
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.0.rules().files().to_vec()
+    }
+
+    fn fingerprint(&self) -> &str {
+        &self.0.book().fingerprint
+    }
+
+    fn book(&self) -> PyResult<String> {
+        to_json(self.0.book())
+    }
+
+    /// The verdict, the rule and the cause. It keeps the GIL, since releasing that would take longer.
+    fn decide(&self, url: &str, hop_path: Option<&str>) -> Option<(&str, Option<RuleId>, &str)> {
+        let facts = hop_path.map_or(Facts::default(), |hops| Facts::default().with_hop_path(hops));
+        let decision = self.0.decide_with(url, facts)?;
+        Some((decision.verdict.name(), decision.rule, decision.cause.name()))
+    }
+
+    fn explain(&self, py: Python, url: &str, format: &str) -> PyResult<String> {
+        py.detach(|| written(&[self.0.explain(url).map_err(raised)?][..], format))
+    }
+
+    fn check(&self, py: Python, format: &str) -> PyResult<String> {
+        py.detach(|| written(&self.0.check(), format))
+    }
+
+    fn prune(&self, py: Python, output: PathBuf) -> PyResult<Vec<RuleId>> {
+        let prune = || {
+            let files = self.0.rules().files();
+            OutputFile::check_apart(&output, files)?;
+            let mut file = OutputFile::create_copy(&output, &files[0])?;
+            let (bytes, removed) = self.0.prune(&self.0.check())?;
+            file.write_all(&bytes).map_err(Error::Output)?;
+            file.commit()?;
+            Ok(removed)
+        };
+        py.detach(prune).map_err(raised)
+    }
+
+    fn classify(&self, py: Python, urls: PyChunkedArray) -> PyResult<PyTable> {
+        py.detach(|| arrow::classify(&mut self.0.classifier(), urls.chunks()))
+    }
+
+    fn classify_logs(
+        &self,
+        py: Python,
+        scan: &str,
+        output: PathBuf,
+        format: &str,
+        only: &str,
+    ) -> PyResult<String> {
+        let scan: Scan = from_json(scan)?;
+        let format: RowFormat = named(format)?;
+        let only: Vec<Verdict> = from_json(only)?;
+        let inputs = [self.0.rules().files(), &scan.paths].concat();
+        OutputFile::check_apart(&output, &inputs).map_err(raised)?;
+        let mut file = OutputFile::create(&output).map_err(raised)?;
+        let accounts = scan.run(py, None, |_, options| {
+            let options = ScanOptions { identify: false, ..options };
+            self.0.classify(&scan.paths, format, &only, &options, &mut file)
+        })?;
+        file.commit().map_err(raised)?;
+        to_json(&accounts)
+    }
+
+    fn audit(
+        &self,
+        py: Python,
+        scan: &str,
+        urls: Option<PyChunkedArray>,
+        audit: &str,
+    ) -> PyResult<Run> {
+        let audit: AuditOptions = from_json(audit)?;
+        from_json::<Scan>(scan)?
+            .run(py, urls, |logs, options| self.0.audit(logs, &audit, &options))
+            .map(Run)
+    }
+
+    fn plan(
+        &self,
+        py: Python,
+        scan: &str,
+        urls: Option<PyChunkedArray>,
+        plan: &str,
+    ) -> PyResult<Run> {
+        let plan: PlanOptions = from_json(plan)?;
+        from_json::<Scan>(scan)?
+            .run(py, urls, |logs, options| self.0.plan(logs, &plan, &options))
+            .map(Run)
+    }
+
+    fn diff(
+        &self,
+        py: Python,
+        new: &Rules,
+        scan: &str,
+        urls: Option<PyChunkedArray>,
+        diff: &str,
+    ) -> PyResult<Run> {
+        let diff: DiffOptions = from_json(diff)?;
+        let run = from_json::<Scan>(scan)?.run(py, urls, |logs, options| {
+            Change::new(self.0.rules(), new.0.rules()).diff(logs, &diff, &options)
+        });
+        run.map(Run)
+    }
+}

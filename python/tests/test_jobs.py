@@ -1,0 +1,93 @@
+import json
+import os
+import signal
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from crawlsieve import Rules
+
+
+@pytest.fixture
+def rules(news):
+    return Rules.load(news / "regex-urlfilter.txt")
+
+
+def test_decide_agrees_with_the_command_line_from_any_thread(rules, news, cli):
+    rows = cli("classify", news / "regex-urlfilter.txt", news / "crawl.log")
+    with ThreadPoolExecutor(3) as pool:
+        decisions = list(pool.map(rules.decide, [url for _, _, url in rows]))
+    assert [[one["verdict"], str(one["rule"] or "-")] for one in decisions] == [
+        row[:2] for row in rows
+    ]
+    assert rules.decide("https://a/x.gif") == {"verdict": "exclude", "rule": 2, "cause": "rule"}
+    assert rules.decide("no URL") is None
+
+
+def test_decide_takes_a_hop_path(tmp_path):
+    rule = '<bean class="org.archive.modules.deciderules.{}"/>'
+    beans = rule.format("AcceptDecideRule") + rule.format("TooManyHopsDecideRule")
+    (tmp_path / "job.cxml").write_text(
+        '<beans><bean id="scope" class="org.archive.modules.deciderules.DecideRuleSequence">'
+        f'<property name="rules"><list>{beans}</list></property></bean></beans>'
+    )
+    rules = Rules.load(tmp_path / "job.cxml")
+    verdicts = [rules.decide("http://a/", hop_path=hops)["verdict"] for hops in (None, "L", "L" * 30)]
+    assert verdicts == ["unknown", "include", "exclude"]
+
+
+def test_plan_gives_the_command_lines_report(rules, news, cli):
+    run = rules.plan(news / "crawl.log", delay=2, deadline=timedelta(minutes=1), bandwidth=1e6)
+    options = ["--delay", "2s", "--deadline", "1m", "--bandwidth", "1MB"]
+    assert dict(run) == cli("plan", news / "regex-urlfilter.txt", news / "crawl.log", *options)
+    for wrong in ({"delay": -1}, {"bandwidth": 0}, {"connections": 0}, {"politeness": "wget"}):
+        with pytest.raises(ValueError):
+            rules.plan(news / "crawl.log", **wrong)
+
+
+def test_prune_writes_a_copy_and_never_the_original(rules, news, tmp_path):
+    removed = rules.prune(tmp_path / "regex-urlfilter.txt")
+    shorter = Rules.load(tmp_path / "regex-urlfilter.txt")
+    assert len(removed) == 4 and len(shorter.rules) == len(rules.rules) - 4
+    assert rules.diff(shorter)["equivalent"] is True
+    with pytest.raises(ValueError, match="is also an input"):
+        shorter.prune(tmp_path / "regex-urlfilter.txt")
+
+
+def test_logs_are_classified_into_a_file(rules, news, cli, tmp_path):
+    read = rules.classify_logs(news / "crawl.log", tmp_path / "rows.tsv", only="exclude")
+    rows = [row.split("\t") for row in (tmp_path / "rows.tsv").read_text().splitlines()]
+    expected = cli("classify", news / "regex-urlfilter.txt", news / "crawl.log", "--only", "exclude")
+    assert read["urls"] == 304 and rows == expected
+    with pytest.raises(ValueError, match="is also an input"):
+        rules.classify_logs(tmp_path / "rows.tsv", tmp_path / "rows.tsv")
+
+
+def test_check_and_explain_come_in_every_format(rules):
+    assert "error[shadowed]" in rules.check(format="text")
+    assert json.loads(rules.check(format="sarif"))["version"] == "2.1.0"
+    assert "verdict   exclude" in rules.explain("https://a/x.gif", format="text")
+    with pytest.raises(ValueError):
+        rules.check(format="html")
+
+
+def test_ctrl_c_stops_a_scan_and_leaves_no_output(rules, tmp_path):
+    log = tmp_path / "endless"
+    os.mkfifo(log)
+
+    def write_for_ever():
+        with open(log, "wb", buffering=0) as pipe, pytest.raises(BrokenPipeError):
+            pipe.write(b"https://a/\n" * 100_000)
+            os.kill(os.getpid(), signal.SIGINT)
+            while True:
+                pipe.write(b"https://a/\n" * 100_000)
+                time.sleep(0.01)
+
+    writer = threading.Thread(target=write_for_ever)
+    writer.start()
+    with pytest.raises(KeyboardInterrupt):
+        rules.classify_logs(log, tmp_path / "rows.tsv")
+    writer.join()
+    assert os.listdir(tmp_path) == ["endless"]

@@ -1,0 +1,99 @@
+//! The options for reading rules and logs, which several commands share.
+
+use clap::Args;
+use crawlsieve::{
+    ComplexExclusion, ContentSource, DateOrder, Dialect, LogFormat, LogOptions, RuleOptions,
+    StatusRange, Time,
+};
+
+use crate::values;
+
+#[derive(Args)]
+#[command(next_help_heading = "Rules")]
+pub struct RuleArgs {
+    /// The rule file's format [default: recognised from its name and content]
+    #[arg(long, value_parser = values::dialect())]
+    pub dialect: Option<Dialect>,
+    /// SharePoint: the kind of content source [default: web]
+    #[arg(long, value_name = "KIND", value_parser = values::one_of::<ContentSource>(&[]))]
+    pub content_source: Option<ContentSource>,
+    /// SharePoint: what "Exclude complex URLs" excludes [default: all]
+    #[arg(long, value_name = "URLS", value_parser = values::one_of::<ComplexExclusion>(&[]))]
+    pub complex_exclusion: Option<ComplexExclusion>,
+    /// A start address of the crawl; can be repeated
+    #[arg(long, value_name = "URL")]
+    pub start: Vec<String>,
+    /// Heritrix: the hop path to assume where a log has none, such as LL, or - for a seed
+    #[arg(long, value_name = "HOPS", allow_hyphen_values = true)]
+    pub hop_path: Option<String>,
+    /// The crawler, such as Googlebot: it picks the group of a robots.txt, and its own requests in a server's log
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
+    /// ignore-list: match as Heritrix does, in Java's syntax and over the whole URL
+    #[arg(long)]
+    pub java_whole_url: bool,
+}
+
+impl RuleArgs {
+    /// `site` is the command's `--base`.
+    pub fn options(&self, site: Option<&String>) -> RuleOptions {
+        RuleOptions {
+            dialect: self.dialect,
+            content_source: self.content_source,
+            complex_exclusion: self.complex_exclusion,
+            start: self.start.clone(),
+            hop_path: self.hop_path.clone(),
+            agent: self.agent.clone(),
+            java_whole_url: self.java_whole_url,
+            site: site.cloned(),
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Logs")]
+pub struct LogArgs {
+    /// The logs' format [default: recognised from each one's content]
+    #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<LogFormat>(&[]))]
+    pub input: Option<LogFormat>,
+    /// The column or JSON key that holds the URL, by name or by number from 1
+    #[arg(long, value_name = "COLUMN")]
+    pub url_column: Option<String>,
+    /// The scheme and host for logs without them, such as `https://www.example.org`
+    #[arg(long, value_name = "URL")]
+    pub base: Option<String>,
+    /// Keep only these statuses, such as 200,3xx,500..504,-9998
+    #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
+    pub status: Vec<StatusRange>,
+    /// Keep only records from this time on, such as 2026-03-04 or 2026-03-04T09:12:00Z
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<Time>,
+    /// Keep only records before this time
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<Time>,
+    /// Keep only requests that reached a server
+    #[arg(long)]
+    pub fetched: bool,
+    /// In a server's log, keep only the crawler's requests: part of its user agent, or its user name
+    #[arg(long, value_name = "TEXT")]
+    pub visitor: Option<String>,
+    /// Whether 03/04/2026 has the day or the month first [default: as the log's other dates show]
+    #[arg(long, value_name = "ORDER", value_parser = values::one_of::<DateOrder>(&[]))]
+    pub date_order: Option<DateOrder>,
+}
+
+impl LogArgs {
+    pub fn options(&self) -> LogOptions {
+        LogOptions {
+            input: self.input,
+            url_column: self.url_column.clone(),
+            base: self.base.clone(),
+            status: self.status.clone(),
+            since: self.since,
+            until: self.until,
+            fetched: self.fetched,
+            visitor: self.visitor.clone(),
+            date_order: self.date_order,
+        }
+    }
+}

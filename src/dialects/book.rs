@@ -1,0 +1,96 @@
+//! The rules as their owner knows them: numbered, each with its text and its line.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::name::Dialect;
+use crate::policy::{RuleId, Settings, Verdict};
+
+/// What reports need to know of a rule set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RuleBook {
+    /// The rule file as the user named it.
+    pub file: String,
+    /// How it was read.
+    pub dialect: Dialect,
+    /// A hash of the rule files' text and of the options that they were read with.
+    pub fingerprint: String,
+    /// The rules in the order of their ids.
+    pub rules: Vec<Rule>,
+    /// The settings that decisions refer to by index. The first is the default.
+    pub settings: Vec<Settings>,
+    /// What every report on these rules must say.
+    pub notes: Vec<String>,
+}
+
+/// One rule, as its owner knows it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Rule {
+    /// Its place in the list.
+    pub id: RuleId,
+    /// Where it is written.
+    pub source: Source,
+    /// Its text, with any secret masked.
+    pub pattern: String,
+    /// What it does to a URL that it decides.
+    pub action: Verdict,
+}
+
+/// A line of a file. It is written as `file:line`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Source {
+    /// The file as the user named it.
+    pub file: Arc<str>,
+    /// Counted from 1.
+    pub line: u64,
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl From<Source> for String {
+    fn from(source: Source) -> String {
+        source.to_string()
+    }
+}
+
+impl TryFrom<String> for Source {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> std::result::Result<Source, Self::Error> {
+        let parts = text.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
+        parts.map(|(file, line)| Source { file: file.into(), line }).ok_or("expected file:line")
+    }
+}
+
+/// A likely mistake in a rule file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Lint {
+    /// Its name in `docs/lints.md`.
+    pub code: String,
+    /// The rule at fault; `None` for a line that is no rule.
+    pub rule: Option<RuleId>,
+    /// The line at fault.
+    pub source: Source,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub fix: String,
+    /// A URL that shows the mistake.
+    pub example: Option<String>,
+}
+
+impl RuleBook {
+    /// The rule with this id. Panics if there is none.
+    pub fn rule(&self, id: RuleId) -> &Rule {
+        &self.rules[id as usize - 1]
+    }
+}

@@ -1,0 +1,344 @@
+//! What every loader writes its rules into.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::agents::AgentGroups;
+use super::caveats::{Block, Caveats};
+use super::conventions::Conventions;
+use super::file::{Line, RuleFile};
+use super::lint::{Syntax, Written};
+use super::options::RuleOptions;
+use super::politeness::Politeness;
+use super::premises::Premises;
+use crate::dialects::book::{Lint, Rule, Source};
+use crate::dialects::name::Dialect;
+use crate::error::{Error, Result};
+use crate::pattern::regex::{self, Flags, Flavor};
+use crate::pattern::{Backtracker, Expr, Pattern, PatternId};
+use crate::policy::{
+    Cause, Clause, Condition, Decision, FactTest, Order, RuleId, Settings, Stage, Verdict,
+};
+use crate::url::{Normalizer, RuleSecrets, SharedNormalizer, masked};
+
+/// The limits are stated in `docs/limits.md`.
+const MAX_RULES: usize = 5_000_000;
+/// The most automaton states for all of a rule set's patterns.
+const MAX_TOTAL_SIZE: usize = 100_000_000;
+/// How many of them may come from counts such as `{1000}`, by which a small file could fill the memory.
+const MAX_REPEATED_SIZE: usize = 2_000_000;
+
+/// Reads a further file, whose dialect may be named.
+type Include = fn(&RuleFile, Option<Dialect>, &mut Builder) -> Result<()>;
+
+/// Takes the rules of a file from its [`RuleSystem`](crate::extend::RuleSystem), one stage after another.
+pub struct Builder<'o> {
+    pub(in crate::dialects) options: &'o RuleOptions,
+    /// What the order of the rules means in the present stage.
+    pub(in crate::dialects) order: Order,
+    pub(in crate::dialects) conventions: Conventions,
+    pub(in crate::dialects) premises: Premises,
+    pub(in crate::dialects) caveats: Caveats,
+    pub(in crate::dialects) agent_groups: Vec<AgentGroups>,
+    pub(in crate::dialects) secrets: RuleSecrets,
+    /// How many chains lead to the file being read.
+    pub(in crate::dialects) depth: usize,
+    /// The registry's way to read a file. It is handed in, since the registry knows every system.
+    include: Include,
+    /// The one that new patterns read the URL through.
+    normalizer: Option<SharedNormalizer>,
+    size: usize,
+    repeated_size: usize,
+    pub(super) rules: Vec<Rule>,
+    pub(super) written: Vec<Written>,
+    pub(super) patterns: IndexSet<Pattern, FixedState>,
+    pub(super) facts: Vec<(PatternId, Arc<FactTest>)>,
+    pub(super) clauses: Vec<Clause>,
+    pub(super) stages: Vec<Stage>,
+    pub(super) stage_conventions: Vec<Conventions>,
+    pub(super) settings: IndexSet<Settings>,
+    pub(super) notes: IndexSet<String>,
+    pub(super) lints: Vec<Lint>,
+    pub(super) notes_of_lints: Vec<usize>,
+    /// Of the options and of every file read.
+    pub(super) digest: Xxh3,
+    pub(super) files: Vec<PathBuf>,
+}
+
+/// A rule before it has an id.
+pub(in crate::dialects) struct Draft<'t> {
+    /// Where in the file it stands.
+    pub offset: usize,
+    pub text: &'t str,
+    pub action: Verdict,
+    pub syntax: Syntax,
+    pub extent: Option<Range<usize>>,
+}
+
+impl<'o> Builder<'o> {
+    pub(in crate::dialects) fn new(options: &'o RuleOptions, include: Include) -> Builder<'o> {
+        let mut digest = Xxh3::new();
+        digest.update(options.essence().as_bytes());
+        Builder {
+            digest,
+            files: Vec::new(),
+            options,
+            include,
+            conventions: Conventions::default(),
+            premises: Premises::default(),
+            caveats: Caveats::default(),
+            agent_groups: Vec::new(),
+            normalizer: None,
+            stage_conventions: Vec::new(),
+            notes_of_lints: Vec::new(),
+            order: Order::default(),
+            depth: 0,
+            secrets: RuleSecrets::default(),
+            rules: Vec::new(),
+            written: Vec::new(),
+            patterns: IndexSet::default(),
+            size: 0,
+            repeated_size: 0,
+            facts: Vec::new(),
+            clauses: Vec::new(),
+            stages: Vec::new(),
+            settings: IndexSet::from([Settings::default()]),
+            notes: IndexSet::new(),
+            lints: Vec::new(),
+        }
+    }
+
+    /// Forgets the last file's conventions, so that each file of a chain has its own.
+    pub(in crate::dialects) fn start_file(
+        &mut self,
+        file: &RuleFile,
+        politeness: Option<Politeness>,
+    ) {
+        self.normalizer = None;
+        self.order = Order::default();
+        self.conventions = Conventions { politeness, ..Conventions::default() };
+        self.reads(file);
+    }
+
+    /// Adds the stages of another file, of any dialect.
+    pub(in crate::dialects) fn include(
+        &mut self,
+        file: &RuleFile,
+        dialect: Option<Dialect>,
+    ) -> Result<()> {
+        (self.include)(file, dialect, self)
+    }
+
+    /// Has URLs respelt for the rules of this file that are added from now on.
+    ///
+    /// It is an error if the normaliser's regex is not valid, or needs backtracking.
+    pub fn normalize_with(&mut self, normalizer: impl Normalizer) -> Result<()> {
+        match regex::parse(&normalizer.changed_urls(), Flavor::Pcre, Flags::default()) {
+            Ok(expr) if expr.is_regular() => {
+                self.normalizer = Some(SharedNormalizer::new(normalizer));
+                Ok(())
+            }
+            _ => Err(Error::Usage(format!(
+                "the normaliser {} must describe the URLs that it changes by a valid regex without backreferences or lookaround",
+                normalizer.name()
+            ))),
+        }
+    }
+
+    /// Adds the rule on a line, which gives its `action` to the URLs in which a regex of PCRE's syntax is found.
+    ///
+    /// Within a stage, the first rule that matches decides.
+    pub fn regex_rule(
+        &mut self,
+        file: &RuleFile,
+        line: &Line,
+        regex: &str,
+        action: Verdict,
+    ) -> Result<()> {
+        let offset = line.extent.start;
+        let search = file.regex(offset, regex, Flavor::Pcre, Flags::default())?;
+        let matches = self.matches(&search);
+        let extent = Some(line.extent.clone());
+        let decision = self
+            .rule(file, Draft { offset, text: line.text, action, syntax: Syntax::Other, extent })?;
+        self.clause([matches], decision);
+        Ok(())
+    }
+
+    /// Closes the present stage with the verdict for URLs that no rule took. The strictest stage decides.
+    pub fn end_stage(&mut self, default: Verdict) {
+        self.clause([], Decision::built_in(default, Cause::Default));
+        let first_clause = self.stages.last().map_or(0, |stage| stage.clauses.end);
+        let first_rule = self.stage_conventions.last().map_or(0, |stage| stage.rules.end);
+        let clauses = first_clause..self.clauses.len();
+        // A stage that never looks at the URL does not respell it either.
+        let reads_url =
+            self.clauses[clauses.clone()].iter().any(|clause| !clause.conditions.is_empty());
+        let normalizer = self.normalizer.clone().filter(|_| reads_url);
+        self.stages.push(Stage { clauses, order: self.order, normalizer });
+        self.stage_conventions
+            .push(Conventions { rules: first_rule..self.rules.len(), ..self.conventions.clone() });
+    }
+
+    /// Makes a file part of the rule set's fingerprint, whatever its encoding and line ends.
+    pub(in crate::dialects) fn reads(&mut self, file: &RuleFile) {
+        self.files.push(file.path.clone());
+        for line in file.lines() {
+            self.digest.update(line.text.as_bytes());
+            self.digest.update(b"\n");
+        }
+    }
+
+    /// Makes something else that the rules' meaning rests on part of the fingerprint.
+    pub(in crate::dialects) fn depends_on(&mut self, text: &str) {
+        self.digest.update(text.as_bytes());
+    }
+
+    pub(in crate::dialects) fn files_read(&self) -> usize {
+        self.files.len()
+    }
+
+    /// Gives a rule the next id, and returns the decision that it makes.
+    pub(in crate::dialects) fn rule(&mut self, file: &RuleFile, draft: Draft) -> Result<Decision> {
+        if self.rules.len() == MAX_RULES || self.size > MAX_TOTAL_SIZE {
+            let cause = format!(
+                "a rule set can hold at most {MAX_RULES} rules and {MAX_TOTAL_SIZE} characters of patterns"
+            );
+            return Err(file.error_at(draft.offset, cause));
+        }
+        if self.repeated_size > MAX_REPEATED_SIZE {
+            let cause = format!(
+                "written out, the counts and backreferences of these rules pass the limit of {MAX_REPEATED_SIZE} characters"
+            );
+            return Err(file.error_at(draft.offset, cause));
+        }
+        if file.is_legacy && !draft.text.is_ascii() {
+            return Err(
+                file.error_at(draft.offset, "this rule is not in UTF-8: save the file as UTF-8")
+            );
+        }
+        let id = self.rules.len() as RuleId + 1;
+        let is_regex = matches!(draft.syntax, Syntax::Regex(..) | Syntax::Delimited(_));
+        let pattern = self.secrets.mask_rule(draft.text, is_regex);
+        self.rules.push(Rule {
+            id,
+            source: file.source(draft.offset),
+            pattern,
+            action: draft.action,
+        });
+        self.written.push(Written { syntax: draft.syntax, extent: draft.extent });
+        Ok(Decision::by_rule(id, draft.action))
+    }
+
+    /// The condition that a search succeeds. Equal searches share one pattern.
+    pub(in crate::dialects) fn matches(&mut self, search: &Expr) -> Condition {
+        let expr = search.tidied();
+        let (pattern, is_new) =
+            self.patterns.insert_full(Pattern { expr, normalizer: self.normalizer.clone() });
+        if is_new {
+            let expr = &self.patterns[pattern].expr;
+            let mut once = 0;
+            expr.walk(&mut |node| once += if node.children().is_empty() { node.size() } else { 1 });
+            let size = regex::written_out(expr, expr);
+            self.size += size;
+            self.repeated_size += size.saturating_sub(once);
+        }
+        Condition { pattern: PatternId::new(pattern), wanted: true }
+    }
+
+    /// The condition that a search built into a dialect succeeds.
+    pub(in crate::dialects) fn finds(&mut self, pattern: &str) -> Condition {
+        self.matches(&regex::fragment(pattern))
+    }
+
+    /// The condition that a search succeeds in Heritrix's hop path.
+    pub(in crate::dialects) fn hop_path(&mut self, search: Expr) -> Condition {
+        let search = search.tidied();
+        if self.options.hop_path.is_none() {
+            self.note("some rules read the hop path, which only crawl.log has: for other input, give one with --hop-path");
+        }
+        self.fact(&format!("{search:?}"), || {
+            FactTest::HopPath(search.clone(), Backtracker::new(&search))
+        })
+    }
+
+    /// A condition that nothing at hand can settle. Equal names stand for the same one.
+    pub(in crate::dialects) fn unknowable(&mut self, name: &str) -> Condition {
+        self.fact(name, || FactTest::Unknowable)
+    }
+
+    /// A fact's pattern is its name behind a control character, which no URL can match.
+    fn fact(&mut self, name: &str, fact: impl FnOnce() -> FactTest) -> Condition {
+        let (pattern, is_new) = self.patterns.insert_full(Pattern {
+            expr: Expr::text(&format!("\0{name}")),
+            normalizer: self.normalizer.clone(),
+        });
+        if is_new {
+            self.facts.push((PatternId::new(pattern), Arc::new(fact())));
+        }
+        Condition { pattern: PatternId::new(pattern), wanted: true }
+    }
+
+    pub(in crate::dialects) fn settings(&mut self, settings: Settings) -> u32 {
+        self.settings.insert_full(settings).0 as u32
+    }
+
+    /// Appends a clause to the present stage.
+    pub(in crate::dialects) fn clause(
+        &mut self,
+        conditions: impl IntoIterator<Item = Condition>,
+        decision: Decision,
+    ) {
+        self.clauses.push(Clause { conditions: conditions.into_iter().collect(), decision });
+    }
+
+    /// Says why a rule gets no clause.
+    pub(in crate::dialects) fn never_applies(&mut self, decision: Decision, reason: &str) {
+        self.caveats.never_applied.extend(decision.rule.map(|id| (id, reason.to_owned())));
+    }
+
+    /// Says that deleting all of these rules would change the meaning of the file, and why.
+    pub(in crate::dialects) fn keep_one_of(&mut self, rules: Vec<RuleId>, reason: &'static str) {
+        if !rules.is_empty() {
+            self.caveats.blocks.push(Block { rules, reason });
+        }
+    }
+
+    pub(in crate::dialects) fn stage_count(&self) -> usize {
+        self.stages.len()
+    }
+
+    pub(in crate::dialects) fn note(&mut self, note: impl AsRef<str>) {
+        self.notes.insert(masked(note.as_ref()));
+    }
+
+    /// Reports a line that the crawler passes over, as a lint and in every report.
+    pub(in crate::dialects) fn skipped(
+        &mut self,
+        code: &str,
+        source: Source,
+        message: &str,
+        fix: &str,
+    ) {
+        const MOST_NOTES: usize = 20;
+        if self.lints.len() < MOST_NOTES {
+            let (place, _) = self.notes.insert_full(masked(&format!("{source}: {message}")));
+            self.notes_of_lints.push(place);
+        } else {
+            self.note("more lines are passed over: `check` lists them all");
+        }
+        self.lints.push(Lint {
+            code: code.to_owned(),
+            rule: None,
+            source,
+            message: masked(message),
+            fix: fix.to_owned(),
+            example: None,
+        });
+    }
+}

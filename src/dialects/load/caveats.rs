@@ -1,0 +1,31 @@
+//! What a loader knows of its rules that their clauses do not show, and that proofs must respect.
+
+use foldhash::HashMap;
+
+use crate::policy::RuleId;
+
+#[derive(Clone, Default)]
+pub(crate) struct Caveats {
+    pub blocks: Vec<Block>,
+    /// Why the rules without a clause have none, where the loader knows.
+    pub never_applied: HashMap<RuleId, String>,
+    pub unstated: Unstated,
+    /// What the rules rest on but could not be read, such as a missing import.
+    pub unread: Vec<String>,
+}
+
+/// Rules of which one must stay, since the file means something else with none of them.
+#[derive(Clone)]
+pub(crate) struct Block {
+    pub rules: Vec<RuleId>,
+    pub reason: &'static str,
+}
+
+/// The columns that an export lacks, and whose values are therefore assumed.
+#[derive(Clone, Default)]
+pub(crate) struct Unstated {
+    /// Those that decide which URLs a rule matches.
+    pub matching: Vec<&'static str>,
+    /// Those that tell one include's outcome from another's.
+    pub outcome: Vec<&'static str>,
+}

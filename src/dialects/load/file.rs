@@ -1,0 +1,181 @@
+//! A rule file's text, and errors that point into it.
+
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+
+use crate::dialects::book::Source;
+use crate::error::{Error, Result};
+use crate::pattern::regex::{Flags, Flavor, SyntaxError};
+use crate::pattern::{Expr, regex};
+use crate::text::xml;
+
+const MAX_BYTES: u64 = 512 << 20;
+
+/// The text of a rule file, decoded.
+#[derive(Clone)]
+pub struct RuleFile {
+    pub(crate) path: PathBuf,
+    pub(crate) name: Arc<str>,
+    pub(crate) text: String,
+    /// What the byte-order mark said, if there was one.
+    pub(crate) marked: Option<&'static Encoding>,
+    /// The file is not Unicode. Its text then has one character for each byte, so that nothing is lost.
+    pub(crate) is_legacy: bool,
+    line_starts: Vec<usize>,
+}
+
+/// A line of a rule file.
+#[derive(Clone)]
+pub struct Line<'f> {
+    /// Its text, without its line break.
+    pub text: &'f str,
+    /// Its bytes in the file's text, with the line break.
+    pub extent: Range<usize>,
+}
+
+impl RuleFile {
+    pub(crate) fn open(path: &Path) -> Result<RuleFile> {
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(Error::io(path))?;
+        if bytes.len() as u64 > MAX_BYTES {
+            let cause = format!("a rule file can hold at most {} MiB", MAX_BYTES >> 20);
+            return Err(Error::invalid(&path.display().to_string(), None, cause));
+        }
+        Ok(RuleFile::new(path, &bytes))
+    }
+
+    /// A folder opens as a file without text.
+    pub(crate) fn open_any(path: &Path) -> Result<RuleFile> {
+        if path.is_dir() { Ok(RuleFile::new(path, b"")) } else { RuleFile::open(path) }
+    }
+
+    pub(crate) fn new(path: &Path, bytes: &[u8]) -> RuleFile {
+        let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+        let is_legacy = marked.is_none() && str::from_utf8(bytes).is_err();
+        let text = if is_legacy { WINDOWS_1252 } else { UTF_8 }.decode(bytes).0.into_owned();
+        let breaks = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes())
+            .filter(|&at| !text[at..].starts_with("\r\n"));
+        let line_starts = std::iter::once(0).chain(breaks.map(|at| at + 1)).collect();
+        RuleFile {
+            path: path.to_owned(),
+            name: path.display().to_string().into(),
+            text,
+            marked,
+            is_legacy,
+            line_starts,
+        }
+    }
+
+    /// Other text in this file's encoding.
+    pub(crate) fn encode(&self, text: &str) -> Vec<u8> {
+        let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
+        match self.marked.map(Encoding::name) {
+            Some("UTF-16LE") => units().flat_map(u16::to_le_bytes).collect(),
+            Some("UTF-16BE") => units().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => ["\u{feff}", text].concat().into_bytes(),
+            None => if self.is_legacy { WINDOWS_1252 } else { UTF_8 }.encode(text).0.into_owned(),
+        }
+    }
+
+    /// The file's own name in lower case, without its folder.
+    pub fn base_name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
+    /// Lines end at LF, CRLF or CR, as in Java.
+    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        (0..self.line_starts.len())
+            .map(|index| self.line(index))
+            .filter(|line| !line.extent.is_empty())
+    }
+
+    /// The lines that are neither blank nor comments, trimmed.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &str> {
+        let lines = self.lines().map(|line| line.text.trim());
+        lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
+    }
+
+    fn line(&self, index: usize) -> Line<'_> {
+        let extent = self.line_starts[index]
+            ..self.line_starts.get(index + 1).copied().unwrap_or(self.text.len());
+        Line { text: self.text[extent.clone()].trim_end_matches(['\n', '\r']), extent }
+    }
+
+    pub(crate) fn line_at(&self, offset: usize) -> Line<'_> {
+        self.line(self.line_index(offset))
+    }
+
+    fn line_index(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset) - 1
+    }
+
+    /// Where a slice of the text starts.
+    pub(crate) fn offset_of(&self, slice: &str) -> usize {
+        slice.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
+    pub(crate) fn source(&self, offset: usize) -> Source {
+        Source { file: self.name.clone(), line: self.line_index(offset) as u64 + 1 }
+    }
+
+    /// The whole lines around `span` if nothing else is on them, or else `span` itself.
+    pub(crate) fn widened(&self, span: Range<usize>) -> Range<usize> {
+        let start = self.line(self.line_index(span.start)).extent.start;
+        let end =
+            self.line(self.line_index(span.end.max(span.start + 1) - 1)).extent.end.max(span.end);
+        let alone = self.text[start..span.start].trim().is_empty()
+            && self.text[span.end..end].trim().is_empty();
+        if alone { start..end } else { span }
+    }
+
+    pub(crate) fn whole_error(&self, cause: impl Into<String>) -> Error {
+        Error::invalid(&self.name, None, cause)
+    }
+
+    /// An error that names the line, but shows none of it: an export's line can hold secrets.
+    pub fn error_at(&self, offset: usize, cause: impl Into<String>) -> Error {
+        Error::invalid(&self.name, Some(self.source(offset).line), cause)
+    }
+
+    /// An error that shows the text in `span`, and nothing else of its line.
+    pub(crate) fn error(&self, span: Range<usize>, cause: impl Into<String>) -> Error {
+        let text = self.text[span.clone()].lines().next().unwrap_or_default();
+        self.error_at(span.start, cause).showing(text, 0..text.len())
+    }
+
+    /// A fault in a pattern that stands at `offset`.
+    pub(crate) fn pattern_error(&self, offset: usize, pattern: &str, error: SyntaxError) -> Error {
+        self.error_at(offset, error.reason).showing(pattern, error.span)
+    }
+
+    /// Parses a regex that stands at `offset`.
+    pub(crate) fn regex(
+        &self,
+        offset: usize,
+        pattern: &str,
+        flavor: Flavor,
+        flags: Flags,
+    ) -> Result<Expr> {
+        regex::parse(pattern, flavor, flags)
+            .map_err(|error| self.pattern_error(offset, pattern, error))
+    }
+
+    pub(crate) fn xml(&self) -> Result<roxmltree::Document<'_>> {
+        xml::parse(&self.text)
+            .map_err(|error| Error::invalid(&self.name, Some(error.line), error.to_string()))
+    }
+
+    pub(crate) fn json_error(&self, error: &serde_json::Error) -> Error {
+        Error::invalid(
+            &self.name,
+            Some(error.line() as u64),
+            format!("this is not valid JSON: {error}"),
+        )
+    }
+}

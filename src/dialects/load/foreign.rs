@@ -1,0 +1,175 @@
+//! Files that people pass as rules and that crawlsieve does not read, each by its true name.
+
+use super::file::RuleFile;
+use super::first_lines::FirstLines;
+use crate::error::Error;
+use crate::url::authority;
+
+const EXPORT: &str = "export the rules with Get-SPEnterpriseSearchCrawlRule -SearchApplication $ssa | Export-Csv rules.csv -Encoding UTF8";
+const RESTATE: &str = "restate its lines as `wildcard` rules in a TOML file";
+
+/// What even a dialect's own file name cannot outweigh.
+pub(in crate::dialects) fn by_name_or_start(file: &RuleFile) -> Option<Error> {
+    let start = if file.is_legacy {
+        file.encode(file.text.get(..8).unwrap_or(&file.text))
+    } else {
+        file.text.bytes().take(8).collect()
+    };
+    let cause = if file.base_name().contains("automaton-urlfilter") {
+        "Nutch's automaton filter matches whole URLs in another syntax, which crawlsieve does not read: restate the rules in a regex-urlfilter.txt"
+    } else if start.starts_with(b"PK\x03\x04") {
+        "this is a workbook or another zip archive: save the sheet as CSV, or unpack the archive"
+    } else if file.text.starts_with("\u{1f}\u{2039}") {
+        "this file is compressed with gzip: unpack it (if it is a log, the rules come first)"
+    } else if file.text.contains('\0') && !file.base_name().contains("robots") {
+        "this file is binary, or UTF-16 without a byte-order mark: save the rules as UTF-8"
+    } else {
+        return None;
+    };
+    Some(file.whole_error(cause))
+}
+
+pub(in crate::dialects) fn error(file: &RuleFile) -> Option<Error> {
+    let lines = FirstLines::of(file);
+    let cause = match lines.first().chars().next()? {
+        '<' => markup(&file.text),
+        '{' | '[' if lines.first().len() < 3 || lines.first().contains('"') => json(&file.text),
+        _ => powershell(&file.text, &lines).or_else(|| list(file, &lines)),
+    };
+    Some(file.whole_error(cause?))
+}
+
+pub(in crate::dialects) fn folder(folder: &RuleFile) -> Option<Error> {
+    let has = |name: &&str| folder.path.join(name).is_file();
+    let nutch = [
+        "nutch-site.xml",
+        "nutch-default.xml",
+        "regex-urlfilter.txt",
+        "regex-urlfilter.txt.template",
+        "conf/nutch-site.xml",
+    ];
+    let cause = if nutch.iter().any(has) {
+        "this is Nutch's conf folder, which crawlsieve does not read as a whole: pass a filter in it, such as regex-urlfilter.txt, or a TOML chain of them"
+    } else if has(&"crawler-beans.cxml") {
+        "this is a Heritrix job folder: pass the crawler-beans.cxml in it"
+    } else if ["domains", "urls", "usage"].iter().filter(|name| has(name)).count() > 1 {
+        "this is a category of the UT1 blocklists, which crawlsieve does not read"
+    } else {
+        return None;
+    };
+    Some(folder.whole_error(cause))
+}
+
+fn markup(text: &str) -> Option<String> {
+    let kinds = [
+        (
+            "<regex-normalize",
+            "this holds the rules of Nutch's or StormCrawler's regex normaliser, which rewrite URLs and decide none: pass the regex filter's file",
+        ),
+        ("<crawl-order", "this is the order.xml of Heritrix 1, which crawlsieve does not read"),
+        (
+            "<configuration",
+            "this is a file of Nutch's settings: pass a filter such as regex-urlfilter.txt",
+        ),
+        ("<urlset", "this is a sitemap, which is read as a log: the rules come first"),
+        ("<html", "this is a web page, not a rule file"),
+        ("<HTML", "this is a web page, not a rule file"),
+    ];
+    kinds.iter().find(|(tag, _)| text.contains(tag)).map(|(_, cause)| (*cause).to_owned())
+}
+
+fn json(text: &str) -> Option<String> {
+    let cause = if text.contains("stormcrawler.filtering") {
+        "this is StormCrawler's urlfilters.json, which crawlsieve does not read: pass the file of its regex filter, such as default-regex-filters.txt"
+    } else if text.contains("\"scope\"") && text.contains("\"patterns\"") {
+        "this is the JSON of StormCrawler's fast filter, which crawlsieve does not read"
+    } else if ["\"scopeType\"", "\"seeds\""].iter().any(|key| text.contains(key)) {
+        "this is a Browsertrix configuration, which crawlsieve does not read"
+    } else {
+        return None;
+    };
+    Some(cause.to_owned())
+}
+
+/// What SharePoint's administrators copy from their screens.
+fn powershell(text: &str, lines: &FirstLines) -> Option<String> {
+    let is_ruled = |line: &str| line.starts_with("---") && line.chars().all(|c| "- ".contains(c));
+    let is_listed = |line: &str| {
+        line.split_once(':')
+            .is_some_and(|(name, _)| name.trim_end() == "Path" && name.ends_with(' '))
+    };
+    let what = if text.contains("ClassId2e4f51ef") {
+        "the output of Format-Table, which holds no rules"
+    } else if lines.any(|line| line.to_lowercase().contains("-spenterprisesearchcrawlrule")) {
+        "a PowerShell script, which crawlsieve does not read"
+    } else if lines.any(|line| line.to_lowercase().contains("include or exclude")) {
+        "the table of crawl rules from Central Administration, which lacks settings that decide"
+    } else if lines.any(is_listed) {
+        "the output of Format-List, which crawlsieve does not read"
+    } else if lines.any(is_ruled) && text.contains("clusionRule") {
+        "a table printed by PowerShell, which cuts long paths short"
+    } else {
+        return None;
+    };
+    Some(format!("this is {what}: {EXPORT}"))
+}
+
+fn list(file: &RuleFile, lines: &FirstLines) -> Option<String> {
+    let is_adblock = |line: &str| {
+        line.starts_with("||") || line.starts_with("@@") || line.starts_with("[Adblock")
+    };
+    let is_hosts_entry = |line: &str| {
+        let mut words = line.split_whitespace();
+        let is_address =
+            words.next().is_some_and(|first| first.parse::<std::net::IpAddr>().is_ok());
+        is_address && words.next().is_some_and(|name| name != "-")
+    };
+    let is_yaml_key = |line: &str| {
+        let keys = ["seeds:", "scopeType:", "generateWACZ:", "blockRules:", "seedFile:"];
+        keys.iter().any(|key| line.starts_with(key))
+    };
+    // Lua escapes with `%`, where a URL would have two hex digits.
+    let is_lua = |line: &str| {
+        ["%.", "%-", "%?"].iter().any(|escape| line.contains(escape)) && !line.contains('\\')
+    };
+    let is_wildcard = |line: &str| {
+        let line = line.strip_prefix("*:").map_or(line.to_owned(), |rest| format!("http:{rest}"));
+        authority(line.as_bytes()).is_some()
+            && line.match_indices('*').any(|(at, _)| !line[..at].ends_with(['.', ')', ']']))
+    };
+    let is_bare_url = |line: &str| {
+        let is_plain = !line.contains(['\\', '*', '^', '$', '[', '(', ' ', ':'])
+            && !line.starts_with(['+', '-']);
+        is_plain
+            && line
+                .split_once('/')
+                .is_some_and(|(host, _)| host.contains('.') && !host.starts_with('.'))
+    };
+    let is_signed = lines.most(|line| line.starts_with(['+', '-']));
+    Some(if lines.any(is_yaml_key) {
+        "this is a Browsertrix configuration, which crawlsieve does not read".to_owned()
+    } else if file.text.contains("WildCardFilters=") {
+        "this is an HTTrack project, whose filters crawlsieve does not read".to_owned()
+    } else if matches!(file.text.trim(), "black" | "white") {
+        "this is the `usage` file of a UT1 blocklist, which holds no rules".to_owned()
+    } else if is_signed {
+        return None;
+    } else if lines.any(is_adblock) {
+        format!("this is an Adblock list, which crawlsieve does not read: {RESTATE}")
+    } else if lines.most(is_hosts_entry) {
+        format!("this is a hosts file, which crawlsieve does not read: {RESTATE}")
+    } else if lines.any(is_lua) && !lines.any(|line| line.contains("\\.")) {
+        "these look like Lua patterns, which crawlsieve does not read: restate them as regexes"
+            .to_owned()
+    } else if lines.most(is_wildcard) {
+        format!(
+            "these look like SharePoint's wildcard paths, without the column that says what each does: {EXPORT}"
+        )
+    } else if lines.most(is_bare_url) && file.base_name() != "ignores" {
+        format!(
+            "this is a blocklist of addresses without a scheme, as UT1 has them, which crawlsieve does not read: {RESTATE}"
+        )
+    } else {
+        return None;
+    })
+}

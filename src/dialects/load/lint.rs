@@ -1,0 +1,60 @@
+//! What a lint is given of a rule, and what it gives back. A rule system writes its own lints with these.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::dialects::book::Rule;
+use crate::pattern::Expr;
+use crate::pattern::regex::Flavor;
+use crate::policy::{Decision, RuleId};
+
+/// How a rule is written, for lints and for pruning.
+pub(crate) struct Written {
+    pub syntax: Syntax,
+    /// The bytes of the file's text to delete with the rule; `None` if it cannot go by itself.
+    pub extent: Option<Range<usize>>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Syntax {
+    /// A wildcard over the whole URL.
+    Wildcard,
+    /// A regex between delimiters, as in `#/cart#i`.
+    Delimited(Arc<Expr>),
+    /// The search that the crawler runs, before any tidying.
+    Regex(Flavor, Arc<Expr>),
+    Other,
+}
+
+pub(crate) type RuleLint = fn(&Rule, &Syntax, &mut dyn Probe) -> Option<Remark>;
+
+/// Lets a lint try URLs on the whole rule set, so that it reports only what it has seen happen.
+pub(crate) trait Probe {
+    /// The decision on a URL and the rules that match it; `None` if the text is no URL.
+    fn run(&mut self, url: &str) -> Option<(Decision, Vec<RuleId>)>;
+
+    /// The start addresses of the crawl, if the user gave any.
+    fn starts(&self) -> &[String];
+
+    fn matches(&mut self, rule: &Rule, url: &str) -> bool {
+        self.run(url).is_some_and(|(_, matching)| matching.contains(&rule.id))
+    }
+}
+
+/// What a lint has to say about a rule.
+pub(crate) struct Remark {
+    pub code: &'static str,
+    pub message: String,
+    pub fix: String,
+    pub example: Option<String>,
+}
+
+impl Remark {
+    pub fn new(code: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Remark {
+        Remark { code, message: message.into(), fix: fix.into(), example: None }
+    }
+
+    pub fn with_example(self, url: String) -> Remark {
+        Remark { example: Some(url), ..self }
+    }
+}

@@ -1,0 +1,83 @@
+//! The options with which a rule file is read.
+
+use serde::{Deserialize, Serialize};
+
+use crate::dialects::name::Dialect;
+
+/// The kind of SharePoint content source that is crawled.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumMessage,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub enum ContentSource {
+    /// A URL with `?` is crawled only through an include that allows it
+    Web,
+    /// List items are crawled with their query
+    Sharepoint,
+}
+
+/// What a SharePoint exclusion with "Exclude complex URLs" ticked excludes.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumMessage,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub enum ComplexExclusion {
+    /// Every URL that it matches
+    All,
+    /// Only the URLs with `?`
+    QueryOnly,
+}
+
+/// How to read a rule file. An option that is set overrides the same setting in a TOML file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RuleOptions {
+    /// The rule file's format. By default: recognised from its name and content
+    pub dialect: Option<Dialect>,
+    /// SharePoint: the kind of content source. By default: web
+    pub content_source: Option<ContentSource>,
+    /// SharePoint: what "Exclude complex URLs" excludes. By default: all
+    pub complex_exclusion: Option<ComplexExclusion>,
+    /// A start address of the crawl; can be repeated
+    pub start: Vec<String>,
+    /// Heritrix: the hop path to assume where a log has none, such as LL, or - for a seed
+    pub hop_path: Option<String>,
+    /// The crawler, such as Googlebot: it picks the group of a robots.txt, and its own requests in a server's log
+    pub agent: Option<String>,
+    /// ignore-list: match as Heritrix does, in Java's syntax and over the whole URL
+    pub java_whole_url: bool,
+    /// robots.txt: a URL of the site that a lone file belongs to.
+    pub site: Option<String>,
+}
+
+impl RuleOptions {
+    /// The options that are set and change what a file means, in a spelling that new options leave alone.
+    pub(super) fn essence(&self) -> String {
+        let options =
+            serde_json::to_value(RuleOptions { dialect: None, site: None, ..self.clone() })
+                .unwrap_or_default();
+        let is_set = |value: &serde_json::Value| {
+            !value.is_null() && *value != false && *value != serde_json::json!([])
+        };
+        let set = options.as_object().into_iter().flatten().filter(|(_, value)| is_set(value));
+        set.map(|(name, value)| format!("{name}={value}\n")).collect()
+    }
+}

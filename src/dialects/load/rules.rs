@@ -1,0 +1,137 @@
+//! A rule set as it was read: its patterns, its policy, and all else that its system had to say.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::agents::AgentGroups;
+use super::builder::Builder;
+use super::caveats::Caveats;
+use super::conventions::Conventions;
+use super::file::RuleFile;
+use super::lint::Written;
+use super::notation::Notation;
+use super::options::RuleOptions;
+use super::politeness::Politeness;
+use super::premises::Premises;
+use super::system::RuleSystem;
+use crate::dialects::book::{Lint, RuleBook};
+use crate::dialects::name::Dialect;
+use crate::error::Result;
+use crate::pattern::{Pattern, PatternId};
+use crate::policy::{FactTest, Policy};
+use crate::url::RuleSecrets;
+
+/// A rule set, read as its crawler reads it.
+pub struct Rules {
+    pub(crate) book: Arc<RuleBook>,
+    /// For each rule of the book, how it was written.
+    pub(crate) written: Vec<Written>,
+    pub(crate) patterns: Arc<[Pattern]>,
+    /// The patterns that stand for something other than the URL. The engine never finds them.
+    pub(crate) facts: Vec<(PatternId, Arc<FactTest>)>,
+    pub(crate) policy: Arc<Policy>,
+    /// For each stage of the policy.
+    pub(crate) conventions: Vec<Conventions>,
+    pub(crate) premises: Premises,
+    pub(crate) caveats: Caveats,
+    /// What the loader noticed about the way that the file is written.
+    pub(crate) lints: Vec<Lint>,
+    /// The places of the book's notes that only repeat one of those lints.
+    pub(crate) notes_of_lints: Vec<usize>,
+    pub(crate) secrets: RuleSecrets,
+    pub(crate) options: RuleOptions,
+    /// The file or folder that was named.
+    pub(crate) file: Arc<RuleFile>,
+    pub(in crate::dialects) system: &'static dyn RuleSystem,
+    /// The files among the rules that speak to several crawlers.
+    pub(in crate::dialects) agent_groups: Vec<AgentGroups>,
+    /// Every file that was read.
+    pub(super) files: Vec<PathBuf>,
+}
+
+impl Rules {
+    /// Puts together what a system has told the builder.
+    pub(in crate::dialects) fn new(
+        builder: Builder,
+        file: Arc<RuleFile>,
+        dialect: Dialect,
+        system: &'static dyn RuleSystem,
+    ) -> Result<Rules> {
+        if builder.stages.last().is_none_or(|stage| stage.clauses.end < builder.clauses.len()) {
+            return Err(file.whole_error("its rule system has left a stage without an end"));
+        }
+        let book = RuleBook {
+            file: file.name.to_string(),
+            dialect,
+            fingerprint: format!("{:016x}", builder.digest.digest()),
+            rules: builder.rules,
+            settings: builder.settings.into_iter().collect(),
+            notes: builder.notes.into_iter().collect(),
+        };
+        Ok(Rules {
+            book: Arc::new(book),
+            written: builder.written,
+            patterns: builder.patterns.into_iter().collect(),
+            facts: builder.facts,
+            policy: Arc::new(Policy::new(builder.clauses, builder.stages)),
+            conventions: builder.stage_conventions,
+            premises: builder.premises,
+            caveats: builder.caveats,
+            lints: builder.lints,
+            notes_of_lints: builder.notes_of_lints,
+            secrets: builder.secrets,
+            options: builder.options.clone(),
+            file,
+            system,
+            agent_groups: builder.agent_groups,
+            files: builder.files,
+        })
+    }
+
+    /// The rules as reports describe them.
+    pub fn book(&self) -> &RuleBook {
+        &self.book
+    }
+
+    /// Every file that the rules were read from.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The text of the file that was named, less some rules.
+    pub(crate) fn text_without(&self, cuts: &[Range<usize>]) -> String {
+        self.system.without(&self.file, cuts)
+    }
+
+    /// The politeness of the first stage whose crawler has its own.
+    pub(crate) fn politeness(&self) -> Option<Politeness> {
+        self.conventions.iter().find_map(|stage| stage.politeness)
+    }
+
+    /// How to write a new rule: as the last stage does that has a way.
+    pub(crate) fn notation(&self) -> Notation {
+        let mut notations = self.conventions.iter().map(|stage| stage.notation);
+        notations.rfind(|&notation| notation != Notation::None).unwrap_or_default()
+    }
+
+    /// The seconds that each host asks to be left between fetches; under the empty name if all do.
+    pub(crate) fn crawl_delays(&self) -> BTreeMap<String, f64> {
+        self.conventions.iter().flat_map(|stage| stage.crawl_delays.clone()).collect()
+    }
+
+    /// Whether audits total the `follow-only` URLs of each host.
+    pub(crate) fn reports_noindex(&self) -> bool {
+        self.conventions.iter().any(|stage| stage.reports_noindex)
+    }
+
+    /// The URL as the rules of one stage see it.
+    pub(crate) fn seen_as(&self, stage: usize, url: &str) -> String {
+        match (&self.policy.stages[stage].normalizer, self.conventions[stage].visible_part) {
+            (Some(normalizer), _) => normalizer.normalized(url),
+            (None, Some(visible_part)) => visible_part(url),
+            (None, None) => url.to_owned(),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The names of the dialects, as options and reports have them.
+
+use serde::{Deserialize, Serialize};
+
+/// A rule file's format and meaning.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumMessage,
+    strum::VariantArray,
+    strum::Display,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Dialect {
+    /// crawlsieve's own file
+    Toml,
+    /// An export of SharePoint's crawl rules
+    Sharepoint,
+    /// Nutch's regex-urlfilter.txt
+    Nutch,
+    /// StormCrawler's default-regex-filters.txt
+    Stormcrawler,
+    /// Nutch's fast-urlfilter.txt
+    NutchFast,
+    /// Nutch's domain-urlfilter.txt
+    NutchDomain,
+    /// Nutch's domaindenylist-urlfilter.txt
+    NutchDomainDeny,
+    /// Nutch's prefix-urlfilter.txt
+    NutchPrefix,
+    /// Nutch's suffix-urlfilter.txt
+    NutchSuffix,
+    /// ArchiveBot's JSON, or one regex a line
+    IgnoreList,
+    /// A robots.txt, or a folder of them
+    Robots,
+    /// Heritrix's crawler-beans.cxml
+    Heritrix,
+    /// A lone file of Heritrix's SURT prefixes, which are all that is accepted
+    SurtAccept,
+    /// A lone file of Heritrix's SURT prefixes, which are rejected
+    SurtReject,
+    /// A system of the embedding program, read with `Rules::load_as`
+    Custom,
+}

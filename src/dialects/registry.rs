@@ -1,0 +1,123 @@
+//! The registry of rule systems, and the loading of a rule file by one of them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use strum::VariantArray;
+
+use super::load::{Builder, RuleFile, RuleOptions, RuleSystem, Rules};
+use super::name::Dialect;
+use super::{heritrix, ignore_list, nutch, recognise, robots, sharepoint, toml_file};
+use crate::error::Result;
+use crate::policy::Verdict;
+
+/// The system that reads each dialect.
+fn system_of(dialect: Dialect) -> Option<&'static dyn RuleSystem> {
+    Some(match dialect {
+        Dialect::Toml => &toml_file::TomlFile,
+        Dialect::Sharepoint => &sharepoint::Export,
+        Dialect::Nutch => &nutch::RegexFilter::OfNutch,
+        Dialect::Stormcrawler => &nutch::RegexFilter::OfStormCrawler,
+        Dialect::NutchFast => &nutch::FastFilter,
+        Dialect::NutchDomain => &nutch::DomainFilter(Verdict::Include),
+        Dialect::NutchDomainDeny => &nutch::DomainFilter(Verdict::Exclude),
+        Dialect::NutchPrefix => &nutch::PrefixFilter,
+        Dialect::NutchSuffix => &nutch::SuffixFilter,
+        Dialect::IgnoreList => &ignore_list::IgnoreList,
+        Dialect::Robots => &robots::Robots,
+        Dialect::Heritrix => &heritrix::Job,
+        Dialect::SurtAccept => &heritrix::SurtList(Verdict::Include),
+        Dialect::SurtReject => &heritrix::SurtList(Verdict::Exclude),
+        Dialect::Custom => return None,
+    })
+}
+
+/// The dialect that is named, or else the one that the file shows itself to be, with its system.
+fn choose(
+    file: &RuleFile,
+    named: Option<Dialect>,
+    builder: &Builder,
+) -> Result<(Dialect, &'static dyn RuleSystem)> {
+    let dialect = match named {
+        Some(dialect) => dialect,
+        None => {
+            let known = Dialect::VARIANTS
+                .iter()
+                .filter_map(|&dialect| Some((dialect, system_of(dialect)?)));
+            recognise::dialect(file, &known.collect::<Vec<_>>(), builder)?
+        }
+    };
+    let system = system_of(dialect).ok_or_else(|| {
+        file.whole_error("a custom dialect can be read only by the program that defines it")
+    })?;
+    Ok((dialect, system))
+}
+
+/// Reads a file that another one names, as a chain does.
+fn include(file: &RuleFile, named: Option<Dialect>, builder: &mut Builder) -> Result<()> {
+    let (_, system) = choose(file, named, builder)?;
+    read_into(builder, file, system)
+}
+
+fn read_into(builder: &mut Builder, file: &RuleFile, system: &dyn RuleSystem) -> Result<()> {
+    if file.path.is_dir() && !system.reads_folders() {
+        return Err(file.whole_error("only robots files can be given as a folder"));
+    }
+    builder.start_file(file, system.politeness());
+    system.load(file, builder)
+}
+
+impl Dialect {
+    pub(crate) fn politeness(self) -> Option<super::Politeness> {
+        system_of(self)?.politeness()
+    }
+}
+
+impl Rules {
+    /// Reads a rule file, or a folder of robots files. Its dialect is recognised unless `options` names one.
+    pub fn load(path: impl AsRef<Path>, options: &RuleOptions) -> Result<Rules> {
+        Rules::read(RuleFile::open_any(path.as_ref())?.into(), None, options)
+    }
+
+    /// Reads rules from text, as if from a file called `name`.
+    pub fn parse(name: &str, text: &str, options: &RuleOptions) -> Result<Rules> {
+        Rules::read(RuleFile::new(Path::new(name), text.as_bytes()).into(), None, options)
+    }
+
+    /// Reads a rule file by a system of your own. Reports call its dialect `custom`.
+    pub fn load_as(
+        path: impl AsRef<Path>,
+        system: &'static dyn RuleSystem,
+        options: &RuleOptions,
+    ) -> Result<Rules> {
+        Rules::read(
+            RuleFile::open_any(path.as_ref())?.into(),
+            Some((Dialect::Custom, system)),
+            options,
+        )
+    }
+
+    /// Reads a file by the same system as these rules.
+    pub(crate) fn read_alike(&self, file: Arc<RuleFile>, options: RuleOptions) -> Result<Rules> {
+        let dialect = self.book.dialect;
+        Rules::read(
+            file,
+            Some((dialect, self.system)),
+            &RuleOptions { dialect: Some(dialect), ..options },
+        )
+    }
+
+    fn read(
+        file: Arc<RuleFile>,
+        chosen: Option<(Dialect, &'static dyn RuleSystem)>,
+        options: &RuleOptions,
+    ) -> Result<Rules> {
+        let mut builder = Builder::new(options, include);
+        let (dialect, system) = match chosen {
+            Some(chosen) => chosen,
+            None => choose(&file, options.dialect, &builder)?,
+        };
+        read_into(&mut builder, &file, system)?;
+        Rules::new(builder, file, dialect, system)
+    }
+}

@@ -1,0 +1,193 @@
+//! The literal prefilter: answers for most lines, so that the DFA need not see them.
+//!
+//! A *plain* line is printable ASCII and starts as `http://host/` or `https://host/` does. The planner
+//! lists literals and counts such that a plain line with none of them has no atom ([`signal`]).
+//! A line that is not plain is always left to the DFA.
+//!
+//! # Example
+//!
+//! The planner asks for the literal `/calendar/`, which proves an atom. The text is
+//! `http://h/calendar/1\nhttp://h/lend\nftp://h/\n`.
+//!
+//! 1. [`slab`] finds the newlines, at 19, 33 and 42, and any bytes that are not printable.
+//! 2. [`starts`] sees that line 2 does not start as a plain line does, and reports it for the DFA.
+//! 3. [`teddy`] tests 64 places at once for one *window* of each literal: four of its bytes, say `lend`.
+//!    It raises *alarms* at 11 and at 29.
+//! 4. [`dictionary`] hashes the bytes from each alarm on. `lendar/` at 11 is a known key, and `lend\nft`
+//!    at 29 is not. It compares the whole literal at 11 - 3, and reports the atom in line 0.
+//! 5. [`counts`] would report the lines with many slashes, if the planner had asked for that.
+//!
+//! Nothing is reported of line 1, so it has no atom and matches no pattern.
+
+mod counts;
+mod dictionary;
+mod signal;
+mod slab;
+mod starts;
+mod teddy;
+
+use fearless_simd::{Level, dispatch};
+use foldhash::fast::FixedState;
+use indexmap::{IndexMap, IndexSet};
+
+pub(super) use self::counts::{Count, MAX_COUNTS};
+use self::dictionary::{Dictionary, DictionaryScratch, Word};
+pub(super) use self::signal::{Meaning, Position, Report, Sought};
+use self::slab::{BLOCKS, MARGIN, Marks, Slab};
+use self::teddy::Teddy;
+use super::atom::{AtomId, Found};
+use super::rarity::Rarity;
+use super::selection::Selection;
+use super::simd::{SLOTS, room};
+use crate::pattern::required::Literal;
+
+/// The most text in a batch: it stays in the second-level cache from one step to the next.
+const BATCH_BYTES: usize = 1 << 17;
+/// With more patterns, the tables matter more to the cache than the text. Longer steps keep them there.
+const MANY_PATTERNS: usize = 4000;
+
+// Rough costs in cycles, as profiles show them. They only decide when the DFA takes over.
+const CYCLES_A_BLOCK: usize = 25;
+const CYCLES_A_PASS: usize = 12;
+const CYCLES_AN_ALARM: usize = 12;
+const CYCLES_A_COMPARISON: usize = 55;
+
+pub(super) struct Prefilter {
+    teddy: Teddy,
+    dictionary: Dictionary,
+    counts: Vec<(Count, Report)>,
+    /// The atoms that each report stands for.
+    atom_lists: IndexSet<Vec<AtomId>, FixedState>,
+    /// Whether a line without a slash after its host is not plain.
+    wants_path: bool,
+    batch_bytes: usize,
+}
+
+/// Buffers that are kept from one batch to the next.
+#[derive(Default)]
+pub(super) struct PrefilterScratch {
+    slab: Box<Slab>,
+    dictionary: DictionaryScratch,
+    newlines: Vec<Marks>,
+    ends: Vec<u32>,
+    counted: Vec<Marks>,
+    /// Where each line's path starts.
+    paths: Vec<u32>,
+}
+
+impl Prefilter {
+    /// `None` if there are too many different counts.
+    pub fn new(
+        signals: Vec<(Sought, Meaning)>,
+        rarity: &Rarity,
+        pattern_count: usize,
+        is_normalized: bool,
+    ) -> Option<Prefilter> {
+        // Each distinct literal with all that it means, and each distinct count with its lowest bound.
+        let mut words = IndexMap::<(Literal, Position), Vec<Meaning>, FixedState>::default();
+        let mut counts =
+            IndexMap::<(&str, Option<AtomId>), (Count, Meaning), FixedState>::default();
+        for (sought, meaning) in signals {
+            match sought {
+                Sought::Literals(literals, position) => {
+                    for literal in literals.into_iter().filter(can_be_in_plain_line) {
+                        let position = if literal.at_start { Position::Start } else { position };
+                        words.entry((literal, position)).or_default().push(meaning);
+                    }
+                }
+                Sought::Count(count) => {
+                    let (known, _) =
+                        counts.entry((count.text, meaning.atom())).or_insert((count, meaning));
+                    known.least = known.least.min(count.least);
+                }
+            }
+        }
+        if counts.len() > MAX_COUNTS {
+            return None;
+        }
+
+        let mut atom_lists = IndexSet::default();
+        let mut report_of = |meanings: &[Meaning]| {
+            let atoms: Option<Vec<_>> = meanings.iter().map(|meaning| meaning.atom()).collect();
+            atoms.map_or(Report::ASK_DFA, |atoms| Report::of_list(atom_lists.insert_full(atoms).0))
+        };
+        let counts: Vec<_> =
+            counts.into_values().map(|(count, meaning)| (count, report_of(&[meaning]))).collect();
+        let literals: Vec<_> = words.keys().map(|(literal, _)| literal).collect();
+        let (teddy, window_starts) = Teddy::new(&literals, rarity);
+        let words =
+            words.iter().zip(window_starts).map(|(((literal, position), meanings), key_start)| {
+                Word { literal, key_start, position: *position, report: report_of(meanings) }
+            });
+        Some(Prefilter {
+            teddy,
+            dictionary: Dictionary::new(words),
+            wants_path: is_normalized || counts.iter().any(|(count, _)| count.needs_paths()),
+            counts,
+            atom_lists,
+            batch_bytes: if pattern_count > MANY_PATTERNS { 4 * BATCH_BYTES } else { BATCH_BYTES },
+        })
+    }
+
+    /// The atoms that a report stands for; `None` if it leaves the line to the DFA.
+    pub fn atoms(&self, report: Report) -> Option<Vec<AtomId>> {
+        Some(self.atom_lists[report.list()?].clone())
+    }
+
+    /// Finds the ends of a batch of the first lines, which may be none, and reports on those lines.
+    ///
+    /// Returns about how many cycles that took, or `None` if it would take too many.
+    pub fn search(
+        &self,
+        level: Level,
+        text: &[u8],
+        line_ends: &mut Vec<u32>,
+        scratch: &mut PrefilterScratch,
+        reports: &mut Selection<Found<Report>>,
+    ) -> Option<usize> {
+        let PrefilterScratch { slab, dictionary, newlines, ends, counted, paths } = scratch;
+        let blocks = text.len().saturating_sub(MARGIN).min(self.batch_bytes) / 64;
+        let newlines = room(newlines, blocks);
+        let passes = self.teddy.groups() + self.counts.len();
+        let mut cycles = blocks * (CYCLES_A_BLOCK + CYCLES_A_PASS * passes);
+        let mut lines = 0;
+        reports.clear();
+        for (start, marks) in (0..).step_by(64 * BLOCKS).zip(newlines.chunks_mut(BLOCKS)) {
+            let bytes = &text[start as usize..][..64 * marks.len() + MARGIN];
+            let ends = room(ends, lines + 64 * BLOCKS + SLOTS);
+            let is_printable = dispatch!(level, simd => slab.read(simd, bytes, marks));
+            let first = lines;
+            lines = dispatch!(level, _ => slab::number_lines(marks, start, ends, first));
+            let paths = room(paths, lines);
+            dispatch!(level, simd => starts::check(simd, text, &ends[..lines], first, self.wants_path, paths, reports));
+            if !is_printable {
+                dispatch!(level, simd => slab::report_unprintable_lines(simd, bytes, marks, reports));
+            }
+            let alarms = dispatch!(level, simd => slab.alarms(simd, &self.teddy, bytes, start));
+            dispatch!(level, _ => self.dictionary.screen(text, alarms, dictionary));
+            cycles += CYCLES_AN_ALARM * alarms.len();
+        }
+        let ends = &ends[..lines];
+        ends.clone_into(line_ends);
+        // The last line has no end yet, so it belongs to the next batch.
+        let last_kept = reports.iter().rposition(|report| (report.line as usize) < lines);
+        reports.truncate(last_kept.map_or(0, |last| last + 1));
+
+        let comparisons =
+            dispatch!(level, simd => self.dictionary.compare(simd, text, 64 * blocks, dictionary))?;
+        cycles += CYCLES_A_COMPARISON * comparisons;
+        dispatch!(level, _ => self.dictionary.report(newlines, ends, dictionary, reports));
+        for &(count, report) in &self.counts {
+            dispatch!(level, simd => count.mark(simd, &text[..64 * blocks + MARGIN], counted));
+            dispatch!(level, _ => count.report(report, counted, ends, paths, reports));
+        }
+        debug_assert!(reports.iter().all(|report| (report.line as usize) < lines));
+        Some(cycles)
+    }
+}
+
+fn can_be_in_plain_line(literal: &Literal) -> bool {
+    let starts_as = |scheme: &[u8]| literal.bytes.iter().zip(scheme).all(|(a, b)| a == b);
+    literal.bytes.is_ascii()
+        && (!literal.at_start || starts_as(b"http://") || starts_as(b"https://"))
+}

@@ -1,0 +1,69 @@
+//! What the planner tells the prefilter to look for, and what the prefilter reports.
+//!
+//! For the atom `\.pdf$` it seeks the literal `.pdf` before a line's end, which means that atom.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::counts::Count;
+use crate::engine::atom::AtomId;
+use crate::pattern::PatternId;
+use crate::pattern::required::Literal;
+
+pub(in crate::engine) enum Sought {
+    /// Any one of these.
+    Literals(Vec<Literal>, Position),
+    Count(Count),
+}
+
+/// Where a literal must stand in its line.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::engine) enum Position {
+    Start,
+    /// One that stands earlier is a case for the DFA.
+    PastScheme,
+    Anywhere,
+}
+
+/// What follows if a plain line has what is sought.
+#[derive(Clone, Copy)]
+pub(in crate::engine) enum Meaning {
+    /// It surely has the atom.
+    Atom(AtomId),
+    /// It may match the pattern, which is to be verified.
+    Verify(PatternId),
+    /// It may match the pattern, and the DFA is to find its atoms.
+    AskDfa(PatternId),
+}
+
+impl Meaning {
+    /// What is added to the line's atoms; `None` if the line goes to the DFA.
+    pub(super) fn atom(self) -> Option<AtomId> {
+        match self {
+            Meaning::Atom(atom) => Some(atom),
+            Meaning::Verify(pattern) => Some(AtomId::candidate(pattern)),
+            Meaning::AskDfa(_) => None,
+        }
+    }
+}
+
+/// What the prefilter says of a line: the number of a list of atoms that the line has.
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(in crate::engine) struct Report(u32);
+
+/// [`Sets::with`](crate::engine::sets::Sets::with) remembers its answers under an atom's id, so the
+/// numbers of reports start above all of those.
+const FIRST_REPORT: u32 = 1 << 31;
+
+impl Report {
+    /// Only the DFA can tell what the line holds.
+    pub const ASK_DFA: Report = Report(u32::MAX);
+
+    pub(super) fn of_list(index: usize) -> Report {
+        Report(FIRST_REPORT + index as u32)
+    }
+
+    pub(super) fn list(self) -> Option<usize> {
+        (self != Report::ASK_DFA).then(|| (self.0 - FIRST_REPORT) as usize)
+    }
+}

@@ -1,0 +1,118 @@
+//! Each stage does the work that it is there for. The answers alone would not show that.
+
+use fearless_simd::Level;
+
+use super::{Counters, Tuning, java, matcher, pattern, search_counting};
+use crate::engine::{Signal, Verification};
+use crate::pattern::{Expr, Host, Pattern};
+
+/// A thousand lines, of which every hundredth is `odd`.
+fn log(odd: &str) -> String {
+    let line = |number| match number % 100 {
+        0 => format!("{odd}\n"),
+        _ => format!("https://www.example.org/news/{number}/an-ordinary-story.html\n"),
+    };
+    (0..1000).map(line).collect()
+}
+
+fn regexes(texts: &[&str]) -> Vec<Pattern> {
+    texts.iter().map(|text| pattern(&java(text), false)).collect()
+}
+
+/// How many lines match some pattern, and the work that it took.
+fn run(patterns: &[Pattern], tuning: Tuning, odd: &str) -> (usize, Counters) {
+    let (found, work) = search_counting(&matcher(patterns, tuning, Level::new()), &log(odd));
+    assert_eq!(work.lines, 1000);
+    (found.iter().flatten().filter(|matches| !matches.is_empty()).count(), work)
+}
+
+/// The prefilter cannot load vectors past the end of a text, so it leaves the last lines to the DFA.
+const LAST_LINES: u64 = 3;
+
+#[test]
+fn the_prefilter_answers_for_plain_lines() {
+    let (matches, work) = run(&regexes(&[r"\.pdf$"]), Tuning::default(), "http://h/a.pdf");
+    assert_eq!((matches, work.verifications), (10, 0));
+    assert!(work.prefilter >= 1000 - LAST_LINES && work.dfa <= LAST_LINES, "{work:?}");
+}
+
+#[test]
+fn the_dfa_reads_only_the_lines_that_are_not_plain() {
+    for odd in ["ftp://h/a.pdf", "http://h/é.pdf"] {
+        let (matches, work) = run(&regexes(&[r"\.pdf$"]), Tuning::default(), odd);
+        assert_eq!(matches, 10);
+        assert!((10..=10 + LAST_LINES).contains(&work.dfa), "{work:?}");
+    }
+}
+
+#[test]
+fn without_the_prefilter_the_lanes_read_nearly_all() {
+    let tuning = Tuning { gate: false, ..Tuning::default() };
+    let (_, work) = run(&regexes(&[r"\.pdf$"]), tuning, "http://h/a.pdf");
+    assert_eq!((work.prefilter, work.dfa), (0, 1000));
+    assert!(work.lanes > 950, "{work:?}");
+    let (_, work) =
+        run(&regexes(&[r"\.pdf$"]), Tuning { lanes: false, ..tuning }, "http://h/a.pdf");
+    assert_eq!(work.lanes, 0);
+}
+
+#[test]
+fn only_candidates_are_verified() {
+    let cases = [
+        (r"/print/.*\?id=", "http://h/?id=1/print/", 0),
+        (r"(/[^/]+)/[^/]+\1/[^/]+\1/", "http://h/a/1/a/2/a/", 10),
+    ];
+    for (regex, odd, expected) in cases {
+        let (matches, work) = run(&regexes(&[regex]), Tuning::default(), odd);
+        assert_eq!(matches, expected);
+        assert!((10..=10 + LAST_LINES).contains(&work.verifications), "{regex}: {work:?}");
+    }
+}
+
+#[test]
+fn many_hosts_and_prefixes_are_looked_up() {
+    let hosts: Vec<_> =
+        (0..500).map(|n| pattern(&Host::or_below(&format!("h{n}.org")), false)).collect();
+    let (matches, work) = run(&hosts, Tuning::default(), "http://www.h7.org/");
+    assert_eq!((matches, work.host_lookups), (10, 1000));
+
+    let prefix = |n| Expr::concat([Expr::Start, Expr::text(&format!("http://h/{n}/"))]);
+    let prefixes: Vec<_> = (0..500).map(|n| pattern(&prefix(n), false)).collect();
+    let (matches, work) = run(&prefixes, Tuning::default(), "http://h/7/a");
+    assert_eq!((matches, work.prefix_lookups), (10, 1000));
+}
+
+#[test]
+fn only_lines_with_a_trigger_are_normalised() {
+    let (matches, work) = run(&[pattern(&java("a_b"), true)], Tuning::default(), "http://h/a%20b");
+    assert_eq!((matches, work.respelt), (10, 10));
+}
+
+#[test]
+fn the_plan_says_how_each_pattern_is_matched() {
+    let patterns = regexes(&[
+        r"\.pdf$",
+        r"/print/.*\?id=",
+        r"(/[^/]+)/[^/]+\1/[^/]+\1/",
+        r"/\d+/print.*/view/",
+        r"(zip|rar).*\1",
+    ]);
+    let matcher = matcher(&patterns, Tuning::default(), Level::new());
+    search_counting(&matcher, &log("http://h/"));
+    let plans = matcher.describe();
+    let verifications: Vec<_> = plans.iter().map(|plan| plan.verification).collect();
+    let (glob, segments) = (Verification::Glob, Verification::Segments);
+    assert_eq!(
+        verifications,
+        [
+            None,
+            Some(glob),
+            Some(segments),
+            Some(Verification::Dfa),
+            Some(Verification::Backtracking)
+        ]
+    );
+    assert_eq!(plans[0].signals, [Signal::Literals(vec![".pdf$".to_owned()])]);
+    assert_eq!(plans[1].atoms, ["/print/", r"\?id="]);
+    assert_eq!(plans[2].signals, [Signal::Count { text: "/", least: 5 }]);
+}

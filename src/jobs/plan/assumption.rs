@@ -1,0 +1,28 @@
+//! What a plan's times rest on, as data. `report` puts it into words.
+
+use crate::dialects::{Politeness, Wait};
+
+pub(crate) enum Assumption {
+    Wait(Wait, Origin),
+    /// So many hosts ask for a wait of their own.
+    CrawlDelays(usize),
+    GivenFetchTime {
+        seconds: f64,
+    },
+    LoggedFetchTimes {
+        mean_millis: u64,
+    },
+    GuessedFetchTime,
+    Connections(u32, Origin),
+    /// In bytes a second; `None` if it is no limit.
+    Bandwidth(Option<f64>),
+    StoredSizes,
+    OnlyLoggedUrls,
+}
+
+/// Where a value comes from.
+pub(crate) enum Origin {
+    Given,
+    DefaultOf(Politeness),
+    Guess,
+}

@@ -1,0 +1,7 @@
+//! The sentences for what the jobs find. The jobs give data, and each type gets its `Display` here.
+
+mod assumptions;
+mod conclusions;
+mod decisions;
+mod gates;
+mod hints;

@@ -1,0 +1,193 @@
+//! Counts by decision. Tallies merge in any order to the same result.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::input::{Row, Time};
+use crate::policy::{Decision, RuleId};
+use crate::url;
+
+/// The bytes kept of a sample URL.
+const SAMPLE_BYTES: usize = 2000;
+
+/// What to count besides URLs and bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scope {
+    pub samples: usize,
+    /// Count the hosts of every URL.
+    pub hosts: bool,
+    /// Count the hosts of `follow-only` URLs.
+    pub noindex_hosts: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    /// By each policy's decision.
+    #[serde(with = "indexmap::map::serde_seq")]
+    pub groups: IndexMap<Vec<Decision>, Group>,
+    /// By a rule that matched and the rule that decided instead, for a single policy.
+    #[serde(with = "indexmap::map::serde_seq")]
+    pub losses: IndexMap<(RuleId, Option<RuleId>), u64>,
+    /// For each pair of an old and a new policy, the URLs that are unknown to both and surely keep their verdict.
+    #[serde(default)]
+    pub unknown_alike: Vec<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Group {
+    pub all: Traffic,
+    /// The fetches among them, if the verdict is `exclude`.
+    pub forbidden: Traffic,
+    pub hosts: HostCounts,
+}
+
+pub(crate) type HostCounts = BTreeMap<String, u64>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Traffic {
+    pub urls: u64,
+    /// How many of them have a size.
+    pub sized: u64,
+    pub bytes: u64,
+    pub last: Option<Time>,
+    /// The shortest distinct URLs: a choice that no order of reading or merging can change.
+    pub samples: Vec<Sample>,
+}
+
+/// One logged URL, with its latest record.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The URL's length in bytes, as logged.
+    pub length: usize,
+    /// The URL, with any secret masked, and cut short if it is huge.
+    pub url: String,
+    /// When it was logged.
+    pub time: Option<Time>,
+    /// With which status.
+    pub status: Option<i32>,
+}
+
+impl Traffic {
+    pub fn merge(&mut self, other: &Traffic, most_samples: usize) {
+        self.urls += other.urls;
+        self.sized += other.sized;
+        self.bytes = self.bytes.saturating_add(other.bytes);
+        self.last = self.last.max(other.last);
+        other.samples.iter().for_each(|sample| self.keep(sample.clone(), most_samples));
+    }
+
+    /// The sum of the sizes, if any is known.
+    pub fn known_bytes(&self) -> Option<u64> {
+        (self.sized > 0).then_some(self.bytes)
+    }
+
+    pub fn sample_urls(&self) -> Vec<String> {
+        self.samples.iter().map(|sample| sample.url.clone()).collect()
+    }
+
+    #[inline]
+    pub(super) fn add_fields(&mut self, row: &Row) {
+        self.sized += u64::from(row.size.is_some());
+        self.bytes = self.bytes.saturating_add(row.size.unwrap_or(0));
+        self.last = self.last.max(row.time);
+    }
+
+    /// The longest URL that could still become a sample.
+    pub(super) fn limit(&self, most: usize) -> usize {
+        most.checked_sub(1)
+            .map_or(0, |last| self.samples.get(last).map_or(usize::MAX / 2, |sample| sample.length))
+    }
+
+    pub(super) fn offer(&mut self, url: &[u8], row: Option<&Row>, most: usize) {
+        let limit = self.limit(most);
+        if url.len() > limit {
+            return;
+        }
+        // Secrets are looked for well past the cut, which may fall inside one.
+        let text = url::decoded(&url[..url.len().min(32 * SAMPLE_BYTES)]);
+        let mut text = url::masked_url(&text);
+        if let Some(cut) = (SAMPLE_BYTES..text.len()).find(|&at| text.is_char_boundary(at)) {
+            text.to_mut().replace_range(cut.., "…");
+        }
+        if url.len() == limit && self.samples.last().is_some_and(|last| *text > *last.url) {
+            return;
+        }
+        let sample = Sample {
+            length: url.len(),
+            url: text.into_owned(),
+            time: row.and_then(|row| row.time),
+            status: row.and_then(|row| row.status),
+        };
+        self.keep(sample, most);
+    }
+
+    fn keep(&mut self, sample: Sample, most: usize) {
+        match self
+            .samples
+            .binary_search_by_key(&(sample.length, &sample.url), |known| (known.length, &known.url))
+        {
+            Ok(at) if sample > self.samples[at] => self.samples[at] = sample,
+            Ok(_) => {}
+            Err(at) => self.samples.insert(at, sample),
+        }
+        self.samples.truncate(most);
+    }
+}
+
+impl Group {
+    pub fn merge(&mut self, other: &Group, most_samples: usize) {
+        self.all.merge(&other.all, most_samples);
+        self.forbidden.merge(&other.forbidden, most_samples);
+        if self.hosts.is_empty() {
+            return self.hosts.clone_from(&other.hosts);
+        }
+        for (host, urls) in &other.hosts {
+            match self.hosts.get_mut(host) {
+                Some(known) => *known += urls,
+                None => _ = self.hosts.insert(host.clone(), *urls),
+            }
+        }
+    }
+}
+
+impl Tally {
+    pub fn merge(&mut self, other: Tally, most_samples: usize) {
+        for (decisions, group) in other.groups {
+            match self.groups.get_mut(&decisions) {
+                Some(known) => known.merge(&group, most_samples),
+                None => _ = self.groups.insert(decisions, group),
+            }
+        }
+        other
+            .losses
+            .into_iter()
+            .for_each(|(pair, urls)| *self.losses.entry(pair).or_default() += urls);
+        for (pair, urls) in other.unknown_alike.into_iter().enumerate() {
+            self.add_unknown_alike(pair, urls);
+        }
+        self.groups.sort_unstable_keys();
+        self.losses.sort_unstable_keys();
+    }
+
+    pub(super) fn add_unknown_alike(&mut self, pair: usize, urls: u64) {
+        if self.unknown_alike.len() <= pair {
+            self.unknown_alike.resize(pair + 1, 0);
+        }
+        self.unknown_alike[pair] += urls;
+    }
+
+    /// The tally of one pair of policies alone.
+    pub fn of_pair(&self, pair: usize, most_samples: usize) -> Tally {
+        let mut tally = Tally::default();
+        for (decisions, group) in &self.groups {
+            let own = decisions[2 * pair..][..2].to_vec();
+            tally.groups.entry(own).or_default().merge(group, most_samples);
+        }
+        tally.groups.sort_unstable_keys();
+        tally.unknown_alike.extend(self.unknown_alike.get(pair).filter(|&&urls| urls > 0));
+        tally
+    }
+}

@@ -1,0 +1,101 @@
+//! Some records of a log, with what the rules make of them.
+
+use crate::classify::{CaseId, Evaluator};
+use crate::engine::Lines;
+use crate::input::{Row, Time};
+use crate::policy::Decision;
+
+/// Some thousands of records, which fit the CPU's cache together.
+pub struct Batch<'a> {
+    pub(crate) evaluator: &'a Evaluator<'a>,
+    /// The text that `lines` refers to.
+    pub(crate) urls: &'a [u8],
+    pub(crate) lines: &'a Lines,
+    /// For each line. Those that are [`CaseId::MALFORMED`] are already accounted for.
+    pub(crate) cases: &'a [CaseId],
+    /// A row for each line, or none for a plain list.
+    pub(crate) rows: &'a [Row],
+    pub(super) log: &'a [u8],
+    /// The number of a plain list's first line in its chunk.
+    pub(super) first_line: u32,
+}
+
+/// One record that holds a URL. A field is `None` if the log lacks it or it was not asked for.
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    batch: &'a Batch<'a>,
+    line: usize,
+    pub(crate) case: CaseId,
+}
+
+impl<'a> Batch<'a> {
+    /// The records in the order of the log, without the malformed ones.
+    #[inline]
+    pub fn records(&self) -> impl Iterator<Item = Record<'_>> {
+        let cases = self.cases.iter().enumerate().filter(|(_, case)| **case != CaseId::MALFORMED);
+        cases.map(|(line, &case)| Record { batch: self, line, case })
+    }
+
+    #[inline]
+    pub(crate) fn url(&self, line: usize) -> &'a [u8] {
+        self.urls[self.lines.span(line)].trim_ascii()
+    }
+
+    /// The record as the log has it.
+    pub(crate) fn raw(&self, line: usize) -> &[u8] {
+        match self.rows.get(line) {
+            Some(Row { raw, .. }) if !raw.is_empty() => {
+                &self.log[raw.start as usize..raw.end as usize]
+            }
+            _ => &self.urls[self.lines.span(line)],
+        }
+    }
+
+    /// Counted from 0 in its chunk.
+    pub(super) fn line_number(&self, line: usize) -> u32 {
+        self.rows.get(line).map_or(self.first_line + line as u32, |row| row.line)
+    }
+}
+
+impl<'a> Record<'a> {
+    /// The URL as it was logged. It may hold a secret, which [`masked`](crate::masked) hides.
+    #[inline]
+    pub fn url(self) -> &'a [u8] {
+        self.batch.url(self.line)
+    }
+
+    /// What the rules say.
+    #[inline]
+    pub fn decision(self) -> Decision {
+        self.batch.evaluator.decisions(self.case)[0]
+    }
+
+    /// Its size in bytes.
+    pub fn size(self) -> Option<u64> {
+        self.row()?.size
+    }
+
+    /// Its status.
+    pub fn status(self) -> Option<i32> {
+        self.row()?.status
+    }
+
+    /// When it was logged.
+    pub fn time(self) -> Option<Time> {
+        self.row()?.time
+    }
+
+    /// How long the fetch took, in milliseconds.
+    pub fn millis(self) -> Option<u32> {
+        self.row()?.duration
+    }
+
+    #[inline]
+    pub(crate) fn row(self) -> Option<&'a Row> {
+        self.batch.rows.get(self.line)
+    }
+
+    pub(super) fn line_number(self) -> u32 {
+        self.batch.line_number(self.line)
+    }
+}

@@ -84,3 +84,8 @@ pub mod extend {
     pub use crate::scan::{Aggregate, Batch, Record};
     pub use crate::url::Normalizer;
 }
+
+/// Runs the example in the manual as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;

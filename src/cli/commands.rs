@@ -223,7 +223,8 @@ fn diff(args: args::Diff) -> Result<Status> {
         &args.old,
         &RuleOptions { dialect: args.old_dialect.or(reading.dialect), ..reading.clone() },
     )?;
-    let (new, logs) = (Rules::load(&args.new, &reading)?, &args.scan.logs);
+    let new = Rules::load(&args.new, &reading)?;
+    let logs = &args.scan.logs;
     let inputs = [old.files(), new.files(), logs, &args.must_keep, &args.must_drop].concat();
     let args::Diff { max_loss, must_keep, must_drop, .. } = args;
     let diff = DiffOptions {
@@ -255,8 +256,8 @@ fn classify(args: args::Classify) -> Result<Status> {
     let logs = args.scan.logs_or_stdin()?;
     let destination =
         Destination::open(args.output.as_deref(), &[sieve.rules().files(), &logs].concat())?;
-    let (format, options) =
-        (if args.lines { RowFormat::Lines } else { args.format }, args.scan.options(false));
+    let format = if args.lines { RowFormat::Lines } else { args.format };
+    let options = args.scan.options(false);
     sieve.book().notes.iter().for_each(|note| say("note", note));
     let on_terminal = destination.is_terminal();
     let write = || {

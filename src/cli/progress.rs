@@ -17,7 +17,8 @@ pub fn showing<T>(progress: &Progress, hidden: bool, work: impl FnOnce() -> T) -
     let (running, ended) = channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            let (mut bar, start) = (None, Instant::now());
+            let mut bar = None;
+            let start = Instant::now();
             while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 let bar = bar.get_or_insert_with(|| new_bar(progress.total_bytes()));
                 let rate = progress.urls() as f64 / start.elapsed().as_secs_f64() / 1e6;

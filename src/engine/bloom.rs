@@ -29,7 +29,8 @@ impl Bloom {
     /// A function that says whether a hash may be a member. It keeps its state in registers.
     #[inline(always)]
     pub fn tester(&self) -> impl Fn(u64) -> bool {
-        let (words, shift) = (&self.words[..], self.shift);
+        let words = &self.words[..];
+        let shift = self.shift;
         move |hash| {
             let bit = hash >> shift;
             words[bit as usize / 64] >> (bit % 64) & 1 == 1

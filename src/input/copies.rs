@@ -134,9 +134,11 @@ enum Overlap {
 }
 
 fn compare(first: &LogFile, second: &LogFile) -> io::Result<Overlap> {
-    let (mut first, mut second) = (text_of(first)?, text_of(second)?);
+    let mut first = text_of(first)?;
+    let mut second = text_of(second)?;
     loop {
-        let (one, other) = (first.fill_buf()?, second.fill_buf()?);
+        let one = first.fill_buf()?;
+        let other = second.fill_buf()?;
         let len = one.len().min(other.len());
         if other.is_empty() {
             return Ok(Overlap::FirstHoldsSecond);

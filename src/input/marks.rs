@@ -48,7 +48,9 @@ pub(super) fn each_line<'t, E>(
     wanted: [u8; 2],
     mut visit: impl FnMut(Marked<'t, '_>) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (level, mut index, mut start) = (Level::new(), Index::default(), 0);
+    let level = Level::new();
+    let mut index = Index::default();
+    let mut start = 0;
     while start < text.len() {
         let least = (start + SLAB).min(text.len()) - 1;
         let end = memchr::memchr(b'\n', &text[least..]).map_or(text.len(), |at| least + at + 1);
@@ -57,7 +59,8 @@ pub(super) fn each_line<'t, E>(
         for &last in &index.line_ends[..index.lines] {
             let marks = &index.marks[first..=last as usize];
             visit(Marked { text, start, marks })?;
-            (start, first) = (marks[marks.len() - 1] as usize + 1, last as usize + 1);
+            start = marks[marks.len() - 1] as usize + 1;
+            first = last as usize + 1;
         }
         start = end;
     }
@@ -80,7 +83,8 @@ impl Index {
 
     #[inline(always)]
     fn build_with<S: Simd>(&mut self, simd: S, text: &[u8], start: usize, wanted: [u8; 2]) {
-        let (mut count, mut lines) = (0, 0);
+        let mut count = 0;
+        let mut lines = 0;
         for position in (start..text.len()).step_by(64) {
             // One byte more than a vector, to see whether the last space ends its run.
             let mut padded = [0; 65];

@@ -101,7 +101,8 @@ pub(crate) enum Chunk {
 impl Log {
     /// The log, or what the file is instead if it lies in a folder and is plainly none.
     pub fn open(file: &LogFile, reading: &Reading) -> Result<std::result::Result<Log, NoLog>> {
-        let (name, options) = (file.name(), reading.options);
+        let name = file.name();
+        let options = reading.options;
         let fault = |error: ReadError| Error::invalid(&name, None, error.to_string());
         let blocks = Blocks::open(file, reading).map_err(Error::io(&name))?;
         let head = blocks.head();

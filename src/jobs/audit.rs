@@ -172,13 +172,14 @@ impl Audit {
         tally: &Tally,
         scope: Scope,
     ) -> Audit {
-        let (mut verdicts, mut noindex) = (Verdicts::default(), Group::default());
+        let mut verdicts = Verdicts::default();
+        let mut noindex = Group::default();
         let (mut by_rule, mut by_cause, mut by_login) =
             (BTreeMap::<_, Group>::new(), BTreeMap::<_, Group>::new(), BTreeMap::new());
         let mut forbidden = Vec::new();
         for (decisions, group) in &tally.groups {
-            let (decision, settings) =
-                (decisions[0], &book.settings[decisions[0].settings as usize]);
+            let decision = decisions[0];
+            let settings = &book.settings[decisions[0].settings as usize];
             verdicts.add(decision.verdict, group.all.urls);
             by_rule.entry(decision.rule).or_default().merge(group, scope.samples);
             by_cause
@@ -212,10 +213,8 @@ impl Audit {
         });
 
         let rules = book.rules.iter().enumerate().map(|(index, rule)| {
-            let (Group { all: won, hosts, .. }, mut taken_by) = (
-                by_rule.remove(&Some(rule.id)).unwrap_or_default(),
-                takers.remove(&rule.id).unwrap_or_default(),
-            );
+            let Group { all: won, hosts, .. } = by_rule.remove(&Some(rule.id)).unwrap_or_default();
+            let mut taken_by = takers.remove(&rule.id).unwrap_or_default();
             taken_by.sort_by_key(|taker| Reverse(taker.urls));
             let matches = won.urls + taken_by.iter().map(|taker| taker.urls).sum::<u64>();
             AuditedRule {

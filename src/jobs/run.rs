@@ -144,7 +144,8 @@ impl Run {
         let facts = DiffFacts::new(compiled, sets, None, diff, &threads)?;
         let mut readings = Vec::new();
         for audience in changed_readings(sets)? {
-            let (old, new) = (sets[0].read_by(&audience)?, sets[1].read_by(&audience)?);
+            let old = sets[0].read_by(&audience)?;
+            let new = sets[1].read_by(&audience)?;
             let facts = DiffFacts::new(
                 &compile(&[&old, &new]),
                 [&old, &new],

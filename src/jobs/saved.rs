@@ -47,7 +47,8 @@ impl Run {
 
     /// Reads a saved run, which errors call `name`.
     pub fn read(name: &str, source: impl Read) -> Result<Run> {
-        let (mut source, mut first_line) = (BufReader::new(source), Vec::new());
+        let mut source = BufReader::new(source);
+        let mut first_line = Vec::new();
         source.by_ref().take(64).read_until(b'\n', &mut first_line).map_err(Error::io(name))?;
         let refuse = |cause: String| Error::invalid(name, None, cause);
         let version = first_line

@@ -100,7 +100,8 @@ fn advance(expr: &Expr, text: &[u8], before: Vec<f64>, budget: &mut u32) -> Vec<
             .iter()
             .fold(none, |total, branch| sum(total, &advance(branch, text, before.clone(), budget))),
         Expr::Repeat { body, min, max, .. } => {
-            let (mut round, mut total) = (before, none.clone());
+            let mut round = before;
+            let mut total = none.clone();
             for count in 0..=max.unwrap_or(u32::MAX).min(text.len() as u32) {
                 if round == none {
                     break;

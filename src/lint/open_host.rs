@@ -26,7 +26,8 @@ pub(super) fn check(rule: &Rule, syntax: &Syntax, probe: &mut dyn Probe) -> Opti
     let is_domain = !host.ends_with('.')
         && psl::domain(host.to_lowercase().as_bytes())
             .is_some_and(|domain| domain.suffix().is_known());
-    let (own, longer) = (format!("{address}/"), format!("{address}.other.net/"));
+    let own = format!("{address}/");
+    let longer = format!("{address}.other.net/");
     (is_domain && probe.matches(rule, &own) && probe.matches(rule, &longer)).then(|| {
         Remark::new(
             "open-ended-host",

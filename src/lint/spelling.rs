@@ -4,8 +4,8 @@ use crate::dialects::{Probe, Remark, Rule, Syntax};
 use crate::pattern::regex::Flavor;
 
 pub(super) fn trailing_space(rule: &Rule, syntax: &Syntax, _: &mut dyn Probe) -> Option<Remark> {
-    let (text, is_line) =
-        (&rule.pattern, matches!(syntax, Syntax::Regex(Flavor::Java | Flavor::Python, _)));
+    let text = &rule.pattern;
+    let is_line = matches!(syntax, Syntax::Regex(Flavor::Java | Flavor::Python, _));
     let message = if !is_line || text.contains("(?x") {
         return None;
     } else if text.ends_with([' ', '\t']) && !text.ends_with(r"\ ") {
@@ -24,7 +24,8 @@ pub(super) fn trailing_space(rule: &Rule, syntax: &Syntax, _: &mut dyn Probe) ->
 pub(super) fn question_mark(rule: &Rule, syntax: &Syntax, _: &mut dyn Probe) -> Option<Remark> {
     let Syntax::Regex(flavor, _) = syntax else { return None };
     let name = rule.pattern.match_indices('?').find_map(|(at, _)| {
-        let (before, after) = (&rule.pattern[..at], &rule.pattern[at + 1..]);
+        let before = &rule.pattern[..at];
+        let after = &rule.pattern[at + 1..];
         let name = &after
             [..after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len())];
         let in_class = before.rfind('[') > before.rfind(']');
@@ -38,7 +39,7 @@ pub(super) fn question_mark(rule: &Rule, syntax: &Syntax, _: &mut dyn Probe) -> 
                 || (follows_page && !name.is_empty() && after[name.len()..].starts_with('='))))
         .then_some(name)
     })?;
-    let escaped = if *flavor == Flavor::SharePoint { "[?]" } else { r"\?" };
+    let escaped = flavor.question_mark();
     Some(Remark::new(
         "unescaped-question-mark",
         format!("in `?{name}` the `?` is a quantifier, not the start of a query"),

@@ -87,7 +87,8 @@ impl<'e> Iterator for Cursor<'e> {
             return Some(Step::Item(item));
         };
         let Some(&byte) = text.as_bytes().get(self.offset) else {
-            (self.items, self.offset) = (rest, 0);
+            self.items = rest;
+            self.offset = 0;
             return self.next();
         };
         self.offset += 1;

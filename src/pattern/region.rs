@@ -18,12 +18,13 @@ pub(crate) struct Region {
 impl Region {
     /// The search in the URL that succeeds where `search` succeeds in this part of it.
     pub fn search(&self, search: &Expr) -> Expr {
-        let (search, before) = (search.tidied(), self.before.clone());
+        let search = search.tidied();
+        let before = self.before.clone();
         if let Expr::Alt(branches) = &search {
             return Expr::alt(branches.iter().map(|branch| self.search(branch)));
         }
-        let (inside, first) =
-            (Expr::Class(Class::none_of(self.stops)).star(), Expr::Class(Class::of(self.first)));
+        let inside = Expr::Class(Class::none_of(self.stops)).star();
+        let first = Expr::Class(Class::of(self.first));
         let (is_anchored, rest) = match search.items() {
             [Expr::Start, rest @ ..] => (true, Expr::concat(rest.iter().cloned())),
             _ => (false, search.clone()),

@@ -134,7 +134,8 @@ impl Policy {
         let mut questions = Vec::new();
         let mut settled_stage = None;
         for (at, is_sure) in self.holding(hits) {
-            let (stage, clause) = (Some(self.stage_of(at)), &self.clauses[at]);
+            let stage = Some(self.stage_of(at));
+            let clause = &self.clauses[at];
             if stage != settled_stage {
                 let open =
                     clause.conditions.iter().filter(|condition| condition.holds(hits).is_none());

@@ -243,7 +243,8 @@ fn changed_clauses(
     compiled: &CompiledRules,
     in_new_terms: impl Fn((Verdict, u32)) -> (Verdict, u32),
 ) -> Vec<(usize, usize)> {
-    let (old, new) = (&compiled.policies[0], &compiled.policies[1]);
+    let old = &compiled.policies[0];
+    let new = &compiled.policies[1];
     let mut places = HashMap::<_, Vec<usize>>::default();
     for (at, clause) in new.clauses.iter().enumerate().rev() {
         places
@@ -252,7 +253,8 @@ fn changed_clauses(
             .push(at);
     }
     // Patience sorting: `ends[n]` is the pair that ends the best run of length n + 1.
-    let (mut pairs, mut ends) = (Vec::<([usize; 2], Option<usize>)>::new(), Vec::<usize>::new());
+    let mut pairs = Vec::<([usize; 2], Option<usize>)>::new();
+    let mut ends = Vec::<usize>::new();
     for (at, clause) in old.clauses.iter().enumerate() {
         let key = (old.stage_of(at), &clause.conditions, in_new_terms(clause.decision.outcome()));
         let Some(twin) = places.get_mut(&key).and_then(Vec::pop) else { continue };

@@ -102,8 +102,8 @@ impl<'p> Prover<'p> {
     /// Whether the rule wins its stage, and no other stage overrules it.
     pub fn decides(&mut self, id: RuleId, ignores: &dyn Fn(usize) -> bool, goal: Goal) -> Solution {
         Solution::any(self.clauses_of(id).iter().rev().map(|&clause| {
-            let (own, rank) =
-                (self.policy.stage_of(clause), Policy::rank(self.policy.clauses[clause].decision));
+            let own = self.policy.stage_of(clause);
+            let rank = Policy::rank(self.policy.clauses[clause].decision);
             let stages = 0..self.policy.stages.len();
             let allowed = |stage| {
                 if stage == own {

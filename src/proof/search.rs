@@ -42,7 +42,8 @@ pub(super) struct Wanted {
 impl Wanted {
     pub fn new(expr: &Expr) -> Wanted {
         let nfa = search_nfa(expr);
-        let (mut edges, mut queue) = (Vec::new(), VecDeque::new());
+        let mut edges = Vec::new();
+        let mut queue = VecDeque::new();
         for (from, state) in nfa.states().iter().enumerate() {
             match state {
                 State::ByteRange { trans } => edges.push((trans.next, from, 1)),
@@ -92,7 +93,8 @@ impl Wanted {
     ) -> bool {
         moves.clear();
         seen.clear();
-        let (mut stack, mut may_end) = (vec![(from, false)], false);
+        let mut stack = vec![(from, false)];
+        let mut may_end = false;
         while let Some((id, ended)) = stack.pop() {
             match self.nfa.states().get(id.as_usize()) {
                 None | Some(State::Match { .. }) if !ended => {
@@ -177,12 +179,16 @@ fn search(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Op
         wanted.iter().map(|w| w.nfa.start_anchored()).collect(),
         0,
     )]);
-    let (mut parents, mut queue) = (vec![(0, 0)], BinaryHeap::from([Reverse((0, 0))]));
-    let (mut moves, mut seen) = (vec![Vec::new(); wanted.len()], HashSet::default());
-    let (mut threads, mut tried) = (Vec::new(), Vec::new());
+    let mut parents = vec![(0, 0)];
+    let mut queue = BinaryHeap::from([Reverse((0, 0))]);
+    let mut moves = vec![Vec::new(); wanted.len()];
+    let mut seen = HashSet::default();
+    let mut threads = Vec::new();
+    let mut tried = Vec::new();
 
     while let Some(Reverse((_, index))) = queue.pop() {
-        let (mut may_end, guard) = (true, nodes[index].1);
+        let mut may_end = true;
+        let guard = nodes[index].1;
         for ((pattern, &thread), moves) in wanted.iter().zip(&nodes[index].0).zip(&mut moves) {
             may_end &= pattern.moves(thread, index == 0, moves, &mut seen);
             *budget = budget.checked_sub(1 + (moves.len() + seen.len()) as u64 / 4)?;

@@ -236,7 +236,8 @@ impl<'p> Settler<'p> {
         let Settler { prover, conclusions } = self;
         let conclusion = |rule: RuleId| &conclusions[rule as usize - 1];
         let is_gone = |rule| conclusion(rule).proof.is_some_and(Proof::can_go);
-        let (is_only_stage, by_rule) = (prover.policy.stages.len() == 1, prover.by_rule());
+        let is_only_stage = prover.policy.stages.len() == 1;
+        let by_rule = prover.by_rule();
         // A shadowed rule cannot take over from a clause if rules that stay take all its URLs before that.
         let is_hidden = |rule, clause| {
             let stays_before = |&cover: &RuleId| {

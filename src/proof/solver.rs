@@ -64,7 +64,8 @@ impl Solution {
 
     /// The solution to "one of these cases": it stops at the first that is found.
     pub fn any(cases: impl IntoIterator<Item = Solution>) -> Solution {
-        let (mut blockers, mut doubt) = (BTreeSet::new(), None);
+        let mut blockers = BTreeSet::new();
+        let mut doubt = None;
         for case in cases {
             match case {
                 Solution::Found(_) | Solution::Undecided(Doubt::Budget) => return case,
@@ -209,10 +210,8 @@ impl<'p> Solver<'p> {
         else {
             // As in a scan, a doubtful clause does not matter if it would give the same outcome.
             let is_sure = demands.iter().all(|demand| {
-                let (contenders, clauses) = (
-                    contenders(demand, &witness.hits),
-                    &self.compiled.policies[demand.policy].clauses,
-                );
+                let contenders = contenders(demand, &witness.hits);
+                let clauses = &self.compiled.policies[demand.policy].clauses;
                 let sure = contenders[contenders.len() - 1];
                 is_allowed(demand, sure)
                     && contenders.iter().all(|&at| {
@@ -278,7 +277,8 @@ impl<'p> Solver<'p> {
 
     /// A record that meets the conditions, with `bound` standing in for wanted patterns that are not regular.
     fn witness(&mut self, conditions: &[Condition], bound: Bound, universe: usize) -> Solution {
-        let (mut on_url, mut on_hops) = (Vec::new(), Vec::new());
+        let mut on_url = Vec::new();
+        let mut on_hops = Vec::new();
         for &condition in conditions {
             match self.fact(condition.pattern) {
                 None => on_url.push((
@@ -355,7 +355,9 @@ impl<'p> Solver<'p> {
         if conditions.is_empty() && universe.is_none() {
             return Found::Text(String::new());
         }
-        let (mut wanted, mut unwanted, mut borrowed) = (Vec::new(), Vec::new(), Vec::new());
+        let mut wanted = Vec::new();
+        let mut unwanted = Vec::new();
+        let mut borrowed = Vec::new();
         for &(Condition { pattern, wanted: is_wanted }, expr) in conditions {
             let budget = &mut self.budget;
             let mut stand_in = |bound| {

@@ -58,7 +58,8 @@ pub(super) fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
 
 fn labelled(kind: &str, name: &str, row: &impl Serialize) -> Value {
     let mut row = serde_json::json!(row);
-    (row["kind"], row["name"]) = (kind.into(), name.into());
+    row["kind"] = kind.into();
+    row["name"] = name.into();
     row
 }
 
@@ -69,7 +70,8 @@ fn table(
 ) -> io::Result<()> {
     writeln!(out, "{}", columns.replace(' ', ","))?;
     for row in rows {
-        let (row, mut line) = (serde_json::to_value(row)?, Vec::new());
+        let row = serde_json::to_value(row)?;
+        let mut line = Vec::new();
         for column in columns.split(' ') {
             csv_cell(crate::text::escape::printable(&text(&row[column])).as_bytes(), &mut line);
             line.push(b',');

@@ -33,8 +33,9 @@ pub(super) struct Diagnostic<'c> {
 
 /// A finding in one sentence.
 pub(super) fn headline(rule: &Rule, finding: &Finding) -> String {
-    let (id, cover, reason) =
-        (rule.id, rules(&finding.covered_by), finding.reason.as_deref().unwrap_or_default());
+    let id = rule.id;
+    let cover = rules(&finding.covered_by);
+    let reason = finding.reason.as_deref().unwrap_or_default();
     let together = if finding.covered_by.len() > 1 { " together" } else { "" };
     let claim = match finding.proof {
         Some(Proof::Shadowed) if finding.covered_by.is_empty() => {
@@ -184,8 +185,8 @@ pub(super) fn write(check: &Check, colour: bool, out: &mut dyn Write) -> io::Res
     let proofs = proof_counts(check.rules.iter().map(|rule| &rule.finding))
         .map(|counts| format!(": {counts}"))
         .unwrap_or_default();
-    let (rules, lints) =
-        (counted(check.rules.len() as u64, "rule"), counted(check.lints.len() as u64, "lint"));
+    let rules = counted(check.rules.len() as u64, "rule");
+    let lints = counted(check.lints.len() as u64, "lint");
     let summary = format!("{} ({}), {rules}{proofs}; {lints}.", check.file, check.dialect);
     let warning = undecided_warning(check.rules.iter().map(|rule| &rule.finding));
     [summary].into_iter().chain(warning).try_for_each(|line| wrapped("", &line, out))

@@ -86,7 +86,9 @@ impl Section {
 
     /// Adds a remark to a table, if it has rows.
     pub fn remark(mut self, text: impl Into<String>) -> Section {
-        self.text.extend((!self.rows.is_empty()).then(|| text.into()));
+        if !self.rows.is_empty() {
+            self.text.push(text.into());
+        }
         self
     }
 

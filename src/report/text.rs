@@ -17,7 +17,8 @@ pub(super) fn style(colour: bool, tint: Option<AnsiColor>) -> Style {
 
 /// Writes text over as many lines as it needs, the first of them after `lead`.
 pub(super) fn wrapped(lead: &str, text: &str, out: &mut dyn Write) -> io::Result<()> {
-    let (text, hanging) = (printable(text), " ".repeat(display_width(lead)));
+    let text = printable(text);
+    let hanging = " ".repeat(display_width(lead));
     if lead.len() + text.len() <= WIDTH {
         return writeln!(out, "{lead}{text}");
     }

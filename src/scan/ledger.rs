@@ -101,7 +101,8 @@ impl<'a> Ledger<'a> {
     /// It is an error if most records of the log are malformed, since it is then read in the wrong way.
     fn close(&mut self, name: &str, layout: Layout, digest: Option<u128>) -> Result<()> {
         let file = &mut self.file;
-        let (good, bad) = (file.urls + file.filtered, file.malformed - file.comments);
+        let good = file.urls + file.filtered;
+        let bad = file.malformed - file.comments;
         if bad > good {
             let shown = || file.malformed_records.iter();
             let first = shown().find(|record| record.cause != Flaw::Comment).or(shown().next());

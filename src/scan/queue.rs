@@ -168,7 +168,8 @@ impl<'a> Queue<'a> {
         if let Some(mut ledger) = state.ledger.take() {
             while let (due, false) = (state.due, state.stopped) {
                 let Some(outcome) = state.waiting.remove(&due) else { break };
-                let (weight, is_end) = (outcome.weight(), !matches!(outcome, Outcome::Piece(_)));
+                let weight = outcome.weight();
+                let is_end = !matches!(outcome, Outcome::Piece(_));
                 drop(state);
                 let entered = ledger.enter(&self.files[due.0], outcome);
                 state = self.lock();

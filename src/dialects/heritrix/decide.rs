@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::beans::{Bean, Beans, MAX_DEPTH, Place, Value};
 use super::failure::{Evaluated, Failure, Unevaluable};
 use super::identity;
 use super::placeholders::filled;
 use super::settings::{prefixes, setting, text_of};
-use super::spring::{Bean, Beans, MAX_DEPTH, Place, Value};
 use super::surt::{self, Reach};
 use crate::dialects::load::{Builder, RuleFile, Syntax};
 use crate::error::Result;
@@ -92,7 +92,9 @@ impl Reader<'_, '_> {
         action: Verdict,
         conditions: Vec<Condition>,
     ) -> &mut Opinion {
-        let (bean, file, cases) = (self.visited, place.file.clone(), vec![(conditions, action)]);
+        let bean = self.visited;
+        let file = place.file.clone();
+        let cases = vec![(conditions, action)];
         let at = self.opinions.len();
         self.opinions.push(Opinion {
             bean,
@@ -186,7 +188,8 @@ impl Reader<'_, '_> {
                 .file
                 .error_at(bean.place.span.start, "this sequence holds itself, or nests too deep"));
         }
-        let (name, is_stock) = (bean.short_class(), bean.class.starts_with("org.archive."));
+        let name = bean.short_class();
+        let is_stock = bean.class.starts_with("org.archive.");
         let decision = match self.setting(bean, "decision", String::new()) {
             Err(Failure::Fault(error)) => return Err(error),
             decision => decision,
@@ -321,10 +324,8 @@ impl Reader<'_, '_> {
             }],
             // Only the hops after the last navigation, submit or manifest link count, and redirects are free.
             "Transclusion" => {
-                let (most, guesses) = (
-                    count(self, "maxTransHops", 2)?.min(HOP_LETTERS) + 1,
-                    count(self, "maxSpeculativeHops", 1)?.min(HOP_LETTERS) + 1,
-                );
+                let most = count(self, "maxTransHops", 2)?.min(HOP_LETTERS) + 1;
+                let guesses = count(self, "maxSpeculativeHops", 1)?.min(HOP_LETTERS) + 1;
                 vec![
                     self.hops("[^LSM]$"),
                     !self.hops(&format!("(?:[^LSMR]R*){{{most}}}$")),
@@ -349,8 +350,8 @@ impl Reader<'_, '_> {
     fn regexes(&mut self, bean: &Bean, action: Verdict, negated: bool) -> Evaluated<()> {
         let is_list = bean.properties.contains_key("regexList") || bean.class.contains("List");
         let is_or = self.setting(bean, "listLogicalOr", true)?;
-        let (values, mut conditions) =
-            (self.beans.items(bean, if is_list { "regexList" } else { "regex" }), Vec::new());
+        let values = self.beans.items(bean, if is_list { "regexList" } else { "regex" });
+        let mut conditions = Vec::new();
         // "Any of them" and "not all of them" each make a rule of every regex.
         let singly = is_or != negated || values.len() == 1;
         for value in values {
@@ -385,10 +386,8 @@ impl Reader<'_, '_> {
                     std::mem::take(&mut conditions),
                 );
                 opinion.is_negated_item = is_list && negated;
-                (opinion.syntax, opinion.extent) = (
-                    Syntax::Regex(Flavor::Java, search.into()),
-                    is_item.then(|| place.file.widened(place.span.clone())),
-                );
+                opinion.syntax = Syntax::Regex(Flavor::Java, search.into());
+                opinion.extent = is_item.then(|| place.file.widened(place.span.clone()));
             }
         }
         // An empty list matches nothing.

@@ -8,8 +8,8 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::Xxh3;
 
+use super::beans::{Bean, Beans, Value};
 use super::placeholders::filled;
-use super::spring::{Bean, Beans, Value};
 use crate::dialects::load::Builder;
 
 pub(super) fn of(bean: &Bean, beans: &Beans, builder: &mut Builder) -> u64 {

@@ -1,5 +1,6 @@
 //! The scope in Heritrix's `crawler-beans.cxml`, where the last rule with an opinion decides.
 
+mod beans;
 mod decide;
 mod failure;
 mod identity;
@@ -13,8 +14,8 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
+use self::beans::{Beans, Value};
 use self::decide::{Opinion, Reader};
-use self::spring::{Beans, Value};
 use super::load::{
     Builder, Evidence, FirstLines, Notation, Politeness, RuleFile, RuleSystem, Syntax,
 };

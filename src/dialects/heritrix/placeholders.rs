@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::beans::{Beans, MAX_DEPTH, Place};
 use super::failure::{Evaluated, Failure, Unevaluable};
-use super::spring::{Beans, MAX_DEPTH, Place};
 use crate::dialects::load::Builder;
 
 /// The most placeholders that filling one value may take.

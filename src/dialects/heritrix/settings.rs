@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use super::beans::{Bean, Beans, Value};
 use super::failure::{Evaluated, Failure, Unevaluable};
 use super::placeholders::filled;
-use super::spring::{Bean, Beans, Value};
 use super::surt::implied;
 use crate::dialects::load::{Builder, RuleFile};
 use crate::policy::Verdict;
@@ -114,7 +114,8 @@ pub(super) fn prefixes(
     let module = bean.properties.get("seeds").or(beans.named.get("seeds"));
     let seeds = module.and_then(|module| beans.bean(module)?.properties.get("textSource"));
     let own = ["surtsSource", "surtsSourceFile"].map(|name| bean.properties.get(name));
-    let (mut entries, mut lacks) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut lacks = Vec::new();
     if uses_seeds && seeds.is_none() && module.is_some() {
         lacks.push(Unevaluable("the seeds do not come from text".to_owned()));
     }

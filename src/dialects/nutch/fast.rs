@@ -44,8 +44,8 @@ fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     let mut flaw = None;
     let (mut clauses, mut known) = (Vec::new(), HashMap::<_, (Condition, Syntax)>::default());
     for line in file.lines() {
-        let (offset, text) =
-            (line.extent.start, line.text.split('#').next().unwrap_or_default().trim());
+        let offset = line.extent.start;
+        let text = line.text.split('#').next().unwrap_or_default().trim();
         let argument = text.split_ascii_whitespace().nth(1);
         if text.starts_with("Host") || text.starts_with("Domain") {
             let name = argument.ok_or_else(|| {

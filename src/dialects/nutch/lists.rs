@@ -162,7 +162,8 @@ fn load_suffixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     };
     for line in suffixes {
         let search = Expr::concat([Expr::literal(line.text, !has('I')), Expr::End]);
-        let (in_url, decision) = (builder.matches(&search), rule(file, line, action, builder)?);
+        let in_url = builder.matches(&search);
+        let decision = rule(file, line, action, builder)?;
         if has('P') {
             // The whole URL counts where Java cannot parse it.
             let faults = unparsable(builder);

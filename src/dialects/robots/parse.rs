@@ -26,7 +26,8 @@ pub(super) struct Group<'f> {
 
 /// Whether a text has the lines of a robots.txt and little else.
 pub(in crate::dialects) fn looks_like(file: &RuleFile) -> bool {
-    let (mut lines, mut directives) = (0, 0);
+    let mut lines = 0;
+    let mut directives = 0;
     for line in file.entries().take(200) {
         let key = directive(line).map_or(Key::Other, |(key, _)| key);
         // In YAML, `allow:` has no value on its line, and `allowed_domains:` only starts like it.

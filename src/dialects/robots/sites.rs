@@ -54,7 +54,8 @@ fn entries(folder: &Path) -> Result<Vec<(PathBuf, String)>> {
     let mut entries = Vec::new();
     for entry in folder.read_dir().map_err(Error::io(folder))? {
         let entry = entry.map_err(Error::io(folder))?;
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
+        let path = entry.path();
+        let name = entry.file_name().to_string_lossy().to_lowercase();
         if name.starts_with('.') {
             continue;
         } else if path.join("robots.txt").is_file() {

@@ -7,7 +7,7 @@ use roxmltree::Node;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::properties::Property;
+use super::property::Property;
 use crate::dialects::load::{RuleFile, foreign};
 use crate::error::Result;
 use crate::text::{table, xml};
@@ -83,8 +83,9 @@ fn from_csv(file: &RuleFile) -> Result<Vec<Record>> {
         let cause = "no header names the columns Path and Type: export the rules with Export-Csv, ConvertTo-Json or Export-Clixml";
         return Err(foreign::error(file).unwrap_or_else(|| file.error_at(0, cause)));
     };
-    let (body, mut row, mut records) =
-        (&file.text[header.end..], csv::StringRecord::new(), Vec::new());
+    let body = &file.text[header.end..];
+    let mut row = csv::StringRecord::new();
+    let mut records = Vec::new();
     let mut reader = table::reader(body.as_bytes(), header.delimiter);
     let offset = |reader: &csv::Reader<&[u8]>| {
         let rest = body[reader.position().byte() as usize..].trim_start_matches(['\r', '\n']);
@@ -206,7 +207,8 @@ fn from_xml(file: &RuleFile) -> Result<Vec<Record>> {
 fn clixml_text(property: Node) -> String {
     let is_value = |part: &Node| ["ToString", "I32"].contains(&part.tag_name().name());
     let escaped = xml::text(xml::elements(property).find(is_value).unwrap_or(property));
-    let (mut units, mut rest) = (Vec::new(), escaped.as_str());
+    let mut units = Vec::new();
+    let mut rest = escaped.as_str();
     while let Some(c) = rest.chars().next() {
         let digits = rest
             .strip_prefix("_x")

@@ -101,8 +101,8 @@ fn cut_off_include(rule: &Rule, syntax: &Syntax, probe: &mut dyn Probe) -> Optio
         return None;
     }
     // Without a start address, the crawl is taken to begin at the highest folder that is allowed.
-    let (mut is_under_way, top) =
-        (start.is_some(), start.unwrap_or(0).max(authority(fixed.as_bytes())?.end + 1));
+    let mut is_under_way = start.is_some();
+    let top = start.unwrap_or(0).max(authority(fixed.as_bytes())?.end + 1);
     let folders = fixed
         .match_indices('/')
         .map(|(at, _)| at + 1)

@@ -5,12 +5,11 @@ mod export;
 mod lints;
 mod path;
 mod properties;
-
-use std::ops::Range;
+mod property;
 
 pub(super) use address::Address;
 pub(super) use path::{wildcard, wildcard_2003};
-pub(super) use properties::auth_kind;
+pub(super) use properties::{CrawlRule, auth_kind};
 
 use super::load::{
     Audience, Builder, ComplexExclusion, ContentSource, Evidence, Notation, OpenOption, RuleFile,
@@ -20,20 +19,6 @@ use crate::dialects::load::Draft;
 use crate::error::Result;
 use crate::pattern::regex::Flavor;
 use crate::policy::{Cause, Condition, Decision, Settings, Verdict};
-
-/// One crawl rule of SharePoint 2007 or later.
-pub(super) struct CrawlRule {
-    pub offset: usize,
-    pub extent: Range<usize>,
-    pub path: String,
-    /// `None` if the export does not say, and the path could be either.
-    pub is_regex: Option<bool>,
-    pub match_case: bool,
-    pub action: Verdict,
-    /// "Crawl complex URLs" on an include, "Exclude complex URLs" on an exclusion.
-    pub complex_urls: bool,
-    pub settings: Settings,
-}
 
 /// The readings that a file or the options choose.
 #[derive(Clone, Copy, Default)]

@@ -1,52 +1,26 @@
 //! The properties of an exported rule, checked and turned into a crawl rule.
 
-use super::CrawlRule;
+use std::ops::Range;
+
 use super::export::Record;
+use super::property::Property;
 use crate::dialects::load::{Builder, RuleFile};
 use crate::error::Result;
 use crate::policy::{Auth, Settings, Verdict};
 use crate::text::table::{squeezed, whole_number};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Property {
-    Path,
-    Type,
-    Priority,
-    IsAdvancedRegularExpression,
-    CaseSensitiveUrl,
-    FollowComplexUrls,
-    SuppressIndexing,
-    CrawlAsHttp,
-    AuthenticationType,
-    AccountName,
-    ContentClass,
-    PluggableSecurityTrimmerId,
-    Enabled,
-}
-
-impl Property {
-    pub fn named(name: &str) -> Option<Property> {
-        Some(match squeezed(name).as_str() {
-            "path" => Property::Path,
-            "type" | "ruletype" => Property::Type,
-            "priority" => Property::Priority,
-            "isadvancedregularexpression" | "regularexpression" => {
-                Property::IsAdvancedRegularExpression
-            }
-            "casesensitiveurl" => Property::CaseSensitiveUrl,
-            "followcomplexurls" => Property::FollowComplexUrls,
-            "suppressindexing" => Property::SuppressIndexing,
-            "crawlashttp" => Property::CrawlAsHttp,
-            "authenticationtype" => Property::AuthenticationType,
-            "accountname" => Property::AccountName,
-            "contentclass" => Property::ContentClass,
-            "pluggablesecuritytrimmerid" | "pluggablesecuritytimmerid" => {
-                Property::PluggableSecurityTrimmerId
-            }
-            "enabled" => Property::Enabled,
-            _ => return None,
-        })
-    }
+/// One crawl rule of SharePoint 2007 or later.
+pub(in crate::dialects) struct CrawlRule {
+    pub offset: usize,
+    pub extent: Range<usize>,
+    pub path: String,
+    /// `None` if the export does not say, and the path could be either.
+    pub is_regex: Option<bool>,
+    pub match_case: bool,
+    pub action: Verdict,
+    /// "Crawl complex URLs" on an include, "Exclude complex URLs" on an exclusion.
+    pub complex_urls: bool,
+    pub settings: Settings,
 }
 
 /// An authentication kind by its word, by SharePoint's name for it, or by its number.

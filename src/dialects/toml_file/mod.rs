@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use self::rule_table::RuleTable;
+use self::rule_table::{Action, RuleTable};
 use super::load::{
     Builder, ComplexExclusion, ContentSource, Cutting, Evidence, FirstLines, Notation, RuleFile,
     RuleSystem, Syntax,
@@ -89,25 +89,6 @@ fn parse<T: DeserializeOwned>(file: &RuleFile) -> Result<T> {
     })
 }
 
-/// The verdicts that a rule can give.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Action {
-    Include,
-    FollowOnly,
-    Exclude,
-}
-
-impl From<Action> for Verdict {
-    fn from(action: Action) -> Verdict {
-        match action {
-            Action::Include => Verdict::Include,
-            Action::FollowOnly => Verdict::FollowOnly,
-            Action::Exclude => Verdict::Exclude,
-        }
-    }
-}
-
 fn load_plain(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
@@ -119,10 +100,12 @@ fn load_plain(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     let plain: Plain = parse(file)?;
     builder.conventions.notation = Notation::TomlRegex;
     for table in &plain.rule {
-        let (entry, (pattern, is_regex)) = (table.get_ref(), rule_table::pattern(file, table)?);
+        let entry = table.get_ref();
+        let (pattern, is_regex) = rule_table::pattern(file, table)?;
         entry.refuse_sharepoint_keys(file)?;
-        let (offset, text, match_case) =
-            (pattern.span().start, pattern.get_ref(), entry.match_case(true));
+        let offset = pattern.span().start;
+        let text = pattern.get_ref();
+        let match_case = entry.match_case(true);
         let (search, syntax) = if is_regex {
             let search = file.regex(
                 offset,
@@ -162,7 +145,8 @@ fn load_sharepoint(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     }
     let Farm { content_source, complex_exclusion, rule, .. } = parse(file)?;
     let rules = rule.iter().map(|table| {
-        let (entry, (pattern, is_regex)) = (table.get_ref(), rule_table::pattern(file, table)?);
+        let entry = table.get_ref();
+        let (pattern, is_regex) = rule_table::pattern(file, table)?;
         Ok(CrawlRule {
             offset: pattern.span().start,
             extent: rule_table::extent(file, table),

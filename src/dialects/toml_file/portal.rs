@@ -55,12 +55,14 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
             site,
         ));
         for table in &site.rule {
-            let (rule, (path, is_regex)) = (table.get_ref(), rule_table::pattern(file, table)?);
+            let rule = table.get_ref();
+            let (path, is_regex) = rule_table::pattern(file, table)?;
             if is_regex {
                 return Err(file
                     .error(path.span(), "Portal Server 2003 has no regex rules: use `wildcard`"));
             }
-            let (text, extent) = (path.get_ref().trim(), Some(rule_table::extent(file, table)));
+            let text = path.get_ref().trim();
+            let extent = Some(rule_table::extent(file, table));
             let matches = builder.matches(&wildcard_2003(text, rule.match_case(false)));
             let decision = builder.rule(
                 file,

@@ -5,11 +5,29 @@ use std::ops::Range;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::Action;
 use crate::dialects::load::RuleFile;
 use crate::dialects::sharepoint::auth_kind;
 use crate::error::Result;
 use crate::policy::{Auth, Settings, Verdict};
+
+/// The verdicts that a rule can give.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Action {
+    Include,
+    FollowOnly,
+    Exclude,
+}
+
+impl From<Action> for Verdict {
+    fn from(action: Action) -> Verdict {
+        match action {
+            Action::Include => Verdict::Include,
+            Action::FollowOnly => Verdict::FollowOnly,
+            Action::Exclude => Verdict::Exclude,
+        }
+    }
+}
 
 type Key<T> = Option<Spanned<T>>;
 
@@ -110,7 +128,8 @@ pub(super) fn pattern<'t>(
 
 /// From a table's header to the end of the line of its last key; an inline table's braces.
 pub(super) fn extent(file: &RuleFile, table: &Spanned<RuleTable>) -> Range<usize> {
-    let (entry, span) = (table.get_ref(), table.span());
+    let entry = table.get_ref();
+    let span = table.span();
     if file.text[span.clone()].starts_with('{') {
         return file.widened(span);
     }

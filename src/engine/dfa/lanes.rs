@@ -88,8 +88,9 @@ impl Lanes {
         sets.resize(room, AtomSet::VOID);
         self.inner.resize(room, (0, AtomSet::VOID));
         // As slices of one length, so that the loop keeps them in registers.
-        let (end_slots, set_slots, inner) =
-            (&mut ends[..room], &mut sets[..room], &mut self.inner[..room]);
+        let end_slots = &mut ends[..room];
+        let set_slots = &mut sets[..room];
+        let inner = &mut self.inner[..room];
         let table = dfa.table();
         let mut lines = 0;
         let mut inner_count = 0;

@@ -254,7 +254,8 @@ impl PrefixTable {
     ) {
         let mut taken = taken.clear().writer(likely.len());
         let mut comparisons = comparisons.writer(likely.len());
-        let (nodes, shift) = (&self.nodes[..], self.shift);
+        let nodes = &self.nodes[..];
+        let shift = self.shift;
         for &step in likely {
             let Node { lengths, prefix } = nodes[(step.hash >> shift) as usize];
             // A merged node can lead a line on past its end, where no prefix will fit.

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
-use super::signal::Report;
+use super::signal::{Count, Report};
 use super::slab::{Marks, rank};
 use crate::engine::atom::Found;
 use crate::engine::selection::Selection;
@@ -14,13 +14,6 @@ use crate::engine::simd::room;
 
 /// Each count is a pass over the text, and with more than this the DFA is quicker.
 pub(in crate::engine) const MAX_COUNTS: usize = 4;
-
-/// The path of a plain line holds the text so often. The text has one byte or two.
-#[derive(Clone, Copy)]
-pub(in crate::engine) struct Count {
-    pub text: &'static str,
-    pub least: u32,
-}
 
 impl Count {
     /// Notes where the text stands in all blocks but the last.

@@ -9,6 +9,7 @@ use fearless_simd::prelude::*;
 
 use super::signal::{Position, Report};
 use super::slab::{Marks, rank};
+use super::teddy::KEY_BYTES;
 use crate::engine::atom::Found;
 use crate::engine::bloom::Bloom;
 use crate::engine::lines::line_start;
@@ -19,8 +20,6 @@ use crate::pattern::required::Literal;
 
 /// A literal this far into a plain line has a character between it and the scheme.
 const PAST_SCHEME: u32 = "https://".len() as u32 + 1;
-/// The most bytes of a key, which are one machine word.
-pub(super) const KEY_BYTES: usize = 8;
 /// The bits of a byte that keys keep: both cases of a letter are alike, and no byte is above 0x5f.
 const FOLD: u64 = u64::from_le_bytes([0x5f; KEY_BYTES]);
 

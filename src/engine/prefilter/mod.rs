@@ -30,9 +30,9 @@ use fearless_simd::{Level, dispatch};
 use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
 
-pub(super) use self::counts::{Count, MAX_COUNTS};
+pub(super) use self::counts::MAX_COUNTS;
 use self::dictionary::{Dictionary, DictionaryScratch, Word};
-pub(super) use self::signal::{Meaning, Position, Report, Sought};
+pub(super) use self::signal::{Count, Meaning, Position, Report, Sought};
 use self::slab::{BLOCKS, MARGIN, Marks, Slab};
 use self::teddy::Teddy;
 use super::atom::{AtomId, Found};

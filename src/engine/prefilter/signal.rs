@@ -4,7 +4,6 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::counts::Count;
 use crate::engine::atom::AtomId;
 use crate::pattern::PatternId;
 use crate::pattern::required::Literal;
@@ -13,6 +12,13 @@ pub(in crate::engine) enum Sought {
     /// Any one of these.
     Literals(Vec<Literal>, Position),
     Count(Count),
+}
+
+/// The path of a plain line holds the text so often. The text has one byte or two.
+#[derive(Clone, Copy)]
+pub(in crate::engine) struct Count {
+    pub text: &'static str,
+    pub least: u32,
 }
 
 /// Where a literal must stand in its line.

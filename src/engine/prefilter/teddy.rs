@@ -20,10 +20,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x64};
 use foldhash::HashSet;
 
-use super::dictionary::KEY_BYTES;
 use crate::engine::rarity::{Rarity, WINDOW_BYTES, Window, WindowShares};
 use crate::pattern::required::Literal;
 
+/// The most bytes from a window on that the next step hashes as its key: one machine word.
+pub(super) const KEY_BYTES: usize = 8;
 /// Buckets come in groups of eight. Each group is a pass over the text, and costs as much as one alarm
 /// a line. The best number of groups is about the root of the windows over this.
 const WINDOWS_IN_GROUP: usize = 37;

@@ -160,7 +160,8 @@ mod tests {
     fn a_sample_refines_the_guess() {
         let mut sample = Sample::default();
         sample.extend("http://h/z/z/z/z\n".repeat(60).as_bytes());
-        let (prior, refined) = (Rarity::prior(), Rarity::refined(&sample));
+        let prior = Rarity::prior();
+        let refined = Rarity::refined(&sample);
         assert!((1.0 / prior.text_share(b"/z") - 6667.0).abs() < 1.0);
         assert!(refined.text_share(b"/z") > 0.2);
         assert!(prior.share_with_count("/", 4) < 0.5);

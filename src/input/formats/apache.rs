@@ -38,10 +38,13 @@ pub(super) fn open() -> Opened {
 fn request(line: &[u8]) -> Option<Request<'_>> {
     let open =
         memchr::memchr_iter(b'[', line).find(|&at| line.get(at + 27..at + 30) == Some(b"] \""))?;
-    let (client, time, rest) = (&line[..open], &line[open + 1..open + 27], &line[open + 30..]);
+    let client = &line[..open];
+    let time = &line[open + 1..open + 27];
+    let rest = &line[open + 30..];
     let close = quotes(rest).next()?;
     let mut outcome = rest[close + 1..].splitn(4, |&byte| byte == b' ').skip(1);
-    let (status, size) = (signed(outcome.next()?)?, outcome.next()?);
+    let status = signed(outcome.next()?)?;
+    let size = outcome.next()?;
 
     let after_method = memchr::memchr(b' ', &rest[..close]).map(|space| &rest[space + 1..close]);
     let target = after_method.map(|rest| match memchr::memrchr(b' ', rest) {
@@ -144,8 +147,10 @@ impl Format for AccessLog {
                         if last_time.1.is_none() {
                             packer.unreadable_time(request.time)?;
                         }
-                        (row.size, row.status, row.time, row.fetched) =
-                            (request.size, Some(request.status), last_time.1, Some(true));
+                        row.size = request.size;
+                        row.status = Some(request.status);
+                        row.time = last_time.1;
+                        row.fetched = Some(true);
                         row.requester = packer.requester(|| [request.user_agent(), request.user()]);
                     }
                     let [a, b, c, d] = if target.starts_with(b"/") {

@@ -28,7 +28,8 @@ pub(super) fn open(head: &[u8]) -> Result<Opened, ReadError> {
     let cdx =
         sample(head).find_map(Cdx::of_header).or_else(|| sample(head).find_map(Cdx::of_record));
     let cdx = cdx.ok_or(ReadError::UnknownCdxColumns)?;
-    let (has_status, has_time) = (cdx.status.is_some(), cdx.time.is_some());
+    let has_status = cdx.status.is_some();
+    let has_time = cdx.time.is_some();
     Ok(Opened::new(
         cdx,
         Layout { has_status, has_time, stored_sizes: true, ..Layout::fetches(LogFormat::Cdx) },

@@ -147,7 +147,8 @@ pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, ReadErro
             .date_order
             .or_else(|| DateOrder::of(rows.iter().filter_map(|row| row.get(time))));
     }
-    let (width, layout) = (header.names.len(), columns.layout(LogFormat::Csv));
+    let width = header.names.len();
+    let layout = columns.layout(LogFormat::Csv);
     let url_name = header.names[columns.places[0].unwrap_or(0)].clone().into_bytes();
     let table = Table {
         delimiter: if width == 1 { b'\n' } else { header.delimiter },
@@ -264,7 +265,8 @@ impl Format for Table {
                     && quotes.bounds(text[at + 1..].iter())
             };
             let from = memchr::memrchr_iter(b'"', text).find(closes).map_or(0, |at| at + 1);
-            let (mut outside, mut last) = (from, None);
+            let mut outside = from;
+            let mut last = None;
             for at in
                 memchr::memchr_iter(b'"', &text[from..]).map(|at| from + at).chain([text.len()])
             {
@@ -286,10 +288,13 @@ impl Format for Table {
     }
 
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
-        let (mut quotes, mut ends, mut start, mut lines) =
-            (Quotes::new(self.delimiter), Vec::<u32>::new(), 0, 0);
+        let mut quotes = Quotes::new(self.delimiter);
+        let mut ends = Vec::<u32>::new();
+        let mut start = 0;
+        let mut lines = 0;
         each_line(block, [self.delimiter, b'"'], |line| {
-            let (mut marks, mut is_plain) = (line.marks, lines == 0);
+            let mut marks = line.marks;
+            let mut is_plain = lines == 0;
             while let [at, rest @ ..] = marks {
                 let at = *at;
                 marks = rest;
@@ -313,7 +318,8 @@ impl Format for Table {
             if !quotes.inside {
                 self.record(block, start..line.end(), &ends, is_plain, packer)?;
                 packer.lines += lines;
-                (start, lines) = (line.marks[line.marks.len() - 1] as usize + 1, 0);
+                start = line.marks[line.marks.len() - 1] as usize + 1;
+                lines = 0;
                 ends.clear();
             }
             Ok::<_, ReadError>(())

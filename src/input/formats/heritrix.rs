@@ -37,7 +37,8 @@ impl Format for CrawlLog {
 fn record<'t>(line: Marked<'t, '_>, row: &mut Row, packer: &Packer) -> Option<&'t [u8]> {
     // A line that ends before the thread was cut off, perhaps inside its URL.
     let [_, _, _, after_url, after_hops, _, _, _] = *line.marks.first_chunk()?;
-    let (status, url) = (signed(line.field(1)?)?, line.field(3)?);
+    let status = signed(line.field(1)?)?;
+    let url = line.field(3)?;
     row.hop_path = Some(after_url + 1..after_hops);
     if packer.wanted.basic {
         row.status = Some(status);

@@ -159,7 +159,8 @@ impl Keys {
     /// The cells of a flat object without escapes, read from the places of its quotes alone.
     #[inline(always)]
     fn flat<'t>(&self, line: Marked<'t, '_>, start: usize) -> Option<Cells<'t>> {
-        let (text, end) = (line.text, line.end());
+        let text = line.text;
+        let end = line.end();
         let between = |from: u32, to: u32| &text[from as usize + 1..to as usize];
         let (mut cells, mut marks): (Cells, _) = ([b""; ROLES], line.marks);
         if text.get(start..*marks.first()? as usize)? != b"{"
@@ -206,7 +207,8 @@ fn is_preamble(object: &Object) -> bool {
 impl Format for Lines {
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         each_line(block, *b"\"\\", |line| {
-            let (span, text) = (line.start..line.end(), line.line());
+            let span = line.start..line.end();
+            let text = line.line();
             let mut spaces = memchr::memchr_iter(b' ', text);
             let index = self.is_cdxj.then(|| spaces.next().zip(spaces.next())).flatten();
             let (time, start) = index

@@ -59,7 +59,8 @@ impl Format for Array {
     }
 
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
-        let (mut counted, mut end) = (0, 0);
+        let mut counted = 0;
+        let mut end = 0;
         let mut count_lines = |to: usize, packer: &mut Packer| {
             packer.lines +=
                 memchr::memchr_iter(b'\n', &block[std::mem::replace(&mut counted, to)..to]).count()

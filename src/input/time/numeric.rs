@@ -26,7 +26,9 @@ pub(super) fn parse(text: &str, order: Option<DateOrder>) -> Option<(DateTime, O
     let part = |name| captures.get_group_by_name(name).map(|span| &text[span]);
     let number = |name| part(name).map_or(Some(0), |digits| digits.parse::<i8>().ok());
 
-    let (first, last, mark) = (part("a")?, part("c")?, part("mark")?);
+    let first = part("a")?;
+    let last = part("c")?;
+    let mark = part("mark")?;
     let date = if first.len() == 4 {
         Date::new(first.parse().ok()?, number("b")?, number("c")?).ok()?
     } else {

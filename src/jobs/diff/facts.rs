@@ -4,7 +4,8 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::breach::Breach;
-use super::{DiffOptions, gates};
+use super::gates;
+use super::options::DiffOptions;
 use crate::classify::CompiledRules;
 use crate::dialects::{Audience, Lint, RuleBook, Rules};
 use crate::engine::Tuning;
@@ -126,7 +127,8 @@ impl DiffFacts {
 /// Pairs rules by what they match and do, wherever they stand and however they are spelt.
 fn twins(compiled: &CompiledRules, sets: [&Rules; 2]) -> Vec<Option<RuleId>> {
     let contents = |side: usize| {
-        let (policy, rules) = (&compiled.policies[side], &sets[side].book.rules);
+        let policy = &compiled.policies[side];
+        let rules = &sets[side].book.rules;
         let conditions = policy
             .by_rule(rules.len())
             .into_iter()

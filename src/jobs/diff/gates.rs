@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::DiffOptions;
 use super::breach::{Breach, List, NoEvidence};
+use super::options::DiffOptions;
 use crate::classify::{CompiledRules, Evaluator};
 use crate::dialects::{Audience, RuleFile};
 use crate::error::Result;

@@ -4,10 +4,10 @@ mod breach;
 mod facts;
 mod gates;
 mod moves;
+mod options;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use breach::GateFailure;
@@ -15,6 +15,7 @@ pub(crate) use breach::{Breach, NoEvidence};
 pub(super) use facts::DiffFacts;
 use foldhash::HashMap;
 pub use moves::{Move, MoveKind};
+pub use options::DiffOptions;
 use serde::{Deserialize, Serialize};
 
 use self::facts::moved;
@@ -28,34 +29,6 @@ use crate::scan::{Accounts, Group, Tally};
 /// The share of its URLs that a host must lose to be named, and how many such hosts are.
 const NEARLY_ALL: f64 = 0.9;
 const MOST_HOSTS: usize = 100;
-
-/// What a diff should find out, and when it fails.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(default)]
-pub struct DiffOptions {
-    /// Whether to reason about all URLs too.
-    pub proofs: bool,
-    /// How many URLs to show for each move.
-    pub samples: usize,
-    /// The share, from 0 to 1, of the formerly included URLs that may cease to be.
-    pub max_loss: Option<f64>,
-    /// Files of URLs that the new rules must include.
-    pub must_keep: Vec<PathBuf>,
-    /// Files of URLs that the new rules must exclude.
-    pub must_drop: Vec<PathBuf>,
-}
-
-impl Default for DiffOptions {
-    fn default() -> DiffOptions {
-        DiffOptions {
-            proofs: true,
-            samples: 3,
-            max_loss: None,
-            must_keep: Vec::new(),
-            must_drop: Vec::new(),
-        }
-    }
-}
 
 /// The result of a diff.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -185,13 +158,16 @@ impl Diff {
         accounts: &Accounts,
         tally: &Tally,
     ) -> (Diff, Loss) {
-        let (proofs, no_traffic) = (facts.proofs.clone().unwrap_or_default(), Group::default());
+        let proofs = facts.proofs.clone().unwrap_or_default();
+        let no_traffic = Group::default();
         let mut pairs: BTreeMap<_, _> =
             tally.groups.iter().map(|(pair, group)| ([pair[0], pair[1]], (group, None))).collect();
         for (pair, url) in proofs.comparison.examples {
             pairs.entry(pair).or_insert((&no_traffic, None)).1 = Some(url);
         }
-        let (mut verdicts, mut changed, mut lost) = ([Verdicts::default(); 2], 0, 0);
+        let mut verdicts = [Verdicts::default(); 2];
+        let mut changed = 0;
+        let mut lost = 0;
         let mut at_risk = 0u64;
         let (mut moves, mut hosts) = (Vec::new(), HashMap::<&str, (u64, u64)>::default());
         for (&[old, new], (group, example)) in &pairs {

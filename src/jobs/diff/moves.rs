@@ -65,10 +65,8 @@ impl Move {
         group: &Group,
         example: Option<String>,
     ) -> Move {
-        let (old_settings, new_settings) = (
-            books[0].settings[old.settings as usize].clone(),
-            books[1].settings[new.settings as usize].clone(),
-        );
+        let old_settings = books[0].settings[old.settings as usize].clone();
+        let new_settings = books[1].settings[new.settings as usize].clone();
         let kind = match (old.verdict, new.verdict) {
             (was, is) if was == is && old_settings == new_settings => MoveKind::SameOutcome,
             (was, is) if was == is => MoveKind::SettingsChanged,

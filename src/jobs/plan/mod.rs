@@ -148,13 +148,17 @@ impl Plan {
         let model = Model::new(facts, census);
         let host_name =
             |host: usize| &**census.hosts.get_index(host).expect("entries refer to hosts").0;
-        let (mut all, mut total, mut indexed, mut never_fetched, mut unknown) =
-            (Load::default(), Load::default(), 0, 0, 0);
+        let mut all = Load::default();
+        let mut total = Load::default();
+        let mut indexed = 0;
+        let mut never_fetched = 0;
+        let mut unknown = 0;
         let (mut hosts, mut savings, mut to_fetch) =
             (vec![Load::default(); census.hosts.len()], BTreeMap::<_, Load>::new(), Vec::new());
         let mut hosts_at_most = hosts.clone();
         for (index, entry) in census.entries.iter().enumerate() {
-            let (decision, load) = (census.decisions[entry.decision()], model.load(entry));
+            let decision = census.decisions[entry.decision()];
+            let load = model.load(entry);
             all += load;
             match decision.verdict {
                 Verdict::Exclude => {
@@ -267,8 +271,8 @@ fn deadline(model: &Model, hosts: &[Load], at_most: Option<&[Load]>, seconds: f6
     };
     let fits = |cap: u64| model.bounds(hosts, cap).binding().1 <= seconds;
     let cap = (!fits(u64::MAX)).then(|| {
-        let (mut fitting, mut too_many) =
-            (0, hosts.iter().map(|load| load.urls).max().unwrap_or(0));
+        let mut fitting = 0;
+        let mut too_many = hosts.iter().map(|load| load.urls).max().unwrap_or(0);
         while too_many - fitting > 1 {
             let middle = fitting.midpoint(too_many);
             *(if fits(middle) { &mut fitting } else { &mut too_many }) = middle;

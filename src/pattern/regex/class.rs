@@ -42,7 +42,8 @@ impl Parser<'_> {
     }
 
     fn class_item(&mut self) -> Parsed<Class> {
-        let (from, java) = (self.at, self.flavor == Flavor::Java);
+        let from = self.at;
+        let java = self.flavor == Flavor::Java;
         let first = self.member()?;
         self.skip_ignored(true);
         let closes = |c| c == ']' || (java && c == '[');

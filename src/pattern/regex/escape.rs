@@ -8,7 +8,8 @@ const VERTICAL_SPACE: &str = "\n\x0b\x0c\r\u{85}\u{2028}\u{2029}";
 impl Parser<'_> {
     /// Reads what follows the backslash at `from`, outside a class.
     pub(super) fn escape(&mut self, from: usize) -> Parsed<Expr> {
-        let (python, pcre) = (self.flavor == Flavor::Python, self.flavor == Flavor::Pcre);
+        let python = self.flavor == Flavor::Python;
+        let pcre = self.flavor == Flavor::Pcre;
         if let Some(group) = self.group_number() {
             return self.reference(group, from);
         }
@@ -58,7 +59,8 @@ impl Parser<'_> {
     }
 
     fn relative_reference(&mut self, from: usize) -> Parsed<Expr> {
-        let (braced, back) = (self.eat("{"), self.eat("-"));
+        let braced = self.eat("{");
+        let back = self.eat("-");
         let number = self.take_while(9, |c| c.is_ascii_digit()).parse::<u32>().ok();
         let group =
             if back { number.and_then(|n| (self.groups + 1).checked_sub(n)) } else { number };
@@ -89,7 +91,8 @@ impl Parser<'_> {
 
     /// Reads an escape that stands for characters, which is all that a class allows.
     pub(super) fn member_escape(&mut self, from: usize) -> Parsed<Member> {
-        let (java, python) = (self.flavor == Flavor::Java, self.flavor == Flavor::Python);
+        let java = self.flavor == Flavor::Java;
+        let python = self.flavor == Flavor::Python;
         let pcre = self.flavor == Flavor::Pcre;
         let Some(c) = self.next() else {
             return self.fail(from, "the pattern ends in a lone backslash");

@@ -37,7 +37,8 @@ impl Parser<'_> {
 
     /// Reads what follows the `(` at `from`.
     pub(super) fn group(&mut self, from: usize) -> Parsed<Option<Expr>> {
-        let (java, python) = (self.flavor == Flavor::Java, self.flavor == Flavor::Python);
+        let java = self.flavor == Flavor::Java;
+        let python = self.flavor == Flavor::Python;
         if java {
             self.skip_ignored(false);
         }
@@ -149,7 +150,8 @@ impl Parser<'_> {
     }
 
     fn flag_group(&mut self, from: usize) -> Parsed<Option<Expr>> {
-        let (outer, mut on) = (self.flags, true);
+        let outer = self.flags;
+        let mut on = true;
         let is_reset = self.flavor == Flavor::Pcre && self.eat("^");
         if is_reset {
             let Flags { ungreedy, unicode_case, unicode_classes, bytes, .. } = outer;
@@ -174,7 +176,8 @@ impl Parser<'_> {
                 (Some('m' | 's'), _) | (Some('d'), Flavor::Java) | (Some('J'), Flavor::Pcre) => {}
                 (Some('u'), Flavor::Java) => flags.unicode_case = on,
                 (Some('U'), Flavor::Java) | (Some('u'), Flavor::Python) => {
-                    (flags.unicode_case, flags.unicode_classes) = (on, on);
+                    flags.unicode_case = on;
+                    flags.unicode_classes = on;
                 }
                 (Some('a'), Flavor::Python) => {
                     (flags.unicode_case, flags.unicode_classes) = (false, false)

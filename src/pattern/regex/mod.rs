@@ -62,6 +62,13 @@ pub(crate) enum SyntaxErrorKind {
     Unsupported,
 }
 
+impl Flavor {
+    /// How a `?` is written that stands for itself.
+    pub fn question_mark(self) -> &'static str {
+        if self == Flavor::SharePoint { "[?]" } else { r"\?" }
+    }
+}
+
 type Parsed<T> = Result<T, SyntaxError>;
 
 pub(crate) fn parse(pattern: &str, flavor: Flavor, mut flags: Flags) -> Parsed<Expr> {

@@ -66,7 +66,9 @@ pub(crate) fn spellings(expr: &Expr) -> Option<Vec<Literal>> {
             (all.len() <= MAX_SPELLINGS).then_some(all)
         })?,
         Expr::Repeat { body, min, max: Some(max @ ..=MAX_COUNT), .. } => {
-            let (once, mut repeated, mut all) = (spellings(body)?, nothing(), Vec::new());
+            let once = spellings(body)?;
+            let mut repeated = nothing();
+            let mut all = Vec::new();
             for times in 0..=*max {
                 if times > 0 {
                     repeated = joined(&repeated, &once)?;

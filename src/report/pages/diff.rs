@@ -20,7 +20,8 @@ const KINDS: [(MoveKind, &str); 6] = [
 ];
 
 pub(super) fn page(diff: &Diff) -> Page {
-    let (accounts, moves) = (&diff.input.accounts, || diff.changes.iter().chain(&diff.reassigned));
+    let accounts = &diff.input.accounts;
+    let moves = || diff.changes.iter().chain(&diff.reassigned);
     let has_logs = accounts.files > 0 || accounts.urls > 0;
     let mut summary = Vec::new();
     if let Some(other) = diff.other_audiences.first() {
@@ -33,10 +34,14 @@ pub(super) fn page(diff: &Diff) -> Page {
             summary.push(format!("For {audience}: {traffic}{}", edits(diff)));
         }
     } else {
-        summary.extend(has_logs.then(|| traffic(diff)));
+        if has_logs {
+            summary.push(traffic(diff));
+        }
         summary.push(format!("{} {}", equivalence(diff), edits(diff)));
     }
-    summary.extend(has_logs.then(|| totals(&diff.input)));
+    if has_logs {
+        summary.push(totals(&diff.input));
+    }
 
     let failures = diff.failures.iter().map(|failure| {
         Row::new([Cell::words(&failure.gate), Cell::words(&failure.message)])

@@ -8,17 +8,44 @@ use crate::jobs::{Assumption, Origin};
 impl Display for Assumption {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-Assumption::Wait(wait, origin) => write!(f, "One fetch at a time from each host, then a wait of {wait}{}.", source(origin, "--delay")),
-Assumption::CrawlDelays(count) => write!(f, "A longer Crawl-delay holds where robots.txt gives one ({count} found)."),
-Assumption::GivenFetchTime { seconds } => write!(f, "Each fetch takes {seconds} s."),
-Assumption::LoggedFetchTimes { mean_millis } => write!(f, "Each fetch takes as long as it did in the log, or else their mean of {} s.", seconds(*mean_millis)),
-Assumption::GuessedFetchTime => f.write_str("Each fetch takes 1 s (a guess, as the log has no fetch times; set it with --fetch-time)."),
-Assumption::Connections(count, origin) => write!(f, "Up to {count} fetches run at once{}.", source(origin, "--connections")),
-Assumption::Bandwidth(Some(rate)) => write!(f, "The line carries {} Mbit/s; URLs without a size count for nothing.", rate * 8.0 / 1e6),
-Assumption::Bandwidth(None) => f.write_str("Bandwidth is no limit (set it with --bandwidth)."),
-Assumption::StoredSizes => f.write_str("The logged sizes are those of stored records, so the transfer is larger by an unknown amount."),
-Assumption::OnlyLoggedUrls => f.write_str("Only logged URLs count: new pages, retries and URLs that old rules kept out of the log do not."),
-}
+            Assumption::Wait(wait, origin) => write!(
+                f,
+                "One fetch at a time from each host, then a wait of {wait}{}.",
+                source(origin, "--delay")
+            ),
+            Assumption::CrawlDelays(count) => {
+                write!(f, "A longer Crawl-delay holds where robots.txt gives one ({count} found).")
+            }
+            Assumption::GivenFetchTime { seconds } => write!(f, "Each fetch takes {seconds} s."),
+            Assumption::LoggedFetchTimes { mean_millis } => write!(
+                f,
+                "Each fetch takes as long as it did in the log, or else their mean of {} s.",
+                seconds(*mean_millis)
+            ),
+            Assumption::GuessedFetchTime => f.write_str(
+                "Each fetch takes 1 s (a guess, as the log has no fetch times; set it with \
+                 --fetch-time).",
+            ),
+            Assumption::Connections(count, origin) => {
+                write!(f, "Up to {count} fetches run at once{}.", source(origin, "--connections"))
+            }
+            Assumption::Bandwidth(Some(rate)) => write!(
+                f,
+                "The line carries {} Mbit/s; URLs without a size count for nothing.",
+                rate * 8.0 / 1e6
+            ),
+            Assumption::Bandwidth(None) => {
+                f.write_str("Bandwidth is no limit (set it with --bandwidth).")
+            }
+            Assumption::StoredSizes => f.write_str(
+                "The logged sizes are those of stored records, so the transfer is larger by an \
+                 unknown amount.",
+            ),
+            Assumption::OnlyLoggedUrls => f.write_str(
+                "Only logged URLs count: new pages, retries and URLs that old rules kept out of \
+                 the log do not.",
+            ),
+        }
     }
 }
 

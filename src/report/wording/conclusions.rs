@@ -19,15 +19,25 @@ impl Display for Reason {
 impl Display for Death {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-Death::NeverApplied(Some(why)) => why,
-Death::NeverApplied(None) => "the crawler never applies it",
-Death::ConditionsConflict => "no URL meets both its pattern and its host or other conditions",
-Death::TextAfterEnd => r"it needs text after `$`, which is the end of the URL; a dollar sign is `\$`",
-Death::TextBeforeStart => "it needs text before `^`, which is the start of the URL",
-Death::NeverShown => "it needs something that the crawler never shows to this rule, such as a query or a capital letter",
-Death::NormalizedAway => "no address has this form once the crawler has normalised it",
-Death::NoSuchUrl => "no URL has this form: a URL starts with a scheme, holds no control character and does not end in a space",
-})
+            Death::NeverApplied(Some(why)) => why,
+            Death::NeverApplied(None) => "the crawler never applies it",
+            Death::ConditionsConflict => {
+                "no URL meets both its pattern and its host or other conditions"
+            }
+            Death::TextAfterEnd => {
+                r"it needs text after `$`, which is the end of the URL; a dollar sign is `\$`"
+            }
+            Death::TextBeforeStart => "it needs text before `^`, which is the start of the URL",
+            Death::NeverShown => {
+                "it needs something that the crawler never shows to this rule, such as a query or \
+                 a capital letter"
+            }
+            Death::NormalizedAway => "no address has this form once the crawler has normalised it",
+            Death::NoSuchUrl => {
+                "no URL has this form: a URL starts with a scheme, holds no control character and \
+                 does not end in a space"
+            }
+        })
     }
 }
 
@@ -44,10 +54,13 @@ impl Display for StandIn {
 impl Display for Doubt {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-Doubt::Budget => "the search ran out of budget",
-Doubt::Irregular => "it depends on a backreference, on lookaround, or on systems that spell URLs differently",
-Doubt::Unknowable => "it depends on a rule that cannot be evaluated",
-})
+            Doubt::Budget => "the search ran out of budget",
+            Doubt::Irregular => {
+                "it depends on a backreference, on lookaround, or on systems that spell URLs \
+                 differently"
+            }
+            Doubt::Unknowable => "it depends on a rule that cannot be evaluated",
+        })
     }
 }
 

@@ -152,8 +152,8 @@ impl Census {
             if other.hash == kept.hash {
                 let lenient = if rank(other) < rank(kept) { other.state } else { kept.state };
                 kept.state = lenient & !1 | (kept.state | other.state) & 1;
-                (kept.size, kept.duration) =
-                    (kept.size.max(other.size), kept.duration.max(other.duration));
+                kept.size = kept.size.max(other.size);
+                kept.duration = kept.duration.max(other.duration);
             }
             other.hash == kept.hash
         });
@@ -178,7 +178,8 @@ impl Census {
             .iter()
             .map(|&decision| self.decisions.insert_full(decision).0 as u32)
             .collect();
-        (self.level, self.lookups) = (self.level.max(other.level), self.lookups + other.lookups);
+        self.level = self.level.max(other.level);
+        self.lookups = self.lookups + other.lookups;
         self.logged = self.logged.take().zip(other.logged).map(|(mut logged, other)| {
             logged.merge(&other, 0);
             logged
@@ -285,10 +286,8 @@ impl Aggregate for CensusTaker<'_> {
             start = entry.shape as usize;
             let host = census.host(host, decision.verdict.is_fetched() && !entry.never_fetched());
             if entry.hash.leading_zeros() >= census.level {
-                let (shape, place) = (
-                    intern(&mut census.shapes, shape),
-                    census.decisions.insert_full(decision).0 as u32,
-                );
+                let shape = intern(&mut census.shapes, shape);
+                let place = census.decisions.insert_full(decision).0 as u32;
                 census.add(DistinctUrl { host, shape, state: place << 1 | entry.state, ..entry });
             }
         }

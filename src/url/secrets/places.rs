@@ -120,7 +120,8 @@ pub(super) fn bare_tokens(text: &Decoded, found: &mut Vec<Range<usize>>) {
     let mut in_hook = None;
     let mut start = 0;
     for word in bytes.split(|&byte| !is_token_byte(byte)) {
-        let (before, place) = (&bytes[..start], start..start + word.len());
+        let before = &bytes[..start];
+        let place = start..start + word.len();
         start = place.end + 1;
         // ASP.NET keeps a session or a ticket in the path, as in `/(S(value))/`.
         let is_cookieless = matches!(before, [.., b'(' | b')', b'S' | b'F' | b'A', b'(']);

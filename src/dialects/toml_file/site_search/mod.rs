@@ -74,7 +74,8 @@ pub(super) fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     let region = Region { before: Expr::Start, first: "", stops: "?#", lower_case: true };
     let mut clauses = Vec::new();
     for (line, action, on_host, settings) in lines {
-        let (offset, text) = (line.span().start, line.get_ref().trim());
+        let offset = line.span().start;
+        let text = line.get_ref().trim();
         let written = delimited(text).map_err(|error| file.pattern_error(offset, text, error))?;
         let matches = builder.matches(&region.search(&written));
         let syntax = Syntax::Delimited(written.into());
@@ -161,7 +162,8 @@ fn delimited(text: &str) -> std::result::Result<Expr, SyntaxError> {
         .iter()
         .find(|pair| pair.0 == open)
         .map_or(open, |pair| pair.1);
-    let (mut depth, mut escaped) = (1, false);
+    let mut depth = 1;
+    let mut escaped = false;
     let end = text.char_indices().skip(1).find(|&(_, c)| {
         match c {
             _ if escaped => {}
@@ -176,7 +178,8 @@ fn delimited(text: &str) -> std::result::Result<Expr, SyntaxError> {
         return fail(0..1, &format!("no closing `{close}` ends this rule"));
     };
 
-    let (mut flags, mut anchored) = (Flags { bytes: true, ..Flags::default() }, false);
+    let mut flags = Flags { bytes: true, ..Flags::default() };
+    let mut anchored = false;
     for (at, modifier) in text.char_indices().skip_while(|&(at, _)| at <= end) {
         match modifier {
             'i' => flags.ignore_case = true,

@@ -11,7 +11,7 @@ use parquet::errors::ParquetError;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescriptor;
 
-use super::Table;
+use super::table::Table;
 use crate::input::Time;
 
 const BATCH_ROWS: usize = 4096;
@@ -115,7 +115,8 @@ struct Cells {
 impl Column {
     pub fn open(table: &Table, group: usize, place: usize) -> Result<Column, ParquetError> {
         let group = table.metadata.row_group(group);
-        let (chunk, file) = (group.column(place), Arc::new(File::open(&table.path)?));
+        let chunk = group.column(place);
+        let file = Arc::new(File::open(&table.path)?);
         let leaf = chunk.column_descr_ptr();
         let pages = SerializedPageReader::new(file, chunk, group.num_rows() as usize, None)?;
         Ok(Column {
@@ -127,7 +128,8 @@ impl Column {
 
     /// Reads the next batch, and returns how many rows it has.
     pub fn advance(&mut self) -> Result<usize, ParquetError> {
-        let (meaning, cells) = (self.meaning, &mut self.cells);
+        let meaning = self.meaning;
+        let cells = &mut self.cells;
         match &mut self.reader {
             ColumnReader::ByteArrayColumnReader(reader) => {
                 cells.read(reader, |value, text| meaning.write_bytes(value.data(), text))
@@ -169,8 +171,8 @@ impl Cells {
     ) -> Result<usize, ParquetError> {
         self.text.clear();
         self.ends.clear();
-        let (mut levels, mut values) =
-            (Vec::with_capacity(BATCH_ROWS), Vec::with_capacity(BATCH_ROWS));
+        let mut levels = Vec::with_capacity(BATCH_ROWS);
+        let mut values = Vec::with_capacity(BATCH_ROWS);
         let (rows, _, _) = reader.read_records(BATCH_ROWS, Some(&mut levels), None, &mut values)?;
         let mut values = values.iter();
         for row in 0..rows {

@@ -1,29 +1,23 @@
 //! Parquet: only the columns that are needed, a row group at a time.
 
 mod column;
+mod table;
 
 use std::fs::File;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::metadata::ParquetMetaDataReader;
 use xxhash_rust::xxh3::Xxh3;
 
 use self::column::{Column, Meaning};
+use self::table::Table;
 use super::Layout;
 use super::columns::Columns;
 use crate::input::error::ReadError;
 use crate::input::{LogFormat, Packer, Reading};
-
-struct Table {
-    path: PathBuf,
-    metadata: ParquetMetaData,
-    columns: Columns,
-    consumed: Arc<AtomicU64>,
-}
 
 pub(crate) struct RowGroups(Arc<Table>, Range<usize>);
 
@@ -86,7 +80,8 @@ impl RowGroup {
     }
 
     fn read_rows(&self, packer: &mut Packer) -> Result<(), ReadError> {
-        let (RowGroup(table, group), wanted) = (self, packer.wanted);
+        let RowGroup(table, group) = self;
+        let wanted = packer.wanted;
         let needed =
             [true, wanted.basic, wanted.basic, wanted.basic, wanted.duration, wanted.basic];
         let mut columns = Vec::new();

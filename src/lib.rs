@@ -89,3 +89,7 @@ pub mod extend {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct Manual;
+
+// Only the benchmarks use it, which cargo would report.
+#[cfg(feature = "bench")]
+use criterion as _;

@@ -17,8 +17,8 @@ use super::dfa::{AtomSet, Dfa, LEAST_LANE_BYTES, Lanes};
 use super::keys::PrefixScratch;
 use super::lines::Lines;
 use super::matcher::Matcher;
-use super::prefilter::{Prefilter, PrefilterScratch, Report};
-use super::rarity::Sample;
+use super::prefilter::{LineReport, Prefilter, PrefilterScratch};
+use super::rarity::LogSample;
 use super::selection::Selection;
 use super::sets::Sets;
 
@@ -54,9 +54,9 @@ pub(super) struct Finder {
 
 #[derive(Default)]
 struct Prefiltering {
-    sample: Sample,
+    sample: LogSample,
     scratch: PrefilterScratch,
-    reports: Selection<Found<Report>>,
+    reports: Selection<Found<LineReport>>,
     /// The numbers of the lines that are left to the DFA, their text side by side, and its answers.
     left_lines: Vec<u32>,
     left_text: Vec<u8>,
@@ -175,7 +175,7 @@ impl Finder {
                     Some(atoms)
                 });
             // A void set shows that the line has already been set aside.
-            if report == Report::ASK_DFA && before != AtomSet::VOID {
+            if report == LineReport::ASK_DFA && before != AtomSet::VOID {
                 let span = batch.lines.span(line as usize);
                 state.left_lines.push(line);
                 state.left_text.extend_from_slice(&text[span.start..=span.end]);

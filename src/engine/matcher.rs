@@ -11,7 +11,7 @@ use super::counters::Counters;
 use super::dfa::Automaton;
 use super::plan::{PatternPlan, Plan, choose_signals};
 use super::prefilter::{Meaning, Prefilter, Sought};
-use super::rarity::{Rarity, Sample};
+use super::rarity::{LogSample, Rarity};
 use super::tuning::Tuning;
 use super::verify::Verifier;
 use crate::pattern::{Pattern, PatternId};
@@ -67,7 +67,7 @@ impl Matcher {
     }
 
     /// The prefilter, once the texts that were offered make a sample to fit it to.
-    pub(super) fn prefilter(&self, text: &[u8], sample: &mut Sample) -> Option<&Prefilter> {
+    pub(super) fn prefilter(&self, text: &[u8], sample: &mut LogSample) -> Option<&Prefilter> {
         if self.prefilter.get().is_none() && !(self.tuning.gate && sample.extend(text)) {
             return None;
         }

@@ -22,7 +22,7 @@
 //! |---|---|---|
 //! | `http://h/a.pdf` | `\.pdf$`, by the prefilter | the first, with no more work |
 //! | `http://h/?id=1/print/` | `/print/` and `\?id=`, by the prefilter | none: verifying finds them out of order |
-//! | `ftp://h/é.pdf` | `\.pdf$`, by the DFA, as this is no plain line | the first |
+//! | `http://h/é.pdf` | `\.pdf$`, by the DFA, as the prefilter takes only ASCII | the first |
 //!
 //! Each distinct set of atoms and each distinct set of matches gets a small id ([`sets`]), so what a
 //! set means is worked out once, and not for each line.

@@ -19,7 +19,10 @@ use super::simd::{GOLDEN_RATIO, prefetch};
 pub(crate) struct SetId<M>(pub(super) u32, PhantomData<M>);
 
 impl<M> SetId<M> {
-    /// No answer: the line is no URL, or is not settled yet. It absorbs every set that it is joined with.
+    /// No set at all, which absorbs every set that it is joined with.
+    ///
+    /// As a set of atoms it means that the DFA has still to read the line. As a match set it means that
+    /// the line is no URL.
     pub const VOID: SetId<M> = SetId::new(0);
     pub const EMPTY: SetId<M> = SetId::new(1);
 

@@ -9,7 +9,7 @@ pub struct Tuning {
     pub simd: bool,
     /// Stand in for patterns that would blow the DFA up by their rare pieces.
     pub literals: bool,
-    /// Let the prefilter answer for the lines that it can, while that is quicker than the DFA.
+    /// Use the prefilter, which stands before the DFA and answers for the lines that it can.
     pub gate: bool,
     /// The most hosts, and the most literals at the start of a URL, that go into the DFA; more are looked up.
     pub few_keys: usize,

@@ -83,7 +83,8 @@ pub(super) struct Solver<'p> {
     /// All URLs, then each of the shapes.
     universes: Vec<Wanted>,
     hop_paths: Wanted,
-    /// For each normaliser with regular fixed points, the URLs that it changes. What they become is searched in their place.
+    /// For each normaliser with regular fixed points, the URLs that it changes.
+    /// What they become is searched in their place.
     changed: Vec<(&'p SharedNormalizer, Option<Unwanted>)>,
     wanted: HashMap<(PatternId, Bound), Rc<Wanted>>,
     unwanted: HashMap<PatternId, Unwanted>,

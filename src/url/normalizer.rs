@@ -22,7 +22,7 @@ pub trait Normalizer: Send + Sync + 'static {
     /// Texts of which a plain URL holds one, in either letter case, if it is changed.
     ///
     /// A plain URL is printable ASCII, and starts as `http://host/` or `https://host/` does. The
-    /// prefilter looks for these texts, and runs [`changed_urls`](Self::changed_urls) on other URLs alone.
+    /// prefilter looks for these texts, and the DFA runs [`changed_urls`](Self::changed_urls) on the other URLs.
     fn triggers(&self) -> Vec<String>;
 
     /// Appends the new spelling of `url` to `out`. It must be a URL too.

@@ -23,7 +23,7 @@ use crate::url::SharedNormalizer;
 // The constants were tuned on public rule sets, and steer only speed.
 
 /// An atom with more spellings is not proved, since so many literals crowd the buckets.
-const MAX_SPELLINGS: usize = 24;
+const MAX_PROVING_LITERALS: usize = 24;
 /// A proof that costs less than this for each pattern is not worth a search for something better.
 const CHEAP: f32 = 2e-5;
 /// What one more literal costs in false alarms.
@@ -156,7 +156,7 @@ fn proof(atom: &Expr, rarity: &Rarity) -> Option<(f32, Sought)> {
     let is_unusable = |literal: &Literal| {
         literal.bytes.is_empty() || (literal.at_start && position == Position::PastScheme)
     };
-    if literals.len() > MAX_SPELLINGS || literals.iter().any(is_unusable) {
+    if literals.len() > MAX_PROVING_LITERALS || literals.iter().any(is_unusable) {
         return None;
     }
     Some((cost(&literals, rarity), Sought::Literals(literals, position)))

@@ -6,8 +6,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
-use super::signal::{Count, Report};
 use super::slab::{Marks, rank};
+use super::sought::{Count, LineReport};
 use crate::engine::atom::Found;
 use crate::engine::selection::Selection;
 use crate::engine::simd::room;
@@ -42,11 +42,11 @@ impl Count {
     #[inline(always)]
     pub(super) fn report(
         self,
-        report: Report,
+        report: LineReport,
         marks: &[Marks],
         ends: &[u32],
         paths: &[u32],
-        reports: &mut Selection<Found<Report>>,
+        reports: &mut Selection<Found<LineReport>>,
     ) {
         let mut reports = reports.writer(ends.len());
         if self.needs_paths() {

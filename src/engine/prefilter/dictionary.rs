@@ -7,8 +7,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::signal::{Position, Report};
 use super::slab::{Marks, rank};
+use super::sought::{LineReport, Position};
 use super::teddy::KEY_BYTES;
 use crate::engine::atom::Found;
 use crate::engine::bloom::Bloom;
@@ -28,7 +28,7 @@ pub(super) struct Word<'l> {
     pub literal: &'l Literal,
     pub key_start: usize,
     pub position: Position,
-    pub report: Report,
+    pub report: LineReport,
 }
 
 #[derive(Clone)]
@@ -36,7 +36,7 @@ struct PackedWord {
     literal: PackedLiteral<32>,
     key_start: u32,
     position: Position,
-    report: Report,
+    report: LineReport,
     /// Whether the next word is in the same slot of the hash table.
     has_next: bool,
 }
@@ -241,7 +241,7 @@ impl Dictionary {
         newlines: &[Marks],
         ends: &[u32],
         scratch: &DictionaryScratch,
-        reports: &mut Selection<Found<Report>>,
+        reports: &mut Selection<Found<LineReport>>,
     ) {
         let words = &self.words[..];
         let mut reports = reports.writer(scratch.hits.len());
@@ -251,7 +251,7 @@ impl Dictionary {
             let offset = start - line_start(ends, line);
             // `&` and `|` in place of `&&` and `||` keep branches out of the loop.
             let is_early = (position == Position::PastScheme) & (offset < PAST_SCHEME);
-            let what = std::hint::select_unpredictable(is_early, Report::ASK_DFA, report);
+            let what = std::hint::select_unpredictable(is_early, LineReport::ASK_DFA, report);
             let counts = (position != Position::Start) | (offset == 0);
             reports.offer(Found { line, what }, counts & ((line as usize) < ends.len()));
         }

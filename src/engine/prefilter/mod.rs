@@ -1,7 +1,8 @@
 //! The literal prefilter: answers for most lines, so that the DFA need not see them.
 //!
-//! A *plain* line is printable ASCII and starts as `http://host/` or `https://host/` does. The planner
-//! lists literals and counts such that a plain line with none of them has no atom ([`signal`]).
+//! A *plain* line is printable ASCII and starts with `http://` or `https://`. Where a normaliser or a
+//! count needs to know where the path starts, it must also have a slash after its host. The planner lists
+//! literals and counts such that a plain line with none of them has no atom but [`AtomId::URL`] ([`sought`]).
 //! A line that is not plain is always left to the DFA.
 //!
 //! # Example
@@ -17,12 +18,12 @@
 //!    at 29 is not. It compares the whole literal at 11 - 3, and reports the atom in line 0.
 //! 5. [`counts`] would report the lines with many slashes, if the planner had asked for that.
 //!
-//! Nothing is reported of line 1, so it has no atom and matches no pattern.
+//! Nothing is reported of line 1, so it matches only the patterns that every URL does, such as `.`.
 
 mod counts;
 mod dictionary;
-mod signal;
 mod slab;
+mod sought;
 mod starts;
 mod teddy;
 
@@ -32,8 +33,8 @@ use indexmap::{IndexMap, IndexSet};
 
 pub(super) use self::counts::MAX_COUNTS;
 use self::dictionary::{Dictionary, DictionaryScratch, Word};
-pub(super) use self::signal::{Count, Meaning, Position, Report, Sought};
 use self::slab::{BLOCKS, MARGIN, Marks, Slab};
+pub(super) use self::sought::{Count, LineReport, Meaning, Position, Sought};
 use self::teddy::Teddy;
 use super::atom::{AtomId, Found};
 use super::rarity::Rarity;
@@ -42,7 +43,7 @@ use super::simd::{SLOTS, room};
 use crate::pattern::required::Literal;
 
 /// The most text in a batch: it stays in the second-level cache from one step to the next.
-const BATCH_BYTES: usize = 1 << 17;
+const USUAL_BATCH_BYTES: usize = 1 << 17;
 /// With more patterns, the tables matter more to the cache than the text. Longer steps keep them there.
 const MANY_PATTERNS: usize = 4000;
 
@@ -55,7 +56,7 @@ const CYCLES_A_COMPARISON: usize = 55;
 pub(super) struct Prefilter {
     teddy: Teddy,
     dictionary: Dictionary,
-    counts: Vec<(Count, Report)>,
+    counts: Vec<(Count, LineReport)>,
     /// The atoms that each report stands for.
     atom_lists: IndexSet<Vec<AtomId>, FixedState>,
     /// Whether a line without a slash after its host is not plain.
@@ -109,7 +110,9 @@ impl Prefilter {
         let mut atom_lists = IndexSet::default();
         let mut report_of = |meanings: &[Meaning]| {
             let atoms: Option<Vec<_>> = meanings.iter().map(|meaning| meaning.atom()).collect();
-            atoms.map_or(Report::ASK_DFA, |atoms| Report::of_list(atom_lists.insert_full(atoms).0))
+            atoms.map_or(LineReport::ASK_DFA, |atoms| {
+                LineReport::of_list(atom_lists.insert_full(atoms).0)
+            })
         };
         let counts: Vec<_> =
             counts.into_values().map(|(count, meaning)| (count, report_of(&[meaning]))).collect();
@@ -125,12 +128,16 @@ impl Prefilter {
             wants_path: is_normalized || counts.iter().any(|(count, _)| count.needs_paths()),
             counts,
             atom_lists,
-            batch_bytes: if pattern_count > MANY_PATTERNS { 4 * BATCH_BYTES } else { BATCH_BYTES },
+            batch_bytes: if pattern_count > MANY_PATTERNS {
+                4 * USUAL_BATCH_BYTES
+            } else {
+                USUAL_BATCH_BYTES
+            },
         })
     }
 
     /// The atoms that a report stands for; `None` if it leaves the line to the DFA.
-    pub fn atoms(&self, report: Report) -> Option<Vec<AtomId>> {
+    pub fn atoms(&self, report: LineReport) -> Option<Vec<AtomId>> {
         Some(self.atom_lists[report.list()?].clone())
     }
 
@@ -143,7 +150,7 @@ impl Prefilter {
         text: &[u8],
         line_ends: &mut Vec<u32>,
         scratch: &mut PrefilterScratch,
-        reports: &mut Selection<Found<Report>>,
+        reports: &mut Selection<Found<LineReport>>,
     ) -> Option<usize> {
         let PrefilterScratch { slab, dictionary, newlines, ends, counted, paths } = scratch;
         let blocks = text.len().saturating_sub(MARGIN).min(self.batch_bytes) / 64;

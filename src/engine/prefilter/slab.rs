@@ -9,7 +9,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i8x64, u8x64};
 
-use super::signal::Report;
+use super::sought::LineReport;
 use super::teddy::Teddy;
 use crate::engine::atom::Found;
 use crate::engine::selection::Selection;
@@ -124,7 +124,7 @@ pub(super) fn report_unprintable_lines<S: Simd>(
     simd: S,
     text: &[u8],
     newlines: &[Marks],
-    reports: &mut Selection<Found<Report>>,
+    reports: &mut Selection<Found<LineReport>>,
 ) {
     for (index, &Marks { mask, before }) in newlines.iter().enumerate() {
         let block = &text[64 * index..][..65];
@@ -136,7 +136,7 @@ pub(super) fn report_unprintable_lines<S: Simd>(
         while odd != 0 {
             let up_to_first = odd ^ (odd - 1);
             let line = before + (mask & up_to_first).count_ones();
-            reports.push(Found { line, what: Report::ASK_DFA });
+            reports.push(Found { line, what: LineReport::ASK_DFA });
             // One report is enough for a line, so only the bits from its end on are kept.
             let later_ends = mask & !up_to_first;
             odd &= later_ends | later_ends.wrapping_neg();

@@ -8,8 +8,8 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 use fearless_simd::u8x32;
 
-use super::signal::Report;
 use super::slab::MARGIN;
+use super::sought::LineReport;
 use crate::engine::atom::Found;
 use crate::engine::lines::line_start;
 use crate::engine::selection::Selection;
@@ -27,7 +27,7 @@ pub(super) fn check<S: Simd>(
     first: usize,
     wants_path: bool,
     paths: &mut [u32],
-    reports: &mut Selection<Found<Report>>,
+    reports: &mut Selection<Found<LineReport>>,
 ) {
     let word = |bytes: &[u8]| u64::from_le_bytes(std::array::from_fn(|at| bytes[at]));
     let mut next = line_start(ends, first as u32) as usize;
@@ -48,7 +48,7 @@ pub(super) fn check<S: Simd>(
             let bytes = u8x32::from_slice(simd, &head[AFTER_HTTP..AFTER_HTTP + 32]);
             // After `https:/`, the first byte is still the scheme's slash.
             let slashes = bytes.simd_eq(b'/').to_bitmask() & !u64::from(is_secure);
-            // `;` and `?` differ only in the bit 4.
+            // `;` and `?` are 0x3b and 0x3f, so adding the bit 0x04 makes them equal.
             let stops = ((bytes | 4).simd_eq(b'?') | bytes.simd_eq(b'\n')).to_bitmask();
             *path = end.min((start + AFTER_HTTP) as u32 + slashes.trailing_zeros());
             if slashes.trailing_zeros() >= stops.trailing_zeros() {
@@ -60,7 +60,7 @@ pub(super) fn check<S: Simd>(
             }
         }
         if !is_plain {
-            reports.push(Found { line, what: Report::ASK_DFA });
+            reports.push(Found { line, what: LineReport::ASK_DFA });
         }
     }
 }

@@ -11,8 +11,9 @@
 //! `l` gives `0b01 & 0b01`, so bucket 0 is still possible. `n` is 0x6e and gives `0b10 & 0b01`, which is
 //! none. The same is done for the next three bytes, and a place with any bit left is an *alarm*.
 //!
-//! aho-corasick's Teddy takes up to 128 literals, by their first bytes. Here eight buckets hold hundreds,
-//! because each literal takes the window and the bucket that let the least of the sample through.
+//! Each literal takes the window and the bucket that let the least of the sample through. So one group of
+//! eight buckets serves about 150 windows, and larger sets get up to six groups, each a pass over the
+//! text. The `literals` benchmark measures this against aho-corasick.
 
 use std::array::from_fn;
 
@@ -26,8 +27,8 @@ use crate::pattern::required::Literal;
 /// The most bytes from a window on that the next step hashes as its key: one machine word.
 pub(super) const KEY_BYTES: usize = 8;
 /// Buckets come in groups of eight. Each group is a pass over the text, and costs as much as one alarm
-/// a line. The best number of groups is about the root of the windows over this.
-const WINDOWS_IN_GROUP: usize = 37;
+/// a line. The best number of groups is about the square root of the number of windows over this.
+const GROUP_DIVISOR: usize = 37;
 /// With more passes than this, the DFA is about as quick.
 const MAX_GROUPS: usize = 6;
 /// How many alarms cost as much as a key that is compared in vain.
@@ -72,7 +73,7 @@ impl Teddy {
             all
         }));
         let distinct = HashSet::from_iter(choices.iter().map(|choices| choices[0].window)).len();
-        let groups = (distinct / WINDOWS_IN_GROUP).isqrt().clamp(1, MAX_GROUPS);
+        let groups = (distinct / GROUP_DIVISOR).isqrt().clamp(1, MAX_GROUPS);
 
         // Those with no good choice shape the buckets, and the others fit in.
         let mut order = Vec::from_iter(0..literals.len());

@@ -4,13 +4,13 @@
 //! planner has for the DFA. For the prefilter, a sample of the log at hand refines it.
 //!
 //! `/` is 7.5% of all bytes and `z` 0.2%, so `/z` is 3.7 + 9.0 bits rare: one place in 7,000. If a
-//! sample shows `/z` at one place in 70, then that is taken instead.
+//! sample shows `/z` at one place in 70, then that is added to the guess, and outweighs it.
 
 mod sample;
 mod windows;
 
+pub(super) use self::sample::LogSample;
 use self::sample::Observed;
-pub(super) use self::sample::Sample;
 pub(super) use self::windows::{WINDOW_BYTES, Window, WindowShares};
 use crate::pattern::required::Literal;
 use crate::pattern::{Class, Expr};
@@ -65,7 +65,7 @@ impl Rarity {
     }
 
     /// The model for the log that the sample is of. A sample is small, so its bytes count for half.
-    pub fn refined(sample: &Sample) -> Rarity {
+    pub fn refined(sample: &LogSample) -> Rarity {
         let observed = Observed::new(sample);
         let prior = Rarity::prior().shares;
         let shares = std::array::from_fn(|byte| prior[byte].midpoint(observed.byte_shares[byte]));
@@ -158,7 +158,7 @@ mod tests {
 
     #[test]
     fn a_sample_refines_the_guess() {
-        let mut sample = Sample::default();
+        let mut sample = LogSample::default();
         sample.extend("http://h/z/z/z/z\n".repeat(60).as_bytes());
         let prior = Rarity::prior();
         let refined = Rarity::refined(&sample);

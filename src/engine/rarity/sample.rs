@@ -23,12 +23,12 @@ const SLOT_BITS: u32 = 17;
 
 /// Gathers the sample from the texts that a thread is given.
 #[derive(Default)]
-pub(in crate::engine) struct Sample {
+pub(in crate::engine) struct LogSample {
     text: Vec<u8>,
     offered: usize,
 }
 
-impl Sample {
+impl LogSample {
     /// Takes some of the text, and says whether the log is long enough for a prefilter.
     pub fn extend(&mut self, text: &[u8]) -> bool {
         let piece_bytes = SAMPLE_BYTES / PIECES;
@@ -52,7 +52,7 @@ pub(super) struct Observed {
 }
 
 impl Observed {
-    pub fn new(sample: &Sample) -> Observed {
+    pub fn new(sample: &LogSample) -> Observed {
         let text = sample.text.clone();
         let mut byte_shares = [0.0; 256];
         for &byte in &text {

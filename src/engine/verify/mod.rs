@@ -5,7 +5,8 @@
 //!
 //! | Test | Result |
 //! |---|---|
-//! | Is the URL long enough, with enough slashes? | yes |
+//! | Is the URL long enough? | yes |
+//! | Has it enough slashes? | not asked, as the pattern needs few |
 //! | Does some segment stand three times? | no, so the answer is no |
 //! | Are the pattern's texts there in order? | not asked |
 //! | Does a DFA for the pattern, with any text for `\1`, match? | not asked |

@@ -1,4 +1,4 @@
-//! What every match of a pattern must contain. The planner and the solver ask nothing else of its shape.
+//! What every match of a pattern must contain. The planner, the verifiers and the solver all learn that here.
 //!
 //! For `^https://a\.org/.*/print/.*\.pdf$`:
 //!

@@ -179,7 +179,7 @@ impl Census {
             .map(|&decision| self.decisions.insert_full(decision).0 as u32)
             .collect();
         self.level = self.level.max(other.level);
-        self.lookups = self.lookups + other.lookups;
+        self.lookups += other.lookups;
         self.logged = self.logged.take().zip(other.logged).map(|(mut logged, other)| {
             logged.merge(&other, 0);
             logged

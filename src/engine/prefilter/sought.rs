@@ -55,21 +55,21 @@ impl Meaning {
 /// What the prefilter says of a line: the number of a list of atoms that the line has.
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(in crate::engine) struct Report(u32);
+pub(in crate::engine) struct LineReport(u32);
 
 /// [`Sets::with`](crate::engine::sets::Sets::with) remembers its answers under an atom's id, so the
 /// numbers of reports start above all of those.
 const FIRST_REPORT: u32 = 1 << 31;
 
-impl Report {
+impl LineReport {
     /// Only the DFA can tell what the line holds.
-    pub const ASK_DFA: Report = Report(u32::MAX);
+    pub const ASK_DFA: LineReport = LineReport(u32::MAX);
 
-    pub(super) fn of_list(index: usize) -> Report {
-        Report(FIRST_REPORT + index as u32)
+    pub(super) fn of_list(index: usize) -> LineReport {
+        LineReport(FIRST_REPORT + index as u32)
     }
 
     pub(super) fn list(self) -> Option<usize> {
-        (self != Report::ASK_DFA).then(|| (self.0 - FIRST_REPORT) as usize)
+        (self != LineReport::ASK_DFA).then(|| (self.0 - FIRST_REPORT) as usize)
     }
 }

@@ -375,16 +375,21 @@ impl<'p> Solver<'p> {
                 borrowed.push(pattern);
             }
         }
-        for (normalizer, changes) in &mut self.changed {
-            unwanted.extend(
-                changes.take_if(|_| normalizers.iter().flatten().any(|each| each == *normalizer)),
-            );
-        }
         let universe = universe.map_or(&self.hop_paths, |index| &self.universes[index]);
         let wanted: Vec<_> = wanted.iter().map(|wanted| &**wanted).chain([universe]).collect();
-        let found = find(&wanted, &mut unwanted, &mut self.budget.question);
-        for (_, changes) in self.changed.iter_mut().rev().filter(|(_, lent)| lent.is_none()) {
-            *changes = unwanted.pop();
+        let mut found = find(&wanted, &mut unwanted, &mut self.budget.question);
+
+        // A normaliser multiplies the states to search, so the normalisers join in only where one is in the way.
+        let applies = |normalizer| normalizers.iter().flatten().any(|each| each == normalizer);
+        let changes = |normalizer: &SharedNormalizer| matches!(&found, Found::Text(url) if normalizer.normalized(url) != *url);
+        if self.changed.iter().any(|&(normalizer, _)| applies(normalizer) && changes(normalizer)) {
+            for (normalizer, changed) in &mut self.changed {
+                unwanted.extend(changed.take_if(|_| applies(normalizer)));
+            }
+            found = find(&wanted, &mut unwanted, &mut self.budget.question);
+            for (_, changed) in self.changed.iter_mut().rev().filter(|(_, lent)| lent.is_none()) {
+                *changed = unwanted.pop();
+            }
         }
         self.unwanted.extend(borrowed.into_iter().zip(unwanted));
         found

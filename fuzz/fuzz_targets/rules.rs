@@ -1,8 +1,8 @@
 //! Any text, in any dialect, loads or is refused; what loads can be matched.
 #![no_main]
 
-use clap::ValueEnum;
 use crawlsieve::{Dialect, RuleOptions, Rules, Sieve, Tuning};
+use strum::VariantArray;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&choice, text)) = data.split_first() else { return };
@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     {
         return;
     }
-    let dialect = Dialect::value_variants().get(usize::from(choice % 16)).copied();
+    let dialect = Dialect::VARIANTS.get(usize::from(choice % 16)).copied();
     match Rules::parse("rules", &text, &RuleOptions { dialect, ..RuleOptions::default() }) {
         Ok(rules) => drop(
             Sieve::tuned(rules, Tuning { cache_bytes: 1 << 16, ..Tuning::default() })

@@ -3,4 +3,14 @@
 from crawlsieve.results import Check, CheckedRule, Decision, Explanation, Lint, Rule, Run, Verdict
 from crawlsieve.rules import Rules
 
-__all__ = ["Check", "CheckedRule", "Decision", "Explanation", "Lint", "Rule", "Rules", "Run", "Verdict"]
+__all__ = [
+    "Check",
+    "CheckedRule",
+    "Decision",
+    "Explanation",
+    "Lint",
+    "Rule",
+    "Rules",
+    "Run",
+    "Verdict",
+]

@@ -32,8 +32,8 @@ pub fn urls(array: &dyn Array) -> PyResult<Urls<'_>> {
         DataType::BinaryView => bytes(array.as_binary_view().iter()),
         DataType::Null => Box::new(std::iter::repeat_n(&b""[..], array.len())),
         DataType::Dictionary(..) => {
-let dictionary = array.as_any_dictionary();
-let values = urls(array.as_any_dictionary().values())?.collect::<Vec<_>>();
+            let dictionary = array.as_any_dictionary();
+            let values = urls(array.as_any_dictionary().values())?.collect::<Vec<_>>();
             let keys =
                 if values.is_empty() { vec![0; array.len()] } else { dictionary.normalized_keys() };
             Box::new(keys.into_iter().enumerate().map(move |(row, key)| {
@@ -51,8 +51,8 @@ let values = urls(array.as_any_dictionary().values())?.collect::<Vec<_>>();
 /// Both columns are null where the URL is malformed, and `rule` where no rule decided.
 pub fn classify(classifier: &mut Classifier, chunks: &[ArrayRef]) -> PyResult<PyTable> {
     let rows = chunks.iter().map(|chunk| chunk.len()).sum();
-let mut verdicts = Int8Builder::with_capacity(rows);
-let mut rules = Int32Builder::with_capacity(rows);
+    let mut verdicts = Int8Builder::with_capacity(rows);
+    let mut rules = Int32Builder::with_capacity(rows);
     for chunk in chunks {
         let mut urls = urls(chunk)?;
         for _ in (0..chunk.len()).step_by(BATCH_URLS) {

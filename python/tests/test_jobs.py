@@ -34,7 +34,9 @@ def test_decide_takes_a_hop_path(tmp_path):
         f'<property name="rules"><list>{beans}</list></property></bean></beans>'
     )
     rules = Rules.load(tmp_path / "job.cxml")
-    verdicts = [rules.decide("http://a/", hop_path=hops)["verdict"] for hops in (None, "L", "L" * 30)]
+    verdicts = [
+        rules.decide("http://a/", hop_path=hops)["verdict"] for hops in (None, "L", "L" * 30)
+    ]
     assert verdicts == ["unknown", "include", "exclude"]
 
 
@@ -59,7 +61,9 @@ def test_prune_writes_a_copy_and_never_the_original(rules, news, tmp_path):
 def test_logs_are_classified_into_a_file(rules, news, cli, tmp_path):
     read = rules.classify_logs(news / "crawl.log", tmp_path / "rows.tsv", only="exclude")
     rows = [row.split("\t") for row in (tmp_path / "rows.tsv").read_text().splitlines()]
-    expected = cli("classify", news / "regex-urlfilter.txt", news / "crawl.log", "--only", "exclude")
+    expected = cli(
+        "classify", news / "regex-urlfilter.txt", news / "crawl.log", "--only", "exclude"
+    )
     assert read["urls"] == 304 and rows == expected
     with pytest.raises(ValueError, match="is also an input"):
         rules.classify_logs(tmp_path / "rows.tsv", tmp_path / "rows.tsv")

@@ -61,10 +61,10 @@ pub use input::{
 };
 pub use jobs::{
     AudienceDiff, Audit, AuditOptions, AuditedRule, AuthCount, Bounds, CauseCount, Change, Check,
-    CheckedRule, Deadline, Diff, DiffOptions, EnginePlan, Explanation, Finding, Forbidden,
-    GateFailure, Hint, HostCount, HostLoad, HostLoss, Input, Limit, Move, MoveKind, Outcome,
-    OutputFile, Plan, PlanOptions, PlannedPattern, RowFormat, Run, Saving, Shape, Sieve, Taker,
-    TrafficKind, Verdicts,
+    CheckedRule, Deadline, Diff, DiffOptions, Disagreement, Disagreements, EnginePlan, Explanation,
+    Finding, Forbidden, GateFailure, Hint, HostCount, HostLoad, HostLoss, Input, Limit, Move,
+    MoveKind, Outcome, OutputFile, Plan, PlanOptions, PlannedPattern, RowFormat, Run, Saving,
+    Shape, Sieve, Step, Taker, TrafficKind, UnknownCause, Verdicts,
 };
 pub use policy::{Auth, Cause, Decision, Facts, RuleId, Settings, Verdict};
 pub use proof::{Proof, Unproved};

@@ -53,7 +53,11 @@ class Decision(TypedDict):
     cause: str
 
 
-class Explanation(TypedDict):
+class _Logged(TypedDict, total=False):
+    trail: list[dict[str, Any]]
+
+
+class Explanation(_Logged):
     url: str
     seen_as: str
     verdict: Verdict

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal, cast, overload
@@ -40,8 +40,11 @@ class Rules:
         complex_exclusion: Literal["all", "query-only"] | None = None,
         hop_path: str | None = None,
         java_whole_url: bool = False,
+        set: Mapping[str, str] | None = None,
+        seeds: Logs = (),
+        treat: Mapping[str, str] | None = None,
     ) -> Rules:
-        """Reads a rule file. The options are the command line's; `site` is its `--base`."""
+        """Reads a rule file or a job. The options are the command line's; `site` is `--base`."""
         options = {
             "dialect": dialect,
             "agent": agent,
@@ -51,6 +54,9 @@ class Rules:
             "complex_exclusion": complex_exclusion,
             "hop_path": hop_path,
             "java_whole_url": java_whole_url,
+            "set": {key: str(value) for key, value in (set or {}).items()},
+            "seeds": [os.path.abspath(file) for file in paths(seeds)],
+            "treat": dict(treat or {}),
         }
         return Rules(path, json.dumps(options))
 
@@ -64,21 +70,33 @@ class Rules:
         """What was noticed in the rule file, such as lines that the crawler passes over."""
         return cast(list[str], json.loads(self._native.book())["notes"])
 
-    def decide(self, url: str, *, hop_path: str | None = None) -> Decision | None:
+    def decide(
+        self,
+        url: str,
+        *,
+        hop_path: str | None = None,
+        referrer: str | None = None,
+        seed: str | None = None,
+        content_type: str | None = None,
+        annotations: str | None = None,
+    ) -> Decision | None:
         """What the rules say of one URL, or `None` if the text is no URL."""
-        decision = self._native.decide(url, hop_path)
+        decision = self._native.decide(url, (hop_path, referrer, seed, content_type, annotations))
         if decision is None:
             return None
         verdict, rule, cause = decision
         return {"verdict": verdict, "rule": rule, "cause": cause}
 
     @overload
-    def explain(self, url: str) -> Explanation: ...
+    def explain(self, url: str, *, logs: Logs = ()) -> Explanation: ...
     @overload
-    def explain(self, url: str, *, format: Literal["text", "json"]) -> str: ...
-    def explain(self, url: str, *, format: str | None = None) -> Explanation | str:
-        """Every rule that matches a URL, and which one wins. With a `format`, that report."""
-        report = self._native.explain(url, format or "json")
+    def explain(self, url: str, *, logs: Logs = (), format: Literal["text", "json"]) -> str: ...
+    def explain(self, url: str, *, logs: Logs = (), format: str | None = None) -> Explanation | str:
+        """Every rule that matches a URL, and which one wins. With a `format`, that report.
+
+        With `logs`, it uses the URL's own record, and gives the `trail` of referrers to its seed.
+        """
+        report = self._native.explain(url, paths(logs), format or "json")
         return report if format else cast(Explanation, json.loads(report)["urls"][0])
 
     @overload
@@ -96,6 +114,10 @@ class Rules:
         The copy is proved equivalent, under any `condition` that `check` gives for those rules.
         """
         return self._native.prune(output)
+
+    def added_seeds(self, logs: Logs) -> list[str]:
+        """The seeds that redirects added during a Heritrix crawl, as lines for a file of `seeds`."""
+        return self._native.added_seeds(paths(logs))
 
     def classify(self, urls: object) -> pa.Table:
         """A `verdict` and a `rule` for each URL of a column; both are null for a malformed one."""
@@ -196,11 +218,13 @@ class Rules:
         # The name of a file's folder can tell its dialect, so that travels too.
         root = Path(os.path.commonpath([file.parent for file in self._files])).parent
         texts = {os.path.relpath(file, root): text for file, text in self._texts.items()}
+        options = json.loads(self._options)
+        options["seeds"] = [os.path.relpath(file, root) for file in options["seeds"]]
         return _arrived, (
             self._native.fingerprint(),
             os.path.relpath(self._path, root),
             texts,
-            self._options,
+            json.dumps(options),
         )
 
 
@@ -216,7 +240,9 @@ def _arrived(fingerprint: str, name: str, texts: dict[str, bytes], options: str)
             for file, text in files.items():
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(text)
-            rules = Rules(Path(folder, name), options)
+            local = json.loads(options)
+            local["seeds"] = [os.path.join(folder, file) for file in local["seeds"]]
+            rules = Rules(Path(folder, name), json.dumps(local))
         if rules._native.fingerprint() != fingerprint:
             raise ValueError(f"{name} has changed since it was loaded")
         rules._texts = files

@@ -8,11 +8,15 @@ use crawlsieve::{
     RuleOptions, ScanOptions, Sieve, Verdict,
 };
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
 use crate::run::Run;
 use crate::scan::Scan;
 use crate::{arrow, from_json, named, raised, to_json, written};
+
+type Fact = Option<PyBackedStr>;
+type GivenFacts = (Fact, Fact, Fact, Fact, Fact);
 
 #[pyclass(frozen)]
 pub struct Rules(Sieve);
@@ -39,14 +43,28 @@ impl Rules {
     }
 
     /// The verdict, the rule and the cause. It keeps the GIL, since releasing that would take longer.
-    fn decide(&self, url: &str, hop_path: Option<&str>) -> Option<(&str, Option<RuleId>, &str)> {
-        let facts = hop_path.map_or(Facts::default(), |hops| Facts::default().with_hop_path(hops));
+    fn decide(&self, url: &str, given: GivenFacts) -> Option<(&str, Option<RuleId>, &str)> {
+        let (hop_path, referrer, seed, content_type, annotations) = given;
+        let mut facts = Facts::default();
+        facts.hop_path = hop_path.as_deref().map(str::as_bytes);
+        facts.referrer = referrer.as_deref().map(str::as_bytes);
+        facts.seed = seed.as_deref().map(str::as_bytes);
+        facts.content_type = content_type.as_deref().map(str::as_bytes);
+        facts.annotations = annotations.as_deref().map(str::as_bytes);
         let decision = self.0.decide_with(url, facts)?;
         Some((decision.verdict.name(), decision.rule, decision.cause.name()))
     }
 
-    fn explain(&self, py: Python, url: &str, format: &str) -> PyResult<String> {
-        py.detach(|| written(&[self.0.explain(url).map_err(raised)?][..], format))
+    fn explain(&self, py: Python, url: String, logs: Vec<PathBuf>, format: &str) -> PyResult<String> {
+        let explain = || match logs.is_empty() {
+            true => Ok(vec![self.0.explain(&url)?]),
+            false => self.0.explain_logged(&[url], &logs, &ScanOptions::default()),
+        };
+        py.detach(|| written(&explain().map_err(raised)?[..], format))
+    }
+
+    fn added_seeds(&self, py: Python, logs: Vec<PathBuf>) -> PyResult<Vec<String>> {
+        py.detach(|| self.0.added_seeds(&logs, &ScanOptions::default())).map_err(raised)
     }
 
     fn check(&self, py: Python, format: &str) -> PyResult<String> {

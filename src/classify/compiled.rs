@@ -6,30 +6,34 @@ use std::sync::Arc;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
-use crate::dialects::{Premises, RuleOptions, Rules};
+use super::facts::FactTests;
+use crate::dialects::{Premises, Recipe, RuleOptions, Rules};
 use crate::engine::{Matcher, Tuning};
-use crate::pattern::{Answer, Hit, Pattern, PatternId};
-use crate::policy::{Decision, FactTest, Facts, Policy};
+use crate::pattern::{Hit, Pattern, PatternId};
+use crate::policy::{Decision, Policy};
 
 pub(crate) struct CompiledRules {
     pub matcher: Arc<Matcher>,
     /// One for each rule set, over the matcher's patterns.
     pub policies: Vec<Arc<Policy>>,
-    pub facts: Vec<(PatternId, Arc<FactTest>)>,
+    pub facts: FactTests,
     pub premises: Premises,
     /// The options that the first rule set was read with.
     pub options: RuleOptions,
     /// Every file that the rules were read from.
     pub files: Vec<PathBuf>,
+    /// How each rule set was read, and how they were compiled.
+    pub recipes: Vec<Recipe>,
+    pub(super) tuning: Tuning,
 }
 
 impl CompiledRules {
     pub fn new(sets: &[&Rules], tuning: Tuning) -> CompiledRules {
         let mut policies = Vec::new();
-        let mut facts = Vec::new();
+        let mut numbered = Vec::new();
         let patterns = if let [only] = sets {
             policies.push(only.policy.clone());
-            facts.clone_from(&only.facts);
+            numbered.push((*only, None));
             only.patterns.clone()
         } else {
             // A pattern that several sets have is matched once.
@@ -41,10 +45,8 @@ impl CompiledRules {
                     .map(|pattern| PatternId::new(patterns.insert_full(pattern).0));
                 let ids: Vec<_> = ids.collect();
                 policies.push(Arc::new(rules.policy.renumbered(&ids)));
-                facts.extend(rules.facts.iter().map(|(id, fact)| (ids[id.index()], fact.clone())));
+                numbered.push((*rules, Some(ids)));
             }
-            facts.sort_by_key(|(id, _)| *id);
-            facts.dedup_by_key(|(id, _)| *id);
             patterns.into_iter().cloned().collect()
         };
         let mut premises = Premises::default();
@@ -54,32 +56,13 @@ impl CompiledRules {
         CompiledRules {
             matcher: Arc::new(Matcher::new(patterns, tuning)),
             policies,
-            facts,
+            facts: FactTests::new(&numbered),
+            recipes: sets.iter().map(|rules| Recipe::of(rules)).collect(),
+            tuning,
             premises,
             options: sets.first().map(|rules| rules.options.clone()).unwrap_or_default(),
             files: sets.iter().flat_map(|rules| rules.files()).cloned().collect(),
         }
-    }
-
-    pub fn reads_hop_paths(&self) -> bool {
-        self.facts.iter().any(|(_, fact)| matches!(**fact, FactTest::HopPath(..)))
-    }
-
-    /// The tests of facts that hold, or may hold, for a record.
-    pub(super) fn fact_hits(&self, facts: Facts) -> Vec<Hit> {
-        let hop_path = facts.hop_path.or(self.options.hop_path.as_ref().map(String::as_bytes));
-        let mut hits = Vec::new();
-        for (pattern, test) in &self.facts {
-            let answer = match (&**test, hop_path) {
-                (FactTest::HopPath(_, matcher), Some(b"-")) => matcher.run(b""),
-                (FactTest::HopPath(_, matcher), Some(path)) => matcher.run(path),
-                _ => Answer::Unknown,
-            };
-            if answer != Answer::No {
-                hits.push(Hit::new(*pattern, answer == Answer::Yes));
-            }
-        }
-        hits
     }
 
     /// Each policy's decision.

@@ -11,13 +11,14 @@ use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
 use super::compiled::CompiledRules;
+use super::facts::FactTests;
 use crate::engine::{Lines, MatchSet, Searcher};
 use crate::pattern::Hit;
 use crate::policy::{Decision, Facts};
 
-/// Beyond these, the cases are forgotten and the hop paths are tested afresh. That bounds the memory.
+/// Beyond these, the cases are forgotten and the facts are tested afresh. That bounds the memory.
 const MOST_CASES: usize = 1 << 20;
-const MOST_HOP_PATHS: usize = 1 << 18;
+const MOST_KEYS: usize = 1 << 18;
 
 /// Names a case within one evaluator, until that starts afresh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,21 +64,28 @@ pub(super) struct Cache {
 struct FactCases {
     /// The distinct sets of tests that have passed.
     hits: IndexSet<Vec<Hit>, FixedState>,
-    by_hop_path: HashMap<Box<[u8]>, FactSetId>,
+    /// By a record's answers and hop path.
+    by_key: HashMap<Box<[u8]>, FactSetId>,
+    key: Vec<u8>,
+    /// By match set, the case of a record with no facts. `None` if such records still differ by their URL.
+    of_bare: Option<Vec<Option<CaseId>>>,
     /// `None` if no rule reads a record's facts. Then a case has the id of its match set.
     cases: Option<IndexSet<(MatchSet, FactSetId), FixedState>>,
 }
 
 impl Cache {
     fn new(compiled: &CompiledRules, generation: u64) -> Cache {
+        let facts = &compiled.facts;
         let malformed = || IndexSet::from_iter([(MatchSet::VOID, FactSetId::USUAL)]);
         Cache {
             searcher: Searcher::new(compiled.matcher.clone()),
             generation,
             facts: FactCases {
-                hits: IndexSet::from_iter([compiled.fact_hits(Facts::default())]),
-                by_hop_path: HashMap::default(),
-                cases: compiled.reads_hop_paths().then(malformed),
+                hits: IndexSet::from_iter([facts.hits(b"", &facts.completed(Facts::default()))]),
+                by_key: HashMap::default(),
+                key: Vec::new(),
+                of_bare: facts.are_bare_records_alike().then(Vec::new),
+                cases: facts.reads_records().then(malformed),
             },
             batch: Vec::new(),
             decisions: Vec::new(),
@@ -99,23 +107,34 @@ impl Cache {
 
 impl FactCases {
     #[inline]
-    fn case_of(&mut self, compiled: &CompiledRules, set: MatchSet, facts: Facts) -> CaseId {
+    fn case_of(&mut self, tests: &FactTests, set: MatchSet, url: &[u8], facts: Facts) -> CaseId {
         let Some(cases) = &mut self.cases else { return CaseId(set.index() as u32) };
-        let passed = match facts.hop_path {
-            Some(path) if set != MatchSet::VOID => match self.by_hop_path.get(path) {
-                Some(&known) => known,
-                None => {
-                    if self.by_hop_path.len() > MOST_HOP_PATHS {
-                        self.by_hop_path.clear();
-                    }
-                    let passed = FactSetId(self.hits.insert_full(compiled.fact_hits(facts)).0);
-                    self.by_hop_path.insert(path.into(), passed);
-                    passed
-                }
-            },
-            _ => FactSetId::USUAL,
-        };
-        CaseId(cases.insert_full((set, passed)).0 as u32)
+        let mut case = |passed| CaseId(cases.insert_full((set, passed)).0 as u32);
+        if set == MatchSet::VOID {
+            return CaseId::MALFORMED;
+        } else if let (Some(of_bare), [None, None, None, None, None]) =
+            (&mut self.of_bare, facts.to_array())
+        {
+            if of_bare.len() <= set.index() {
+                of_bare.resize(set.index() + 1, None);
+            }
+            return *of_bare[set.index()].get_or_insert_with(|| case(FactSetId::USUAL));
+        }
+        let facts = tests.completed(facts);
+        self.key.clear();
+        for answer in tests.answers(url, &facts) {
+            self.key.extend(answer.unwrap_or(u32::MAX).to_le_bytes());
+        }
+        self.key.push(facts.hop_path.is_some().into());
+        self.key.extend_from_slice(facts.hop_path.unwrap_or_default());
+        if let Some(&passed) = self.by_key.get(&*self.key) {
+            return case(passed);
+        } else if self.by_key.len() > MOST_KEYS {
+            self.by_key.clear();
+        }
+        let passed = FactSetId(self.hits.insert_full(tests.hits(url, &facts)).0);
+        self.by_key.insert(self.key[..].into(), passed);
+        case(passed)
     }
 }
 
@@ -149,15 +168,14 @@ impl<'c> Evaluator<'c> {
     pub fn match_batch<'f>(&mut self, urls: &[u8], facts_of: impl Fn(usize) -> Facts<'f>) {
         self.start_afresh_if_full();
         let Cache { searcher, facts, batch, .. } = &mut *self.cache;
-        let sets = searcher.match_batch(urls).iter();
         batch.clear();
-        if facts.cases.is_none() {
-            batch.extend(sets.map(|set| CaseId(set.index() as u32)));
-        } else {
-            batch.extend(
-                sets.enumerate()
-                    .map(|(line, &set)| facts.case_of(self.compiled, set, facts_of(line))),
-            );
+        batch.extend(searcher.match_batch(urls).iter().map(|set| CaseId(set.index() as u32)));
+        if facts.cases.is_some() {
+            for (line, (case, span)) in batch.iter_mut().zip(searcher.lines().spans()).enumerate() {
+                let url = urls[span].trim_ascii();
+                *case =
+                    facts.case_of(&self.compiled.facts, MatchSet::new(case.0), url, facts_of(line));
+            }
         }
         self.cache.make_room_for_decisions();
     }
@@ -177,7 +195,7 @@ impl<'c> Evaluator<'c> {
     fn match_one(&mut self, url: &[u8], facts: Facts) -> Option<CaseId> {
         self.start_afresh_if_full();
         let set = self.cache.searcher.match_url(url);
-        let case = self.cache.facts.case_of(self.compiled, set, facts);
+        let case = self.cache.facts.case_of(&self.compiled.facts, set, url.trim_ascii(), facts);
         self.cache.make_room_for_decisions();
         (case != CaseId::MALFORMED).then_some(case)
     }
@@ -204,6 +222,7 @@ impl<'c> Evaluator<'c> {
         };
         let mut hits = [searcher.hits(set), &facts.hits[passed.0]].concat();
         hits.sort_unstable();
+        self.compiled.facts.derive(&mut hits);
         hits
     }
 

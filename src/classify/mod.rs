@@ -5,8 +5,11 @@
 
 mod compiled;
 mod evaluator;
+mod facts;
 mod pool;
+mod redirects;
 
 pub(crate) use self::compiled::CompiledRules;
 pub(crate) use self::evaluator::{CaseId, Evaluator, PerCase};
 pub(crate) use self::pool::CachePool;
+pub(crate) use self::redirects::{AddedSeeds, Promotion, SeedRedirect};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use crawlsieve::{Dialect, Format, Politeness, RowFormat, Verdict};
+use crawlsieve::{Dialect, Format, LogFormat, Politeness, RowFormat, Verdict};
 
 use crate::options::{LogArgs, RuleArgs};
 use crate::values;
@@ -63,6 +63,11 @@ pub enum Command {
         after_help = "Example:\n  crawlsieve audit rules.txt january/ --save january.run\n  crawlsieve merge january.run february.run --format html -o audit.html"
     )]
     Merge(Merge),
+    /// List the seeds that redirects added during a Heritrix crawl, for reading its parts apart
+    #[command(
+        after_help = "Example:\n  crawlsieve seeds jobs/weekly logs/ -o added.txt\n  crawlsieve audit jobs/weekly logs/january --seeds added.txt --save january.run"
+    )]
+    Seeds(Seeds),
     /// Write a shell's completion script
     Completions {
         /// The shell
@@ -120,7 +125,7 @@ pub struct Evidence {
 
 #[derive(Args)]
 pub struct Audit {
-    /// The rule file
+    /// The rule file, or a Heritrix job's folder
     pub rules: PathBuf,
     /// Also find each rule's top hosts
     #[arg(long)]
@@ -140,7 +145,7 @@ pub struct Audit {
 
 #[derive(Args)]
 pub struct Classify {
-    /// The rule file
+    /// The rule file, or a Heritrix job's folder
     pub rules: PathBuf,
     /// Write only the URLs with these verdicts
     #[arg(long, value_name = "VERDICT", value_delimiter = ',', value_parser = values::one_of::<Verdict>(&[]))]
@@ -162,11 +167,17 @@ pub struct Classify {
 
 #[derive(Args)]
 pub struct Explain {
-    /// The rule file
+    /// The rule file, or a Heritrix job's folder
     pub rules: PathBuf,
     /// The URLs to explain
     #[arg(required = true, value_name = "URL")]
     pub urls: Vec<String>,
+    /// Look each URL up in this log or folder, use its hop path and referrer, and show the way back to its seed; can be repeated
+    #[arg(long = "log", value_name = "LOG")]
+    pub logs: Vec<PathBuf>,
+    /// The logs' format [default: recognised from each one's content]
+    #[arg(long, value_name = "FORMAT", requires = "logs", value_parser = values::one_of::<LogFormat>(&[]))]
+    pub input: Option<LogFormat>,
     /// The site of a lone robots.txt [default: that of the URLs]
     #[arg(long, value_name = "URL")]
     pub base: Option<String>,
@@ -178,7 +189,7 @@ pub struct Explain {
 
 #[derive(Args)]
 pub struct Check {
-    /// The rule file
+    /// The rule file, or a Heritrix job's folder
     pub rules: PathBuf,
     /// Write the rules to this file without those that can go, once that is proved equivalent
     #[arg(long, value_name = "FILE")]
@@ -222,7 +233,7 @@ pub struct Diff {
 
 #[derive(Args)]
 pub struct Plan {
-    /// The rule file
+    /// The rule file, or a Heritrix job's folder
     pub rules: PathBuf,
     /// The wait between two fetches from one host, such as 2s
     #[arg(long, value_name = "TIME", value_parser = values::seconds)]
@@ -248,6 +259,23 @@ pub struct Plan {
     pub reading: RuleArgs,
     #[command(flatten)]
     pub output: RunOutput,
+}
+
+#[derive(Args)]
+pub struct Seeds {
+    /// The job's folder or its crawler-beans.cxml
+    pub rules: PathBuf,
+    /// Files, folders, or - for standard input
+    #[arg(value_name = "LOG", required = true)]
+    pub logs: Vec<PathBuf>,
+    /// Write to this file, whole or not at all
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The logs' format [default: recognised from each one's content]
+    #[arg(long, value_name = "FORMAT", value_parser = values::one_of::<LogFormat>(&[]))]
+    pub input: Option<LogFormat>,
+    #[command(flatten)]
+    pub reading: RuleArgs,
 }
 
 #[derive(Args)]

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 use crawlsieve::{
-    Accounts, AuditOptions, Change, Check, DiffOptions, Error, Explanation, Outcome, PlanOptions,
-    Report, Result, RowFormat, RuleId, RuleOptions, Rules, Run, ScanOptions, Sieve,
+    Accounts, AuditOptions, Change, Check, DiffOptions, Error, Explanation, LogFormat, LogOptions,
+    Outcome, PlanOptions, Report, Result, RowFormat, RuleId, RuleOptions, Rules, Run, ScanOptions,
+    Sieve,
 };
 
 use crate::args::{self, Cli, Command};
@@ -73,6 +74,7 @@ pub fn run(command: Command) -> Result<Status> {
         Command::Diff(args) => diff(args),
         Command::Plan(args) => plan(args),
         Command::Merge(args) => merge(args),
+        Command::Seeds(args) => seeds(args),
         Command::Completions { shell } => print(|text| {
             clap_complete::generate(shell, &mut Cli::command(), "crawlsieve", text);
             Ok(())
@@ -258,7 +260,6 @@ fn classify(args: args::Classify) -> Result<Status> {
         Destination::open(args.output.as_deref(), &[sieve.rules().files(), &logs].concat())?;
     let format = if args.lines { RowFormat::Lines } else { args.format };
     let options = args.scan.options(false);
-    sieve.book().notes.iter().for_each(|note| say("note", note));
     let on_terminal = destination.is_terminal();
     let write = || {
         destination.write(|out| match on_terminal {
@@ -274,6 +275,7 @@ fn classify(args: args::Classify) -> Result<Status> {
     };
     let accounts =
         scanning(&args.scan, || progress::showing(&options.progress, on_terminal, write))?;
+    sieve.book().notes_on(&accounts).iter().for_each(|note| say("note", note));
     warn_of(&accounts);
     status_of_scan(&accounts, false)
 }
@@ -307,15 +309,40 @@ fn warn_of(accounts: &Accounts) {
     }
 }
 
+/// The options of a scan with no filter.
+fn plain_scan(input: Option<LogFormat>, base: Option<String>) -> ScanOptions {
+    let logs = LogOptions { input, base, ..LogOptions::default() };
+    ScanOptions { logs, map_files: true, ..ScanOptions::default() }
+}
+
+fn seeds(args: args::Seeds) -> Result<Status> {
+    let sieve = load(&args.rules, &args.reading, None)?;
+    let destination =
+        Destination::open(args.output.as_deref(), &[sieve.rules().files(), &args.logs].concat())?;
+    let options = plain_scan(args.input, None);
+    let seeds =
+        progress::showing(&options.progress, false, || sieve.added_seeds(&args.logs, &options))?;
+    destination.write(|out| {
+        seeds.iter().try_for_each(|seed| writeln!(out, "{seed}")).map_err(Error::Output)
+    })?;
+    status(false)
+}
+
 fn explain(args: args::Explain) -> Result<Status> {
     let sieve = load(&args.rules, &args.reading, args.base.as_ref())?;
     let destination = Destination::for_report::<[Explanation]>(
         args.output.format,
         args.output.output.as_deref(),
-        sieve.rules().files(),
+        &[sieve.rules().files(), &args.logs].concat(),
     )?;
-    let explanations =
-        args.urls.iter().map(|url| sieve.explain(url)).collect::<Result<Vec<_>>>()?;
+    let explanations = if args.logs.is_empty() {
+        args.urls.iter().map(|url| sieve.explain(url)).collect::<Result<Vec<_>>>()?
+    } else {
+        let options = plain_scan(args.input, args.base);
+        progress::showing(&options.progress, false, || {
+            sieve.explain_logged(&args.urls, &args.logs, &options)
+        })?
+    };
     destination.report(&explanations[..], args.output.format)?;
     status(false)
 }
@@ -327,7 +354,7 @@ fn check(args: args::Check) -> Result<Status> {
     let pruned = args
         .prune
         .as_deref()
-        .map(|path| Destination::for_copy(path, &args.rules, &inputs))
+        .map(|path| Destination::for_copy(path, &inputs[0], &inputs))
         .transpose()?;
     inputs.extend(args.prune.clone());
     let report = Destination::for_report::<Check>(

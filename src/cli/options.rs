@@ -1,5 +1,7 @@
 //! The options for reading rules and logs, which several commands share.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use crawlsieve::{
     ComplexExclusion, ContentSource, DateOrder, Dialect, LogFormat, LogOptions, RuleOptions,
@@ -26,6 +28,15 @@ pub struct RuleArgs {
     /// Heritrix: the hop path to assume where a log has none, such as LL, or - for a seed
     #[arg(long, value_name = "HOPS", allow_hyphen_values = true)]
     pub hop_path: Option<String>,
+    /// Heritrix: fill a placeholder, or override bean.property; can be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = values::assignment)]
+    pub set: Vec<(String, String)>,
+    /// Heritrix: a file of seeds that the job lacks; can be repeated
+    #[arg(long, value_name = "FILE")]
+    pub seeds: Vec<PathBuf>,
+    /// Heritrix: read a custom class as a stock one, or with CLASS=silent as having no opinion; can be repeated
+    #[arg(long, value_name = "CLASS=STOCK", value_parser = values::assignment)]
+    pub treat: Vec<(String, String)>,
     /// The crawler, such as Googlebot: it picks the group of a robots.txt, and its own requests in a server's log
     #[arg(long, value_name = "NAME")]
     pub agent: Option<String>,
@@ -46,6 +57,9 @@ impl RuleArgs {
             agent: self.agent.clone(),
             java_whole_url: self.java_whole_url,
             site: site.cloned(),
+            set: self.set.iter().cloned().collect(),
+            seeds: self.seeds.clone(),
+            treat: self.treat.iter().cloned().collect(),
         }
     }
 }

@@ -72,3 +72,11 @@ pub fn bytes_a_second(text: &str) -> Result<f64, &'static str> {
     };
     rate().ok_or("expected a rate such as 1Gbit or 50MB")
 }
+
+/// `KEY=VALUE`, where the value may be empty.
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let parts = text.split_once('=').filter(|(key, _)| !key.trim().is_empty());
+    parts
+        .map(|(key, value)| (key.trim().to_owned(), value.to_owned()))
+        .ok_or("expected a name, = and a value")
+}

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::gap::Gap;
 use super::name::Dialect;
 use crate::policy::{RuleId, Settings, Verdict};
 
@@ -23,6 +24,9 @@ pub struct RuleBook {
     pub settings: Vec<Settings>,
     /// What every report on these rules must say.
     pub notes: Vec<String>,
+    /// Each reason why a verdict can be unknown, with its rules in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) gaps: Vec<(Gap, Vec<RuleId>)>,
 }
 
 /// One rule, as its owner knows it.
@@ -88,7 +92,22 @@ pub struct Lint {
     pub example: Option<String>,
 }
 
+impl Lint {
+    /// The code of a fault for which the crawler refuses the whole file.
+    pub(crate) const UNLOADABLE: &str = "unloadable";
+
+    /// Whether the crawler refuses the whole file for it.
+    pub fn is_fatal(&self) -> bool {
+        self.code == Lint::UNLOADABLE
+    }
+}
+
 impl RuleBook {
+    /// Why a rule can give `unknown`.
+    pub(crate) fn gap_of(&self, id: RuleId) -> Option<&Gap> {
+        self.gaps.iter().find(|(_, rules)| rules.binary_search(&id).is_ok()).map(|(gap, _)| gap)
+    }
+
     /// The rule with this id. Panics if there is none.
     pub fn rule(&self, id: RuleId) -> &Rule {
         &self.rules[id as usize - 1]

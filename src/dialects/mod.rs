@@ -5,6 +5,7 @@
 //! rest of the program uses without asking where it came from. [`load`] is what all systems share.
 
 mod book;
+mod gap;
 mod heritrix;
 mod ignore_list;
 mod load;
@@ -18,6 +19,8 @@ mod sharepoint;
 mod toml_file;
 
 pub use self::book::{Lint, Rule, RuleBook, Source};
+pub(crate) use self::gap::{Field, Gap};
+pub(crate) use self::heritrix::job_file;
 pub use self::load::{
     Audience, Builder, ComplexExclusion, ContentSource, Evidence, Line, Politeness, RuleFile,
     RuleOptions, RuleSystem, Rules,
@@ -27,3 +30,4 @@ pub(crate) use self::load::{
 };
 pub use self::name::Dialect;
 pub(crate) use self::readings::{changed_readings, on_one_site};
+pub(crate) use self::registry::Recipe;

@@ -123,7 +123,7 @@ fn folder(file: &RuleFile) -> Result<Dialect> {
         Ok(Dialect::Robots)
     } else {
         Err(file.whole_error(
-            "a folder of rules must hold robots files named HOST.txt or HOST.robots.txt, and this one has none (if it holds logs, the rules come first)",
+            "a folder of rules must be a Heritrix job with its crawler-beans.cxml, or hold robots files named HOST.txt or HOST.robots.txt, and this one is neither (if it holds logs, the rules come first)",
         ))
     }
 }

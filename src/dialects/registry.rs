@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use strum::VariantArray;
 
-use super::load::{Builder, RuleFile, RuleOptions, RuleSystem, Rules};
+use super::load::{Builder, ListedSeeds, RuleFile, RuleOptions, RuleSystem, Rules};
 use super::name::Dialect;
 use super::{heritrix, ignore_list, nutch, recognise, robots, sharepoint, toml_file};
 use crate::error::Result;
@@ -55,13 +55,28 @@ fn choose(
 
 /// Reads a file that another one names, as a chain does.
 fn include(file: &RuleFile, named: Option<Dialect>, builder: &mut Builder) -> Result<()> {
+    let inside = file_inside(file, named)?;
+    let file = inside.as_ref().unwrap_or(file);
     let (_, system) = choose(file, named, builder)?;
     read_into(builder, file, system)
 }
 
+/// The file that a folder stands for, as a Heritrix job's does for its `crawler-beans.cxml`.
+fn file_inside(folder: &RuleFile, named: Option<Dialect>) -> Result<Option<RuleFile>> {
+    if !folder.path.is_dir() {
+        return Ok(None);
+    }
+    let dialects =
+        Dialect::VARIANTS.iter().filter(|&&dialect| named.is_none_or(|named| named == dialect));
+    let path = dialects
+        .filter_map(|&dialect| system_of(dialect))
+        .find_map(|system| system.file_in(&folder.path));
+    path.map(|path| RuleFile::open(&path)).transpose()
+}
+
 fn read_into(builder: &mut Builder, file: &RuleFile, system: &dyn RuleSystem) -> Result<()> {
     if file.path.is_dir() && !system.reads_folders() {
-        return Err(file.whole_error("only robots files can be given as a folder"));
+        return Err(file.whole_error("this folder is no Heritrix job, and of other rules only robots files can be given as a folder"));
     }
     builder.start_file(file, system.politeness());
     system.load(file, builder)
@@ -74,9 +89,13 @@ impl Dialect {
 }
 
 impl Rules {
-    /// Reads a rule file, or a folder of robots files. Its dialect is recognised unless `options` names one.
+    /// Reads a rule file, a Heritrix job's folder, or a folder of robots files.
+    ///
+    /// Its dialect is recognised unless `options` names one.
     pub fn load(path: impl AsRef<Path>, options: &RuleOptions) -> Result<Rules> {
-        Rules::read(RuleFile::open_any(path.as_ref())?.into(), None, options)
+        let named = RuleFile::open_any(path.as_ref())?;
+        let file = file_inside(&named, options.dialect)?.unwrap_or(named);
+        Rules::read(file.into(), None, options)
     }
 
     /// Reads rules from text, as if from a file called `name`.
@@ -119,5 +138,43 @@ impl Rules {
         };
         read_into(&mut builder, &file, system)?;
         Rules::new(builder, file, dialect, system)
+    }
+}
+
+/// All that it takes to read some rules again, with more seeds.
+#[derive(Clone)]
+pub(crate) struct Recipe {
+    file: Arc<RuleFile>,
+    dialect: Dialect,
+    system: &'static dyn RuleSystem,
+    options: RuleOptions,
+    fingerprint: String,
+    pub seeds: Vec<Arc<ListedSeeds>>,
+}
+
+impl Recipe {
+    pub fn of(rules: &Rules) -> Recipe {
+        Recipe {
+            file: rules.file.clone(),
+            dialect: rules.book.dialect,
+            system: rules.system,
+            options: rules.options.clone(),
+            fingerprint: rules.book.fingerprint.clone(),
+            seeds: rules.seeds.clone(),
+        }
+    }
+
+    /// The rules once redirects have added these seeds. They have the same book as before.
+    pub fn with_seeds(&self, added: &[String]) -> Result<Rules> {
+        let mut builder = Builder::new(&self.options, include);
+        builder.added_seeds = added;
+        read_into(&mut builder, &self.file, self.system)?;
+        let rules = Rules::new(builder, self.file.clone(), self.dialect, self.system)?;
+        if rules.book.fingerprint != self.fingerprint {
+            return Err(self.file.whole_error(
+                "a file of this job has changed since it was read: run again, or on a copy",
+            ));
+        }
+        Ok(rules)
     }
 }

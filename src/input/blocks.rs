@@ -1,7 +1,7 @@
 //! A file or pipe, compressed or not, as blocks of UTF-8 that end where a record ends.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Seek};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -48,10 +48,17 @@ enum Source {
 impl Blocks {
     pub fn open(log: &LogFile, reading: &Reading) -> io::Result<Blocks> {
         let consumed = reading.consumed.clone();
-        if log.is_stdin() {
-            return Blocks::stream(Box::new(Counted(io::stdin(), consumed)));
-        }
-        let file = File::open(&log.path)?;
+        let file = match &log.spool {
+            Some(spool) => {
+                let mut file = spool.try_clone()?;
+                file.rewind()?;
+                file
+            }
+            None if log.is_stdin() => {
+                return Blocks::stream(Box::new(Counted(io::stdin(), consumed)));
+            }
+            None => File::open(&log.path)?,
+        };
         let Some(end) = log.size else { return Blocks::stream(Box::new(Counted(file, consumed))) };
         let mut file = AsListed(file.take(end));
         if end < LEAST_MAPPED || !reading.may_map {

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::formats::{sample, words};
+use super::formats::{is_fetch_log, is_scope_log, sample, words};
+use super::{LogFormat, LogOptions};
 
 /// What a file in a folder of logs is instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -23,6 +24,10 @@ pub enum NoLog {
     SitemapIndex,
     /// Text without addresses.
     NoUrls,
+    /// A file or folder of a Heritrix job that is not the log that was asked for.
+    RestOfJob,
+    /// A log of fetches, where the scope log was asked for.
+    FetchLog,
 }
 
 const DOCUMENT_STEMS: [&str; 6] = ["changelog", "copying", "licence", "license", "notes", "readme"];
@@ -67,7 +72,7 @@ const SIDE_LOGS: &[&str] = &[
 ];
 
 /// What a file is, if its name or its start shows that it is no log of fetches.
-pub(super) fn plainly_no_log(path: &Path, head: &[u8]) -> Option<NoLog> {
+pub(super) fn plainly_no_log(path: &Path, head: &[u8], options: &LogOptions) -> Option<NoLog> {
     let name = path.file_name()?.to_string_lossy().to_lowercase();
     let (stem, ending) = name.rsplit_once('.').unwrap_or((&name, ""));
     let is_document = (DOCUMENT_STEMS.contains(&stem) && ["", "txt", "rst"].contains(&ending))
@@ -75,12 +80,17 @@ pub(super) fn plainly_no_log(path: &Path, head: &[u8]) -> Option<NoLog> {
         || stem.ends_with("sums")
         || name.ends_with("robots.txt")
         || DOCUMENT_STARTS.iter().any(|start| head.starts_with(start));
+    let wants_scope_log = options.input == Some(LogFormat::ScopeLog);
     if is_report(head) || are_rows(head) {
         Some(NoLog::OwnOutput)
     } else if is_document {
         Some(NoLog::Document)
-    } else if SIDE_LOGS.iter().any(|side| name.starts_with(side)) || is_scope_log(head) {
+    } else if SIDE_LOGS.iter().any(|side| name.starts_with(side))
+        || (is_scope_log(head) && !wants_scope_log)
+    {
         Some(NoLog::SideLog)
+    } else if wants_scope_log && is_fetch_log(head) {
+        Some(NoLog::FetchLog)
     } else if head.trim_ascii_start().starts_with(b"<") && has(head, "<sitemapindex") {
         Some(NoLog::SitemapIndex)
     } else {
@@ -151,12 +161,6 @@ fn are_rows(head: &[u8]) -> bool {
         || sample(head).next().is_some_and(is_row)
 }
 
-fn is_scope_log(head: &[u8]) -> bool {
-    sample(head)
-        .next()
-        .is_some_and(|line| matches!(words(line)[..], [_, _, _, b"ACCEPT" | b"REJECT", _, ..]))
-}
-
 /// What a file is and what to do with it, if it is of a known kind that crawlsieve does not read.
 pub(super) fn name_of_other_log(head: &[u8]) -> Option<&'static str> {
     let lines: Vec<_> = sample(head).collect();
@@ -191,8 +195,6 @@ pub(super) fn name_of_other_log(head: &[u8]) -> Option<&'static str> {
         "this is a log of Scrapy, which crawlsieve does not read: export the URLs as a CSV or JSON feed"
     } else if first.starts_with(b"{") && has(first, "\"logLevel\"") && has(first, "\"context\"") {
         "this is a log of Browsertrix, which crawlsieve does not read: pass the crawl's pages.jsonl or its index"
-    } else if is_scope_log(head) {
-        "this is Heritrix's scope log, which crawlsieve does not read: pass the crawl.log beside it"
     } else if sample(head).nth(1).is_some_and(is_ruler)
         && !first.contains(&b',')
         && any(&|line| has(line, "://"))

@@ -4,9 +4,11 @@ mod blocks;
 mod codec;
 mod copies;
 mod error;
+mod fields;
 mod files;
 mod foreign;
 mod formats;
+mod heritrix_job;
 mod mapped;
 mod marks;
 mod options;
@@ -20,13 +22,15 @@ use std::sync::atomic::AtomicU64;
 use blocks::{Block, Blocks};
 pub(crate) use copies::leave_out_copies;
 pub(crate) use error::ReadError;
+pub(crate) use fields::FactRows;
+pub use fields::Fields;
 pub(crate) use files::{Listing, LogFile};
 pub use files::{Omission, PassedOver, files_of};
 pub use foreign::NoLog;
 pub(crate) use formats::Layout;
 use formats::{Format, Opened};
 pub use options::{LogFormat, LogOptions, StatusRange};
-pub use record::{Fields, Flaw};
+pub use record::Flaw;
 pub(crate) use record::{Packer, RawBatch, Row};
 pub use time::{DateOrder, Time};
 pub(crate) use visitors::{Crawler, Requester};
@@ -107,7 +111,7 @@ impl Log {
         let blocks = Blocks::open(file, reading).map_err(Error::io(&name))?;
         let head = blocks.head();
         if file.is_found
-            && let Some(other) = foreign::plainly_no_log(&file.path, head)
+            && let Some(other) = foreign::plainly_no_log(&file.path, head, options)
         {
             return Ok(Err(other));
         }

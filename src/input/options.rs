@@ -31,6 +31,8 @@ pub enum LogFormat {
     List,
     /// Heritrix's crawl.log
     Heritrix,
+    /// Heritrix's scope log, which has the rejected URLs too
+    ScopeLog,
     /// A CDX index
     Cdx,
     /// A CDXJ index
@@ -52,6 +54,13 @@ pub enum LogFormat {
     Sitemap,
     /// Parquet, such as Common Crawl's URL index
     Parquet,
+}
+
+impl LogFormat {
+    /// Whether its records can have hop paths and referrers.
+    pub(crate) fn has_facts(self) -> bool {
+        matches!(self, LogFormat::Heritrix | LogFormat::ScopeLog | LogFormat::Jsonl)
+    }
 }
 
 /// Statuses from one to another, written `200`, `4xx` or `500..504`.

@@ -3,13 +3,17 @@
 //! A list of URLs is matched where it lies. From other formats the URLs are first set side by side,
 //! so that the engine reads nothing else.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::error::ReadError;
+use super::fields::{FactRows, Fields};
 use super::{Crawler, DateOrder, LogOptions, Requester, Time};
+use crate::classify::SeedRedirect;
 use crate::engine::BATCH_BYTES;
+use crate::policy::{Facts, Verdict};
 use crate::url::{authority, is_on_server, scheme_len, starts_like_url};
 
 /// What a log says about one URL.
@@ -29,8 +33,10 @@ pub(crate) struct Row {
     pub requester: Requester,
     /// Why the record has no URL, if its format could tell.
     pub flaw: Option<Flaw>,
-    /// Where Heritrix's hop path stands in the batch's `log`.
-    pub hop_path: Option<Range<u32>>,
+    /// Where its facts are in the batch's [`FactRows`].
+    pub facts: Option<u32>,
+    /// What the crawler's own scope said of it.
+    pub own_verdict: Option<Verdict>,
 }
 
 /// Why a record is malformed.
@@ -94,32 +100,11 @@ fn is_bare_address(text: &[u8]) -> bool {
     host.contains(&b'.') && !host.contains(&b' ')
 }
 
-/// The fields that a job reads besides the URL. The others are not parsed, which saves time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fields {
-    pub(crate) basic: bool,
-    pub(crate) duration: bool,
-}
-
-impl Fields {
-    /// The URL alone.
-    pub const NONE: Fields = Fields { basic: false, duration: false };
-    /// The size, the status and the time.
-    pub const BASIC: Fields = Fields { basic: true, duration: false };
-    /// Those, and how long the fetch took.
-    pub const ALL: Fields = Fields { basic: true, duration: true };
-
-    /// The fields that either reads.
-    pub fn union(self, other: Fields) -> Fields {
-        Fields { basic: self.basic || other.basic, duration: self.duration || other.duration }
-    }
-}
-
 pub(crate) enum RawBatch<'a> {
     /// Lines of one URL each.
     List { urls: &'a [u8], first_line: u32 },
     /// A line of `urls` for each row; an empty one for a record without a URL.
-    Rows { urls: &'a [u8], rows: &'a [Row], log: &'a [u8] },
+    Rows { urls: &'a [u8], rows: &'a [Row], facts: &'a FactRows, log: &'a [u8] },
     /// A line that names the columns of the records after it.
     Header(&'a [u8]),
 }
@@ -136,6 +121,10 @@ pub(crate) struct Packer<'a> {
     sink: &'a mut Sink<'a>,
     urls: Vec<u8>,
     rows: Vec<Row>,
+    facts: FactRows,
+    /// The crawler's own verdicts by these classes are left out.
+    silent_classes: &'a BTreeSet<String>,
+    pub seed_redirects: BTreeSet<SeedRedirect>,
     /// The lines read so far.
     pub lines: u32,
     pub filtered: u64,
@@ -150,6 +139,7 @@ impl<'a> Packer<'a> {
         options: &'a LogOptions,
         crawler: Option<&'a Crawler>,
         mut wanted: Fields,
+        silent_classes: &'a BTreeSet<String>,
         sink: &'a mut Sink<'a>,
     ) -> Packer<'a> {
         let filters = options.filters();
@@ -162,6 +152,9 @@ impl<'a> Packer<'a> {
             sink,
             urls: Vec::new(),
             rows: Vec::new(),
+            facts: FactRows::new(wanted),
+            silent_classes,
+            seed_redirects: BTreeSet::new(),
             lines: 0,
             filtered: 0,
             unreadable: 0,
@@ -191,6 +184,27 @@ impl<'a> Packer<'a> {
             let [user_agent, user] = fields();
             crawler.requester(user_agent, user)
         })
+    }
+
+    /// Gives a row its facts. It must be the next to be added.
+    #[inline]
+    pub fn add_facts(&mut self, row: &mut Row, url: &[u8], facts: Facts) {
+        if self.wanted.seed_redirects
+            && let Some(redirect) = SeedRedirect::of(url, &facts)
+        {
+            self.seed_redirects.insert(redirect);
+        }
+        row.facts = Some(self.facts.push(facts));
+    }
+
+    /// The verdict that Heritrix logs as `ACCEPT` or `REJECT`, by a rule of this class.
+    pub fn own_verdict(&self, word: &[u8], class: &[u8]) -> Option<Verdict> {
+        match word {
+            _ if self.silent_classes.iter().any(|silent| silent.as_bytes() == class) => None,
+            b"ACCEPT" => Some(Verdict::Include),
+            b"REJECT" => Some(Verdict::Exclude),
+            _ => None,
+        }
     }
 
     /// Adds a record whose URL may be a path or lack its scheme, to be completed from `--base`.
@@ -295,9 +309,15 @@ impl<'a> Packer<'a> {
     /// Hands on the rows so far, whose positions refer to `log`.
     pub fn flush(&mut self, log: &[u8]) {
         if !self.rows.is_empty() {
-            (self.sink)(RawBatch::Rows { urls: &self.urls, rows: &self.rows, log });
+            (self.sink)(RawBatch::Rows {
+                urls: &self.urls,
+                rows: &self.rows,
+                facts: &self.facts,
+                log,
+            });
             self.urls.clear();
             self.rows.clear();
+            self.facts.clear();
         }
     }
 }

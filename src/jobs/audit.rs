@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::doubts::{self, Disagreements, UnknownCause};
 use super::finding::Finding;
 use super::totals::{HostCount, Input, SCHEMA, TOP_HOSTS, Verdicts, top_hosts};
 use crate::dialects::{Dialect, Rule, RuleBook};
@@ -49,6 +50,10 @@ pub struct Audit {
     pub input: Input,
     /// URLs by verdict.
     pub verdicts: Verdicts,
+    /// Why some are unknown.
+    pub unknown_causes: Vec<UnknownCause>,
+    /// How they compare with the crawler's own; `None` if the logs have none of those.
+    pub disagreements: Option<Disagreements>,
     /// URLs that no rule decided.
     pub unmatched: u64,
     /// URLs by verdict and cause.
@@ -250,7 +255,9 @@ impl Audit {
             file: book.file.clone(),
             dialect: book.dialect,
             fingerprint: book.fingerprint.clone(),
-            notes: book.notes.clone(),
+            notes: book.notes_on(accounts),
+            unknown_causes: doubts::unknown_causes(book, tally),
+            disagreements: doubts::disagreements(tally),
             input: Input::new(accounts, tally.groups.values().map(|group| &group.all)),
             verdicts,
             rules: rules.collect(),

@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::SCHEMA;
 use super::finding::Finding;
 use crate::dialects::{Dialect, Lint, Rule, Rules};
-use crate::proof::{Conclusion, Proof};
+use crate::policy::RuleId;
+use crate::proof::{Conclusion, Doubt, Proof, Reason};
 
 /// What holds of a rule set for all URLs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -26,6 +27,9 @@ pub struct Check {
     /// The places of the notes that only repeat a lint.
     #[serde(skip)]
     pub(crate) notes_of_lints: Vec<usize>,
+    /// The rules that are undecided as they cannot be evaluated, or as another cannot.
+    #[serde(skip)]
+    pub(crate) unevaluated: Vec<RuleId>,
 }
 
 /// A rule and what holds of it.
@@ -54,12 +58,20 @@ impl Check {
             notes: book.notes.clone(),
             rules: book.rules.iter().zip(conclusions).map(checked).collect(),
             notes_of_lints: rules.notes_of_lints.clone(),
+            unevaluated: (1..)
+                .zip(conclusions)
+                .filter(|(_, conclusion)| {
+                    conclusion.reason == Some(Reason::Undecided(Doubt::Unknowable))
+                })
+                .map(|(id, _)| id)
+                .collect(),
             lints,
         }
     }
 
-    /// Whether some rule is dead or shadowed.
+    /// Whether some rule is dead or shadowed, or the crawler would refuse the file.
     pub fn failed(&self) -> bool {
-        self.rules.iter().any(|rule| rule.finding.proof.is_some_and(Proof::never_decides))
+        self.lints.iter().any(Lint::is_fatal)
+            || self.rules.iter().any(|rule| rule.finding.proof.is_some_and(Proof::never_decides))
     }
 }

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::trail::Step;
 use crate::classify::Evaluator;
-use crate::dialects::{Rule, Rules, Syntax};
+use crate::dialects::{Gap, Rule, Rules, Syntax};
 use crate::error::{Error, Result};
 use crate::policy::{Cause, Facts, RuleId, Settings, Verdict};
 use crate::url::{authority, masked_url};
@@ -37,6 +38,9 @@ pub struct Explanation {
     pub verdict_without_rule: Option<Verdict>,
     /// Rules that nearly match.
     pub hints: Vec<Hint>,
+    /// If logs were searched: the URL's own record, and those of its referrers back to the seed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trail: Option<Vec<Step>>,
     /// What every report on these rules must say.
     pub notes: Vec<String>,
 }
@@ -63,15 +67,20 @@ pub(crate) enum NearMiss {
     FolderAlone(String),
 }
 
-pub(super) fn explain(evaluator: &mut Evaluator, rules: &Rules, url: &str) -> Result<Explanation> {
+pub(super) fn explain(
+    evaluator: &mut Evaluator,
+    rules: &Rules,
+    url: &str,
+    facts: Facts,
+) -> Result<Explanation> {
     let url = url.trim_ascii();
-    let Some(hits) = evaluator.hits_of(url.as_bytes(), Facts::default()) else {
+    let Some(hits) = evaluator.hits_of(url.as_bytes(), facts) else {
         return Err(Error::Usage(format!(
             "{} is not a URL: it needs a scheme such as https://, and no control characters",
             masked_url(url)
         )));
     };
-    let policy = &rules.policy;
+    let policy = &evaluator.compiled.policies[0];
     let holding = policy.holding(&hits);
     let (stage, decision) = policy.deciding_stage(&holding);
     let matching = policy.matching(&holding);
@@ -80,11 +89,16 @@ pub(super) fn explain(evaluator: &mut Evaluator, rules: &Rules, url: &str) -> Re
 
     let normalized =
         policy.stages[stage].normalizer.as_ref().map(|normalizer| normalizer.normalized(url));
-    let hints = hints(evaluator, rules, normalized.as_deref().unwrap_or(url), &matching);
+    let hints = hints(evaluator, rules, normalized.as_deref().unwrap_or(url), facts, &matching);
     let mut notes = rules.book.notes.clone();
     if let Some(open) = rules.premises.open_option.filter(|open| open.cause == decision.cause) {
         notes.push(open.advice.to_owned());
     }
+    let gap = decision
+        .rule
+        .filter(|_| decision.verdict == Verdict::Unknown)
+        .and_then(|id| rules.book.gap_of(id));
+    notes.extend(gap.filter(|gap| matches!(gap, Gap::Field(_))).map(ToString::to_string));
     // Masked first, since respelling can cut off what shows a text to be a secret.
     let shown = masked_url(url);
     Ok(Explanation {
@@ -97,16 +111,24 @@ pub(super) fn explain(evaluator: &mut Evaluator, rules: &Rules, url: &str) -> Re
         matches: matching.iter().map(|&id| rules.book.rule(id).clone()).collect(),
         verdict_without_rule: decision.rule.map(|_| policy.decide(&without_winner).verdict),
         hints,
+        trail: None,
         notes,
     })
 }
 
 /// The rules that match a URL much like this one, but are not `matching` it.
-fn hints(evaluator: &mut Evaluator, rules: &Rules, url: &str, matching: &[RuleId]) -> Vec<Hint> {
+fn hints(
+    evaluator: &mut Evaluator,
+    rules: &Rules,
+    url: &str,
+    facts: Facts,
+    matching: &[RuleId],
+) -> Vec<Hint> {
+    let policy = &evaluator.compiled.policies[0];
     let mut hints = Vec::<Hint>::new();
     for (variant, miss) in near_misses(rules, url) {
-        let hits = evaluator.hits_of(variant.as_bytes(), Facts::default()).unwrap_or_default();
-        for id in rules.policy.matching(&rules.policy.holding(&hits)) {
+        let hits = evaluator.hits_of(variant.as_bytes(), facts).unwrap_or_default();
+        for id in policy.matching(&policy.holding(&hits)) {
             let rule = rules.book.rule(id);
             let is_wildcard = matches!(rules.written[id as usize - 1].syntax, Syntax::Wildcard);
             let applies = !matches!(miss, NearMiss::FolderAlone(_))

@@ -4,6 +4,7 @@ mod audit;
 mod change;
 mod check;
 mod diff;
+mod doubts;
 mod engine_plan;
 mod explain;
 mod finding;
@@ -17,6 +18,7 @@ mod run;
 mod saved;
 mod sieve;
 mod totals;
+mod trail;
 
 pub use self::audit::{
     Audit, AuditOptions, AuditedRule, AuthCount, CauseCount, Forbidden, Taker, TrafficKind,
@@ -25,6 +27,7 @@ pub use self::change::Change;
 pub use self::check::{Check, CheckedRule};
 pub use self::diff::{AudienceDiff, Diff, DiffOptions, GateFailure, HostLoss, Move, MoveKind};
 pub(crate) use self::diff::{Breach, NoEvidence};
+pub use self::doubts::{Disagreement, Disagreements, UnknownCause};
 pub use self::engine_plan::{EnginePlan, PlannedPattern};
 pub(crate) use self::explain::NearMiss;
 pub use self::explain::{Explanation, Hint};
@@ -37,3 +40,4 @@ pub use self::run::{Outcome, Run};
 pub use self::sieve::Sieve;
 pub(crate) use self::totals::SCHEMA;
 pub use self::totals::{HostCount, Input, Verdicts};
+pub use self::trail::Step;

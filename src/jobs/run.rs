@@ -8,15 +8,15 @@ use super::audit::{Audit, AuditOptions};
 use super::diff::{AudienceRun, Diff, DiffFacts, DiffOptions};
 use super::plan::{Plan, PlanFacts, PlanOptions};
 use super::totals::Input;
-use crate::classify::CompiledRules;
+use crate::classify::{AddedSeeds, CompiledRules};
 use crate::dialects::{Audience, RuleBook, Rules, changed_readings, on_one_site};
 use crate::engine::Tuning;
 use crate::error::{Error, Result};
 use crate::input::LogOptions;
 use crate::proof::{self, Conclusion};
 use crate::scan::{
-    self, Accounts, Census, DecisionCounter, HostCounter, Logs, ScanOptions, Scope, SharedCensus,
-    Tally, Threads,
+    self, Accounts, Census, DecisionCounter, HostCounter, Logs, Restart, ScanOptions, Scope,
+    SharedCensus, Tally, Threads,
 };
 
 /// What an audit, a diff or a plan found, before it is made into a report.
@@ -29,6 +29,8 @@ pub struct Run {
     pub(super) accounts: Accounts,
     /// The hash and the name of each log.
     inputs: Vec<(String, String)>,
+    #[serde(default)]
+    added_seeds: AddedSeeds,
     pub(super) job: Job,
 }
 
@@ -82,7 +84,8 @@ fn count(
     options: &ScanOptions,
 ) -> Result<(Accounts, Tally)> {
     let empty = || (DecisionCounter::new(scope.samples), HostCounter::new(scope));
-    let (accounts, (decisions, hosts)) = scan::aggregate(compiled, logs, options, empty)?;
+    let (accounts, (decisions, hosts)) =
+        scan::aggregate(compiled, logs, options, Restart::Allowed, empty)?;
     let mut tally = decisions.into_tally();
     hosts.add_to(&mut tally);
     Ok((accounts, tally))
@@ -100,7 +103,9 @@ impl Run {
             ..options.logs.clone()
         };
         let inputs = std::mem::take(&mut accounts.inputs);
+        let added_seeds = std::mem::take(&mut accounts.seed_chains);
         Run {
+            added_seeds,
             books: sets.iter().map(|rules| rules.book.clone()).collect(),
             filters,
             accounts,
@@ -138,6 +143,18 @@ impl Run {
         if old.is_some() || new.is_some() {
             let sets = [old.as_ref().unwrap_or(sets[0]), new.as_ref().unwrap_or(sets[1])];
             return Run::diff(&compile(&sets), sets, logs, diff, options);
+        }
+        // A change that keeps the crawler from starting must not pass as harmless.
+        let fatal = |rules: &'_ Rules| {
+            Vec::from_iter(rules.lints.iter().filter(|lint| lint.is_fatal()).cloned())
+        };
+        let known = fatal(sets[0]);
+        if let Some(fault) = fatal(sets[1])
+            .into_iter()
+            .find(|new| known.iter().all(|old| old.message != new.message))
+        {
+            let cause = format!("{}; {}", fault.message, fault.fix);
+            return Err(Error::invalid(&fault.source.file, Some(fault.source.line), cause));
         }
         let scope = Scope { samples: diff.samples, hosts: true, noindex_hosts: false };
         let threads = Threads::new(options.threads);
@@ -193,7 +210,8 @@ impl Run {
     ) -> Result<Run> {
         plan.check()?;
         let census = SharedCensus::new(plan.exact_urls);
-        let (accounts, _) = scan::aggregate(compiled, logs, options, || census.taker())?;
+        let (accounts, _) =
+            scan::aggregate(compiled, logs, options, Restart::Never, || census.taker())?;
         let census = census.finish(&Threads::new(options.threads));
         Ok(Run::new(
             &[rules],
@@ -236,6 +254,17 @@ impl Run {
                 "that would count an input twice: {first} and {second} hold the same records"
             ));
         }
+        if !self.added_seeds.agrees_with(&other.added_seeds) {
+            let mut differing =
+                self.added_seeds.widening.symmetric_difference(&other.added_seeds.widening);
+            let example =
+                differing.next().map(|seed| format!(", such as {seed},")).unwrap_or_default();
+            return refuse(&format!(
+                "that know different seeds: a seed's redirect in the logs of one adds a seed{example} that the other lacks. \
+                 List the added seeds with `crawlsieve seeds RULES LOG... -o added.txt`, and run every part again with --seeds added.txt"
+            ));
+        }
+        Accounts::check_formats(&(&self.accounts.formats | &other.accounts.formats))?;
         // The rule file may have another name on each machine, and the order of merging must not show.
         let takes_names = other.precedence() < self.precedence();
         match (&mut self.job, other.job) {
@@ -275,6 +304,7 @@ impl Run {
             self.books = other.books;
         }
         self.inputs.append(&mut other.inputs);
+        self.added_seeds.merge(other.added_seeds);
         self.accounts.merge(other.accounts);
         Ok(())
     }

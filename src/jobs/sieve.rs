@@ -14,10 +14,11 @@ use crate::classify::{CachePool, CompiledRules};
 use crate::dialects::{RuleBook, Rules};
 use crate::engine::Tuning;
 use crate::error::{Error, Result};
+use crate::input::Fields;
 use crate::lint::lints;
 use crate::policy::{Decision, Facts, RuleId, Verdict};
 use crate::proof;
-use crate::scan::{self, Accounts, Aggregate, Classifier, Logs, ScanOptions};
+use crate::scan::{self, Accounts, Aggregate, Classifier, LogSet, Logs, Restart, ScanOptions};
 
 /// A compiled rule set. It borrows nothing, and any number of threads can share it.
 pub struct Sieve {
@@ -78,7 +79,31 @@ impl Sieve {
 
     /// Every rule that matches a URL, and which one wins. It is an error if the text is no URL.
     pub fn explain(&self, url: &str) -> Result<Explanation> {
-        self.pool.with(&self.compiled, |evaluator| explain(evaluator, &self.rules, url))
+        self.pool.with(&self.compiled, |evaluator| {
+            explain(evaluator, &self.rules, url, Facts::default())
+        })
+    }
+
+    /// The same for some URLs as the logs have them: with their hop paths, and their referrers back to the seed.
+    pub fn explain_logged(
+        &self,
+        urls: &[String],
+        logs: &[PathBuf],
+        options: &ScanOptions,
+    ) -> Result<Vec<Explanation>> {
+        super::trail::explain_logged(&self.compiled, &self.rules, urls, logs, options)
+    }
+
+    /// The seeds that redirects have added during the crawl of these logs, as lines for a list of seeds.
+    ///
+    /// With [`RuleOptions::seeds`](crate::RuleOptions::seeds), the parts of a crawl can then be read apart.
+    pub fn added_seeds(&self, logs: &[PathBuf], options: &ScanOptions) -> Result<Vec<String>> {
+        if !self.compiled.premises.follows_seed_redirects {
+            return Err(self.rules.file.whole_error("no redirect can widen these rules: that takes a Heritrix job with seeds, and a rule that makes prefixes of them"));
+        }
+        let options = ScanOptions { keep_going: false, ..options.clone() };
+        let set = LogSet::open(&self.compiled, logs, &options, Fields::NONE, true)?;
+        Ok(set.redirects(&self.compiled)?.lines.into_iter().collect())
     }
 
     /// Something that classifies many URLs in memory, several times as fast as [`Sieve::decide`] does.
@@ -102,7 +127,8 @@ impl Sieve {
         let options =
             ScanOptions { chunk_bytes: options.chunk_bytes.min(2 << 20), ..options.clone() };
         let writer = || RowWriter::new(RowStyle { format, only });
-        let (accounts, _) = scan::run(&self.compiled, Logs::Files(logs), &options, writer, out)?;
+        let (accounts, _) =
+            scan::run(&self.compiled, Logs::Files(logs), &options, Restart::Never, writer, out)?;
         Ok(accounts)
     }
 
@@ -113,7 +139,7 @@ impl Sieve {
         options: &ScanOptions,
         empty: impl Fn() -> A + Sync,
     ) -> Result<(Accounts, A)> {
-        scan::aggregate(&self.compiled, logs.into(), options, empty)
+        scan::aggregate(&self.compiled, logs.into(), options, Restart::Never, empty)
     }
 
     /// Counts what each rule does in the logs.

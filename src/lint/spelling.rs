@@ -6,7 +6,7 @@ use crate::pattern::regex::Flavor;
 pub(super) fn trailing_space(rule: &Rule, syntax: &Syntax, _: &mut dyn Probe) -> Option<Remark> {
     let text = &rule.pattern;
     let is_line = matches!(syntax, Syntax::Regex(Flavor::Java | Flavor::Python, _));
-    let message = if !is_line || text.contains("(?x") {
+    let message = if !is_line || text.contains("(?x") || text.contains('\n') {
         return None;
     } else if text.ends_with([' ', '\t']) && !text.ends_with(r"\ ") {
         "the spaces at the end are part of the pattern"

@@ -11,6 +11,24 @@ pub(crate) struct Condition {
 }
 
 impl Condition {
+    /// `hits` is sorted.
+    pub fn all_hold(conditions: &[Condition], hits: &[Hit]) -> Answer {
+        let mut answer = Answer::Yes;
+        for condition in conditions {
+            match condition.holds(hits) {
+                None => answer = Answer::Unknown,
+                Some(false) => return Answer::No,
+                Some(true) => {}
+            }
+        }
+        answer
+    }
+
+    /// The same condition on patterns with new ids.
+    pub fn renumbered(self, ids: &[PatternId]) -> Condition {
+        Condition { pattern: ids[self.pattern.index()], ..self }
+    }
+
     /// `hits` is sorted. `None` if the pattern only may match.
     pub fn holds(self, hits: &[Hit]) -> Option<bool> {
         match hits.binary_search_by_key(&self.pattern, |hit| hit.pattern()) {
@@ -38,14 +56,6 @@ pub(crate) struct Clause {
 impl Clause {
     /// `hits` is sorted.
     pub fn holds(&self, hits: &[Hit]) -> Answer {
-        let mut answer = Answer::Yes;
-        for condition in &self.conditions {
-            match condition.holds(hits) {
-                None => answer = Answer::Unknown,
-                Some(false) => return Answer::No,
-                Some(true) => {}
-            }
-        }
-        answer
+        Condition::all_hold(&self.conditions, hits)
     }
 }

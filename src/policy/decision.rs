@@ -92,6 +92,10 @@ pub enum Cause {
     Unparsable,
     /// No robots file is of the URL's host.
     OtherHost,
+    /// It is a listed seed, which never passes through the scope.
+    Seed,
+    /// It lies below the target of a seed's redirect, which has become a seed.
+    SeedRedirect,
 }
 
 impl Cause {

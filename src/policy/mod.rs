@@ -7,6 +7,6 @@ mod stages;
 
 pub(crate) use clause::{Clause, Condition};
 pub use decision::{Auth, Cause, Decision, RuleId, Settings, Verdict};
-pub(crate) use facts::FactTest;
 pub use facts::Facts;
+pub(crate) use facts::{FactTest, Question, UrlTest};
 pub(crate) use stages::{Order, Policy, Stage};

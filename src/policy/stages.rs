@@ -71,12 +71,12 @@ impl Policy {
 
     /// The same policy over patterns with new ids.
     pub fn renumbered(&self, ids: &[PatternId]) -> Policy {
-        let renumber = |condition: &Condition| Condition {
-            pattern: ids[condition.pattern.index()],
-            ..*condition
-        };
         let clauses = self.clauses.iter().map(|clause| Clause {
-            conditions: clause.conditions.iter().map(renumber).collect(),
+            conditions: clause
+                .conditions
+                .iter()
+                .map(|condition| condition.renumbered(ids))
+                .collect(),
             ..*clause
         });
         Policy::new(clauses.collect(), self.stages.clone())

@@ -84,7 +84,9 @@ pub(crate) fn compare(compiled: &CompiledRules, sets: [&Rules; 2]) -> Comparison
                 break;
             }
             let mut solution = comparer.solve(&case);
-            if let Solution::Undecided(Doubt::Irregular | Doubt::Unknowable) = solution {
+            if let Solution::Undecided(Doubt::Irregular | Doubt::Unknowable | Doubt::Record) =
+                solution
+            {
                 solution = comparer.example(&case).map_or(solution, Solution::Found);
             }
             match solution {
@@ -95,7 +97,9 @@ pub(crate) fn compare(compiled: &CompiledRules, sets: [&Rules; 2]) -> Comparison
                 },
                 Solution::Undecided(Doubt::Budget) => open.push(case),
                 Solution::Undecided(Doubt::Irregular) => unproved = Some(Unproved::Irregular),
-                Solution::Undecided(Doubt::Unknowable) => unproved = Some(Unproved::Unknowable),
+                Solution::Undecided(Doubt::Unknowable | Doubt::Record) => {
+                    unproved = Some(Unproved::Unknowable)
+                }
             }
         }
     }

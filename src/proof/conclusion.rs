@@ -104,6 +104,8 @@ pub(crate) enum Doubt {
     /// It depends on backreferences, lookaround or normalisers.
     Irregular,
     Unknowable,
+    /// It depends on what a record has besides its URL and its hop path.
+    Record,
 }
 
 /// What to do about a rule that never decides. The other rule is the first that takes its URLs.
@@ -125,6 +127,8 @@ pub(crate) enum Advice {
 pub(crate) enum Proviso {
     /// The export lacks these columns, which are taken to be false.
     ColumnsAreFalse(Vec<String>),
+    /// The rules that cannot be evaluated have no opinion on the example.
+    Silence,
 }
 
 /// Why a rule's line must stay although the rule seems to do nothing.

@@ -39,14 +39,10 @@ impl<'p> Prover<'p> {
     pub fn new(compiled: &'p CompiledRules, index: usize, rules: &'p Rules) -> Prover<'p> {
         let policy = &*compiled.policies[index];
         let by_rule = policy.by_rule(rules.book.rules.len()).into_iter().map(Rc::from).collect();
-        Prover {
-            solver: Solver::new(compiled),
-            index,
-            policy,
-            rules,
-            by_rule,
-            choices: Choices::default(),
-        }
+        let mut solver = Solver::new(compiled);
+        // That a rule can decide is a claim which may have a condition. That it cannot never rests on one.
+        solver.may_assume_silence = true;
+        Prover { solver, index, policy, rules, by_rule, choices: Choices::default() }
     }
 
     pub fn clauses_of(&self, id: RuleId) -> Rc<[usize]> {

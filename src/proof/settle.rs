@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::budget::Effort;
-use super::conclusion::{Advice, Conclusion, Doubt, Proof, Reason, StandIn};
+use super::conclusion::{Advice, Conclusion, Doubt, Proof, Proviso, Reason, StandIn};
 use super::prover::{Blockers, Goal, Prover};
 use super::solver::{Solution, Witness};
 use crate::classify::CompiledRules;
@@ -156,6 +156,7 @@ impl<'p> Settler<'p> {
         match solution {
             Solution::Found(witness) => {
                 conclusion.proof = Some(Proof::Live);
+                conclusion.condition = witness.needs_silence.then_some(Proviso::Silence);
                 (conclusion.example, conclusion.example_hop_path) = self.shown(witness);
             }
             Solution::Undecided(why) => {
@@ -275,10 +276,15 @@ impl<'p> Settler<'p> {
         } else {
             StandIn::Rules
         };
+        // That it can go holds with no condition, so an example that needs one is left out.
+        if self.conclusion(id).condition.is_some() {
+            self.conclusion(id).example = None;
+        }
         Conclusion {
             proof: Some(Proof::Redundant),
             covered_by,
             reason: Some(Reason::Redundant(stand_in)),
+            condition: None,
             ..std::mem::take(self.conclusion(id))
         }
     }
@@ -310,7 +316,10 @@ impl<'p> Settler<'p> {
             {
                 example = prover.wins_its_stage(id, &|_| false, Goal::Example).witness();
             }
-            if let Some(example) = example {
+            // A plainer example is no gain if it needs a condition that the first did not.
+            let has_condition = self.conclusions[id as usize - 1].condition.is_some();
+            if let Some(example) = example.filter(|example| has_condition || !example.needs_silence)
+            {
                 let shown = self.shown(example);
                 let conclusion = self.conclusion(id);
                 (conclusion.example, conclusion.example_hop_path) = shown;

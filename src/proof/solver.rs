@@ -7,15 +7,15 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::budget::{Budget, Effort};
 use super::conclusion::Doubt;
 use super::search::{Found, Unwanted, Wanted, find};
 use crate::classify::{CompiledRules, Evaluator};
 use crate::pattern::required::Required;
-use crate::pattern::{Bound, Expr, Hit, PatternId, regex, url_syntax};
-use crate::policy::{Condition, FactTest, Facts};
+use crate::pattern::{Answer, Bound, Expr, Hit, PatternId, regex, url_syntax};
+use crate::policy::{Condition, FactTest, Facts, UrlTest};
 use crate::url::SharedNormalizer;
 
 /// What a backtracking match that runs out of its own budget costs here.
@@ -24,6 +24,7 @@ const FAILED_BACKTRACKING_STEPS: usize = 10_000_000;
 const CLAUSES_A_STEP: usize = 4;
 const MAX_CONDITIONS: usize = 300;
 const MAX_AUTOMATA: usize = 2000;
+const MAX_REFUTED: usize = 100_000;
 
 /// Forms of URL that read well, the plainest first.
 const SHAPES: [&str; 3] = [
@@ -44,10 +45,18 @@ pub(super) struct Demand<'a> {
     pub ignores: &'a dyn Fn(usize) -> bool,
 }
 
+impl Demand<'_> {
+    fn allows(&self, clause: usize) -> bool {
+        self.allowed.binary_search(&clause).is_ok()
+    }
+}
+
 pub(super) struct Witness {
     pub url: String,
     pub hop_path: Option<String>,
     pub hits: Vec<Hit>,
+    /// It is a solution only if the rules that cannot be evaluated for it have no opinion.
+    pub needs_silence: bool,
 }
 
 pub(super) enum Solution {
@@ -92,6 +101,14 @@ pub(super) struct Solver<'p> {
     prefixes: Vec<Box<[u8]>>,
     pub budget: Budget,
     pub effort: Effort,
+    /// Whether a witness may [need silence](Witness::needs_silence).
+    pub may_assume_silence: bool,
+    /// How many of the conditions are those of the present question. The rest were added on the way.
+    asked: usize,
+    /// The URLs that go with the answers to a question, where its rule system knows them.
+    url_tests: HashMap<PatternId, Option<Rc<UrlTest>>>,
+    /// The searches that have found nothing. Many cases of one question come to the same search.
+    refuted: HashSet<(Vec<Condition>, Bound, Option<usize>, Vec<Option<SharedNormalizer>>)>,
 }
 
 impl<'p> Solver<'p> {
@@ -124,6 +141,10 @@ impl<'p> Solver<'p> {
                 .collect(),
             budget: Budget::new(),
             effort: Effort::Quick,
+            may_assume_silence: false,
+            asked: 0,
+            url_tests: HashMap::default(),
+            refuted: HashSet::default(),
         }
     }
 
@@ -146,6 +167,10 @@ impl<'p> Solver<'p> {
         if self.wanted.len() + self.unwanted.len() > MAX_AUTOMATA {
             (self.wanted, self.unwanted) = Default::default();
         }
+        if self.refuted.len() > MAX_REFUTED {
+            self.refuted.clear();
+        }
+        self.asked = conditions.len();
         self.explore(conditions, demands, universe)
     }
 
@@ -164,9 +189,8 @@ impl<'p> Solver<'p> {
             Solution::Found(witness) => witness,
             other => return other,
         };
-        let meets = |witness: &Witness| {
-            conditions.iter().all(|condition| condition.holds(&witness.hits) == Some(true))
-        };
+        let meets =
+            |witness: &Witness| Condition::all_hold(conditions, &witness.hits) == Answer::Yes;
         for bound in [Bound::Under, Bound::Guess] {
             if !meets(&witness) {
                 witness = self
@@ -175,6 +199,10 @@ impl<'p> Solver<'p> {
                     .filter(meets)
                     .unwrap_or(witness);
             }
+        }
+        if self.wins_in_silence(&witness, &conditions[..self.asked], demands) {
+            witness.needs_silence = !self.wins_surely(&witness, demands);
+            return Solution::Found(witness);
         }
         // If the witness misses a condition, reason on as if it met them all: that can still prove a "no".
         let mut hits = witness.hits.clone();
@@ -188,45 +216,32 @@ impl<'p> Solver<'p> {
         hits.sort_unstable();
         hits.dedup();
 
-        // The clauses of a demand's stage that may win, up to the first that is sure to hold.
-        let contenders = |demand: &Demand, hits: &[Hit]| {
-            let policy = &self.compiled.policies[demand.policy];
-            let mut holding = policy.holding(hits);
-            holding.retain(|&(at, _)| {
-                policy.stages[demand.stage].clauses.contains(&at) && !(demand.ignores)(at)
-            });
-            holding.truncate(
-                1 + holding
-                    .iter()
-                    .position(|&(_, sure)| sure)
-                    .expect("a stage's last clause always holds"),
-            );
-            holding.into_iter().map(|(at, _)| at).collect::<Vec<_>>()
-        };
-        let is_allowed = |demand: &Demand, at: usize| demand.allowed.binary_search(&at).is_ok();
-        let Some((demand, wrong)) = demands
-            .iter()
-            .map(|d| (d, contenders(d, &hits)[0]))
-            .find(|&(d, at)| !is_allowed(d, at))
-        else {
-            // As in a scan, a doubtful clause does not matter if it would give the same outcome.
-            let is_sure = demands.iter().all(|demand| {
-                let contenders = contenders(demand, &witness.hits);
-                let clauses = &self.compiled.policies[demand.policy].clauses;
-                let sure = contenders[contenders.len() - 1];
-                is_allowed(demand, sure)
-                    && contenders.iter().all(|&at| {
-                        clauses[at].decision.outcome() == clauses[sure].decision.outcome()
-                    })
-            });
-            let is_unknowable = |hit: &Hit| !hit.is_certain() && self.fact(hit.pattern()).is_some();
-            return match meets(&witness) && is_sure {
-                true => Solution::Found(witness),
-                false if witness.hits.iter().any(is_unknowable) => {
-                    Solution::Undecided(Doubt::Unknowable)
-                }
-                false => Solution::Undecided(Doubt::Irregular),
+        let mut winners = demands.iter().map(|demand| (demand, self.contenders(demand, &hits)[0]));
+        let Some((demand, wrong)) = winners.find(|(demand, at)| !demand.allows(*at)) else {
+            if meets(&witness) && self.wins_surely(&witness, demands) {
+                return Solution::Found(witness);
+            }
+            let is_open = |pattern| {
+                let is_unmet = |condition: &Condition| {
+                    condition.pattern == pattern && condition.holds(&witness.hits) != Some(true)
+                };
+                conditions.iter().any(is_unmet) || witness.hits.contains(&Hit::new(pattern, false))
             };
+            let patterns = witness
+                .hits
+                .iter()
+                .map(|hit| hit.pattern())
+                .chain(conditions.iter().map(|condition| condition.pattern));
+            let facts =
+                patterns.filter(|&pattern| self.fact(pattern).is_some() && is_open(pattern));
+            let facts: Vec<_> = facts.filter_map(|pattern| self.fact(pattern)).collect();
+            return Solution::Undecided(match facts[..] {
+                [] => Doubt::Irregular,
+                _ if facts.iter().any(|fact| matches!(fact, FactTest::Unknowable)) => {
+                    Doubt::Unknowable
+                }
+                _ => Doubt::Record,
+            });
         };
 
         let clauses = &self.compiled.policies[demand.policy].clauses;
@@ -260,6 +275,45 @@ impl<'p> Solver<'p> {
         )
     }
 
+    /// The clauses of a demand's stage that may win, up to the first that is sure to hold.
+    fn contenders(&self, demand: &Demand, hits: &[Hit]) -> Vec<usize> {
+        let policy = &self.compiled.policies[demand.policy];
+        let mut holding = policy.holding(hits);
+        holding.retain(|&(at, _)| {
+            policy.stages[demand.stage].clauses.contains(&at) && !(demand.ignores)(at)
+        });
+        let sure = holding
+            .iter()
+            .position(|&(_, is_sure)| is_sure)
+            .expect("a stage's last clause always holds");
+        holding[..=sure].iter().map(|&(at, _)| at).collect()
+    }
+
+    /// As in a scan, a doubtful clause does not matter if it would give the same outcome.
+    fn wins_surely(&self, witness: &Witness, demands: &[Demand]) -> bool {
+        demands.iter().all(|demand| {
+            let contenders = self.contenders(demand, &witness.hits);
+            let outcome =
+                |at: usize| self.compiled.policies[demand.policy].clauses[at].decision.outcome();
+            let sure = contenders[contenders.len() - 1];
+            demand.allows(sure) && contenders.iter().all(|&at| outcome(at) == outcome(sure))
+        })
+    }
+
+    /// Whether a witness has doubts only about facts, and is a solution once the clauses in doubt are left out.
+    fn wins_in_silence(&self, witness: &Witness, asked: &[Condition], demands: &[Demand]) -> bool {
+        let mut doubts = witness.hits.iter().filter(|hit| !hit.is_certain()).peekable();
+        self.may_assume_silence
+            && doubts.peek().is_some()
+            && doubts.all(|hit| self.fact(hit.pattern()).is_some())
+            && Condition::all_hold(asked, &witness.hits) == Answer::Yes
+            && demands.iter().all(|demand| {
+                self.contenders(demand, &witness.hits)
+                    .last()
+                    .is_some_and(|&sure| demand.allows(sure))
+            })
+    }
+
     /// False if the literal starts or the hosts of the wanted patterns rule each other out.
     fn may_combine(&self, these: &[Condition], those: &[Condition]) -> bool {
         let patterns = self.compiled.matcher.patterns();
@@ -273,13 +327,14 @@ impl<'p> Solver<'p> {
     }
 
     fn fact(&self, pattern: PatternId) -> Option<&'p FactTest> {
-        self.compiled.facts.iter().find(|(id, _)| *id == pattern).map(|(_, fact)| &**fact)
+        self.compiled.facts.get(pattern)
     }
 
     /// A record that meets the conditions, with `bound` standing in for wanted patterns that are not regular.
     fn witness(&mut self, conditions: &[Condition], bound: Bound, universe: usize) -> Solution {
         let mut on_url = Vec::new();
         let mut on_hops = Vec::new();
+        let mut stand_ins = Vec::new();
         for &condition in conditions {
             match self.fact(condition.pattern) {
                 None => on_url.push((
@@ -287,9 +342,19 @@ impl<'p> Solver<'p> {
                     &self.compiled.matcher.patterns()[condition.pattern.index()].expr,
                 )),
                 Some(FactTest::HopPath(expr, _)) => on_hops.push((condition, expr)),
-                Some(FactTest::Unknowable) => {}
+                Some(FactTest::Answer(question, answers)) => {
+                    let test = self
+                        .url_tests
+                        .entry(condition.pattern)
+                        .or_insert_with(|| question.urls(answers).map(Rc::new));
+                    // A search that is not exact must not refute anything, and only `Over` does that.
+                    let test = test.clone().filter(|test| test.is_exact || bound != Bound::Over);
+                    stand_ins.extend(test.map(|test| (condition, test)));
+                }
+                Some(FactTest::FirstOf(_) | FactTest::Unknowable) => {}
             }
         }
+        on_url.extend(stand_ins.iter().map(|(condition, test)| (*condition, &test.search)));
         let normalizers = self.compiled.matcher.normalizers();
         let url = match self.text(&on_url, bound, Some(universe), normalizers) {
             Found::Text(url) => url,
@@ -317,9 +382,10 @@ impl<'p> Solver<'p> {
         self.budget.charge(hits.len() + failed * FAILED_BACKTRACKING_STEPS);
         let hop_path = self
             .compiled
+            .facts
             .reads_hop_paths()
             .then(|| if hop_path.is_empty() { "-".to_owned() } else { hop_path });
-        Solution::Found(Witness { url, hop_path, hits })
+        Solution::Found(Witness { url, hop_path, hits, needs_silence: false })
     }
 
     /// No URL that every normaliser leaves alone meets the conditions, but one that some normaliser changes still may.
@@ -355,6 +421,12 @@ impl<'p> Solver<'p> {
     ) -> Found {
         if conditions.is_empty() && universe.is_none() {
             return Found::Text(String::new());
+        }
+        let mut sorted: Vec<_> = conditions.iter().map(|(condition, _)| *condition).collect();
+        sorted.sort_unstable();
+        let search = (sorted, bound, universe, normalizers.to_vec());
+        if self.refuted.contains(&search) {
+            return Found::Nothing;
         }
         let mut wanted = Vec::new();
         let mut unwanted = Vec::new();
@@ -392,6 +464,9 @@ impl<'p> Solver<'p> {
             }
         }
         self.unwanted.extend(borrowed.into_iter().zip(unwanted));
+        if matches!(found, Found::Nothing) {
+            self.refuted.insert(search);
+        }
         found
     }
 }

@@ -12,6 +12,9 @@ use crate::policy::RuleId;
 use crate::proof::Proof;
 use crate::text::escape::printable;
 
+/// A summary of several rules shows only so many besides the first.
+const MOST_RELATED: usize = 4;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Severity {
     Error,
@@ -76,6 +79,18 @@ pub(super) fn undecided_warning<'f>(findings: impl Iterator<Item = &'f Finding>)
     })
 }
 
+/// What a summary must add if some rules are live only on a condition.
+pub(super) fn condition_of_live<'f>(findings: impl Iterator<Item = &'f Finding>) -> Option<String> {
+    let live = findings
+        .filter(|finding| finding.proof == Some(Proof::Live) && finding.kept_because.is_none());
+    let conditions: Vec<_> = live.filter_map(|finding| finding.condition.as_ref()).collect();
+    Some(format!(
+        "Of the live rules, {} can decide only {}.",
+        count(conditions.len() as u64),
+        conditions.first()?
+    ))
+}
+
 /// "1 shadowed, 4 live"; `None` without proofs.
 pub(super) fn proof_counts<'f>(
     findings: impl Iterator<Item = &'f Finding> + Clone,
@@ -113,6 +128,7 @@ pub(super) fn diagnostics(check: &Check) -> Vec<Diagnostic<'_>> {
             ))
         })
         .collect();
+    found.retain(|(checked, _)| check.unevaluated.binary_search(&checked.rule.id).is_err());
     found.sort_by_key(|(rule, proof)| (!rule.finding.action_differs, *proof));
     let findings = found.into_iter().map(|(CheckedRule { rule, finding }, proof)| Diagnostic {
         severity: if proof.never_decides() {
@@ -131,7 +147,7 @@ pub(super) fn diagnostics(check: &Check) -> Vec<Diagnostic<'_>> {
         fix: finding.fix.as_deref(),
     });
     let lints = check.lints.iter().map(|lint| Diagnostic {
-        severity: Severity::Warning,
+        severity: if lint.is_fatal() { Severity::Error } else { Severity::Warning },
         code: &lint.code,
         message: lint.message.clone(),
         source: &lint.source,
@@ -140,7 +156,20 @@ pub(super) fn diagnostics(check: &Check) -> Vec<Diagnostic<'_>> {
         example: lint.example.as_deref(),
         fix: Some(&lint.fix),
     });
-    findings.chain(lints).collect()
+    let unevaluated = check.unevaluated.split_first().map(|(first, others)| Diagnostic {
+        severity: Severity::Note,
+        code: Proof::Undecided.name(),
+        message: format!(
+            "{} cannot be settled without a rule that cannot be evaluated",
+            rules(&check.unevaluated)
+        ),
+        source: &by_id(first).source,
+        rule: Some(by_id(first)),
+        related: others.iter().take(MOST_RELATED).map(by_id).collect(),
+        example: None,
+        fix: None,
+    });
+    findings.chain(unevaluated).chain(lints).collect()
 }
 
 pub(super) fn write(check: &Check, colour: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -189,5 +218,10 @@ pub(super) fn write(check: &Check, colour: bool, out: &mut dyn Write) -> io::Res
     let lints = counted(check.lints.len() as u64, "lint");
     let summary = format!("{} ({}), {rules}{proofs}; {lints}.", check.file, check.dialect);
     let warning = undecided_warning(check.rules.iter().map(|rule| &rule.finding));
-    [summary].into_iter().chain(warning).try_for_each(|line| wrapped("", &line, out))
+    let condition = condition_of_live(check.rules.iter().map(|rule| &rule.finding));
+    [summary]
+        .into_iter()
+        .chain(warning)
+        .chain(condition)
+        .try_for_each(|line| wrapped("", &line, out))
 }

@@ -6,7 +6,7 @@ use anstyle::AnsiColor;
 
 use super::text::{style, wrapped};
 use crate::dialects::Rule;
-use crate::jobs::Explanation;
+use crate::jobs::{Explanation, Step};
 use crate::policy::{Cause, Verdict};
 use crate::text::escape::printable;
 
@@ -57,13 +57,43 @@ pub(super) fn write(
             .filter_map(|(label, text)| Some((label, text?)))
             .chain(matches)
             .chain(hints)
+            .chain(explanation.trail.iter().flat_map(|steps| trail(steps)))
         {
             wrapped(&format!("  {label:10}"), &text, out)?;
         }
     }
-    explanations
-        .iter()
-        .take(1)
-        .flat_map(|first| &first.notes)
-        .try_for_each(|note| wrapped("note: ", note, out))
+    let notes: indexmap::IndexSet<_> = explanations.iter().flat_map(|each| &each.notes).collect();
+    notes.into_iter().try_for_each(|note| wrapped("note: ", note, out))
+}
+
+/// The lines for a URL's own record and for those of its referrers, each with its label.
+fn trail(steps: &[Step]) -> Vec<(&'static str, String)> {
+    let Some(last) = steps.last() else {
+        return vec![("logged", "no: the logs have no record of this URL".to_owned())];
+    };
+    let mut lines = Vec::new();
+    for (number, step) in steps.iter().enumerate() {
+        let hops = step.hop_path.as_ref().map(|path| {
+            if path.is_empty() { "as a seed".to_owned() } else { format!("hop path {path}") }
+        });
+        let parts = [
+            (number > 0).then(|| step.url.clone()),
+            hops,
+            step.status.map(|status| format!("status {status}")),
+            step.time.filter(|_| number == 0).map(|time| time.to_string()),
+            (number > 0 && step.verdict != Verdict::Include).then(|| step.verdict.to_string()),
+        ];
+        let text = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        lines.push(if number == 0 {
+            ("logged", if text.is_empty() { "yes".to_owned() } else { text })
+        } else {
+            ("from", text)
+        });
+    }
+    if let Some(referrer) = last.referrer.as_ref().filter(|referrer| !referrer.is_empty()) {
+        let is_loop = steps.iter().any(|step| step.url == *referrer);
+        let why = if is_loop { "which is shown above" } else { "of which the logs have no record" };
+        lines.push(("from", format!("{referrer}, {why}")));
+    }
+    lines
 }

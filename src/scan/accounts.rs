@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::classify::{AddedSeeds, SeedRedirect};
 use crate::dialects::{MissedHosts, Source};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::{Flaw, LogFormat, PassedOver};
 
 /// How many malformed records are shown.
@@ -41,6 +42,14 @@ pub struct Accounts {
     /// The logs that could not be read. If there are any, every count is incomplete.
     #[serde(default)]
     pub unread: Vec<Unread>,
+    /// The targets of seeds' redirects that have widened the scope, with any secret masked.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub added_seeds: BTreeSet<String>,
+    /// What a run keeps of those, and the records that they were found among.
+    #[serde(skip)]
+    pub(crate) seed_chains: AddedSeeds,
+    #[serde(skip)]
+    pub(crate) seed_redirects: BTreeSet<SeedRedirect>,
     /// Set while no URL is on any of the rules' sites.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) missed_hosts: Option<MissedHosts>,
@@ -102,6 +111,16 @@ impl Accounts {
         self.missed_hosts.as_ref().map_or(Ok(()), |missed| Err(missed.error()))
     }
 
+    /// It is an error if logs of these formats would count a scope log's URLs again.
+    pub(crate) fn check_formats(formats: &BTreeSet<LogFormat>) -> Result<()> {
+        match formats.iter().find(|format| **format != LogFormat::ScopeLog) {
+            Some(other) if formats.contains(&LogFormat::ScopeLog) => Err(Error::Usage(format!(
+                "a scope log cannot be added to another kind of log ({other}), since it holds the fetched URLs too: read each by itself"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn merge(&mut self, other: Accounts) {
         self.missed_hosts = match (self.urls, other.urls) {
             (0, _) => other.missed_hosts,
@@ -133,5 +152,6 @@ impl Accounts {
         self.shows_fetches |= other.shows_fetches;
         self.stored_sizes |= other.stored_sizes;
         self.inputs.extend(other.inputs);
+        self.seed_redirects.extend(other.seed_redirects);
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::classify::{CaseId, Evaluator};
 use crate::engine::Lines;
-use crate::input::{Row, Time};
-use crate::policy::Decision;
+use crate::input::{FactRows, Row, Time};
+use crate::policy::{Decision, Facts};
 
 /// Some thousands of records, which fit the CPU's cache together.
 pub struct Batch<'a> {
@@ -15,6 +15,7 @@ pub struct Batch<'a> {
     pub(crate) cases: &'a [CaseId],
     /// A row for each line, or none for a plain list.
     pub(crate) rows: &'a [Row],
+    pub(super) facts: &'a FactRows,
     pub(super) log: &'a [u8],
     /// The number of a plain list's first line in its chunk.
     pub(super) first_line: u32,
@@ -88,6 +89,11 @@ impl<'a> Record<'a> {
     /// How long the fetch took, in milliseconds.
     pub fn millis(self) -> Option<u32> {
         self.row()?.duration
+    }
+
+    /// Its hop path, its referrer and its other facts.
+    pub fn facts(self) -> Facts<'a> {
+        self.batch.facts.get(self.row().and_then(|row| row.facts))
     }
 
     #[inline]

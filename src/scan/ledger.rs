@@ -87,6 +87,7 @@ impl<'a> Ledger<'a> {
             Some(error) => self.total.unread.push(Unread { file: name, error: error.to_string() }),
             None => self.total.merge(file),
         }
+        Accounts::check_formats(&self.total.formats)?;
         Ok(None)
     }
 

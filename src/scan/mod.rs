@@ -8,6 +8,7 @@ mod aggregate;
 mod aggregates;
 mod batch;
 mod ledger;
+mod log_set;
 mod memory;
 mod options;
 mod piece;
@@ -27,8 +28,9 @@ pub(crate) use self::aggregates::{
     SharedCensus, Tally, Traffic,
 };
 pub use self::batch::{Batch, Record};
+pub(crate) use self::log_set::LogSet;
 pub use self::memory::Classifier;
 pub use self::options::{Logs, ScanOptions};
 pub use self::progress::Progress;
-pub(crate) use self::run::{aggregate, run};
+pub(crate) use self::run::{Restart, aggregate, run};
 pub(crate) use self::threads::Threads;

@@ -8,9 +8,9 @@ use super::premises::PremiseChecker;
 use crate::classify::{CaseId, Evaluator};
 use crate::dialects::Source;
 use crate::input::{
-    Crawler, Flaw, Layout, LogOptions, Packer, RawBatch, ReadError, Requester, Row,
+    Crawler, FactRows, Fields, Flaw, Layout, LogOptions, Packer, RawBatch, ReadError, Requester,
+    Row,
 };
-use crate::policy::Facts;
 
 pub(super) struct Worker<'p, C> {
     pub evaluator: Evaluator<'p>,
@@ -41,26 +41,42 @@ impl<'p, C: Consumer> Worker<'p, C> {
         produce: impl FnOnce(&mut Packer) -> std::result::Result<(), ReadError>,
     ) {
         let options = self.options;
-        let wanted = self.consumer.wanted();
+        let compiled = self.evaluator.compiled;
+        let wanted = self.consumer.wanted().union(Fields {
+            hop_path: compiled.facts.reads_records(),
+            other_facts: compiled.facts.reads_other_facts(),
+            seed_redirects: compiled.premises.follows_seed_redirects,
+            ..Fields::NONE
+        });
         let crawler = self.crawler.take();
         let mut sink = |batch: RawBatch| match batch {
             RawBatch::List { urls, first_line } => {
-                self.take(urls, &[], b"", first_line, layout, piece)
+                self.take(urls, (&[], &FactRows::default(), b""), first_line, layout, piece)
             }
-            RawBatch::Rows { urls, rows, log } => self.take(urls, rows, log, 0, layout, piece),
+            RawBatch::Rows { urls, rows, facts, log } => {
+                self.take(urls, (rows, facts, log), 0, layout, piece)
+            }
             RawBatch::Header(line) => {
                 self.consumer.header(line, &mut piece.output);
                 0
             }
         };
-        let mut packer = Packer::new(options, crawler.as_ref(), wanted, &mut sink);
+        let mut packer = Packer::new(
+            options,
+            crawler.as_ref(),
+            wanted,
+            &compiled.premises.silent_classes,
+            &mut sink,
+        );
         let produced = produce(&mut packer);
-        let Packer { lines, filtered, unreadable, ambiguous_dates, .. } = packer;
+        let Packer { lines, filtered, unreadable, ambiguous_dates, mut seed_redirects, .. } =
+            packer;
         self.crawler = crawler;
         if let Err(cause) = produced {
             piece.fault.get_or_insert((lines, cause));
         }
         piece.lines += lines;
+        piece.accounts.seed_redirects.append(&mut seed_redirects);
         piece.accounts.filtered += filtered;
         piece.accounts.unreadable_fields += unreadable;
         piece.accounts.ambiguous_dates += ambiguous_dates;
@@ -70,8 +86,7 @@ impl<'p, C: Consumer> Worker<'p, C> {
     fn take(
         &mut self,
         mut urls: &[u8],
-        all_rows: &[Row],
-        log: &[u8],
+        (all_rows, facts, log): (&[Row], &FactRows, &[u8]),
         first_line: u32,
         layout: Layout,
         piece: &mut Piece,
@@ -79,12 +94,8 @@ impl<'p, C: Consumer> Worker<'p, C> {
         let mut taken = 0;
         while !urls.is_empty() {
             let rows = all_rows.get(taken..).unwrap_or_default();
-            self.evaluator.match_batch(urls, |line| {
-                let place = rows.get(line).and_then(|row| row.hop_path.as_ref());
-                Facts {
-                    hop_path: place.map(|at| log[at.start as usize..at.end as usize].trim_ascii()),
-                }
-            });
+            self.evaluator
+                .match_batch(urls, |line| facts.get(rows.get(line).and_then(|row| row.facts)));
             let lines = self.evaluator.lines();
             let batch = Batch {
                 evaluator: &self.evaluator,
@@ -92,6 +103,7 @@ impl<'p, C: Consumer> Worker<'p, C> {
                 lines,
                 cases: self.evaluator.cases(),
                 rows: rows.get(..lines.len()).unwrap_or_default(),
+                facts,
                 log,
                 first_line: first_line + taken as u32,
             };

@@ -111,3 +111,13 @@ pub(crate) fn is_on_server(url: &[u8]) -> bool {
     let is = |name: &str| scheme.eq_ignore_ascii_case(name.as_bytes());
     (authority(url).is_some() || is("file")) && !MADE_UP.into_iter().any(is)
 }
+
+/// The public suffix of a host, such as `co.uk`, without those that private owners have listed.
+pub(crate) fn icann_suffix(host: &str) -> Option<&str> {
+    let mut suffix = psl::suffix(host.as_bytes())?;
+    let name = |suffix: psl::Suffix| &host[host.len() - suffix.as_bytes().len()..];
+    while suffix.typ() == Some(psl::Type::Private) {
+        suffix = psl::suffix(name(suffix).split_once('.')?.1.as_bytes())?;
+    }
+    suffix.is_known().then(|| name(suffix))
+}

@@ -1,20 +1,24 @@
 //! The two ways in which a value of a job cannot be had.
 
+use crate::dialects::gap::Gap;
 use crate::error::Error;
-
-/// Why a rule cannot be evaluated.
-pub(super) struct Unevaluable(pub String);
 
 pub(super) enum Failure {
     /// The rule is unknown, and the job is still read.
-    Unevaluable(Unevaluable),
+    Gap(Gap),
     /// The job is refused.
     Fault(Error),
 }
 
-impl From<Unevaluable> for Failure {
-    fn from(why: Unevaluable) -> Failure {
-        Failure::Unevaluable(why)
+impl From<Gap> for Failure {
+    fn from(gap: Gap) -> Failure {
+        Failure::Gap(gap)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure::Fault(error)
     }
 }
 

@@ -4,20 +4,32 @@
 //! calls a change to one of them, or to a bean or file that it uses, equivalent.
 
 use std::hash::{Hash, Hasher};
-use std::path::Path;
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::beans::{Bean, Beans, Value};
-use super::placeholders::filled;
+use super::spring::{Bean, Beans, Value, filled};
+use super::view::View;
 use crate::dialects::load::Builder;
 
-pub(super) fn of(bean: &Bean, beans: &Beans, builder: &mut Builder) -> u64 {
+/// A hash that names something among the patterns of an old and a new rule set.
+pub(super) fn hash(value: &impl Hash) -> u64 {
+    let mut hash = Xxh3::new();
+    value.hash(&mut hash);
+    hash.finish()
+}
+
+pub(super) fn of(view: &View, builder: &mut Builder) -> u64 {
+    let beans = view.beans;
     let mut walk = Walk { beans, builder, hash: Xxh3::new(), pending: Vec::new() };
-    walk.bean(bean);
+    walk.bean(view.bean);
+    for (name, value) in &view.overlay {
+        name.hash(&mut walk.hash);
+        walk.value(value, name);
+    }
     // Spring hands the seeds to any rule that asks for them, with no word of it in the file.
     let mut followed = foldhash::HashSet::default();
     walk.pending.push("seeds");
+    walk.pending.extend(beans.of_class("SeedModule").map(|(name, _)| name));
     while let Some(name) = walk.pending.pop() {
         if let Some(value) = beans.named.get(name).filter(|_| followed.insert(name)) {
             walk.value(value, "");
@@ -37,7 +49,7 @@ struct Walk<'b, 'a, 'o> {
 impl<'b> Walk<'b, '_, '_> {
     fn bean(&mut self, bean: &'b Bean) {
         (&bean.class, bean.properties.len()).hash(&mut self.hash);
-        for (name, value) in &bean.properties {
+        for (name, value) in bean.properties.iter().chain(&bean.arguments) {
             name.hash(&mut self.hash);
             self.value(value, name);
         }
@@ -51,7 +63,7 @@ impl<'b> Walk<'b, '_, '_> {
                     filled(text, place, self.beans, self.builder).unwrap_or_else(|_| text.clone());
                 text.hash(&mut self.hash);
                 let property = property.to_lowercase();
-                let path = place.file.path.parent().unwrap_or(Path::new("")).join(text.trim());
+                let path = self.beans.folder.join(text.trim());
                 if ["path", "file", "source"].iter().any(|word| property.contains(word))
                     && path.is_file()
                     && let Ok(mut file) = std::fs::File::open(&path)
@@ -59,6 +71,12 @@ impl<'b> Walk<'b, '_, '_> {
                     let _ = std::io::copy(&mut file, &mut self.hash);
                 }
             }
+            Value::Items(text, place) => {
+                filled(text, place, self.beans, self.builder)
+                    .unwrap_or_else(|_| text.clone())
+                    .hash(&mut self.hash);
+            }
+            Value::Null => {}
             Value::Ref(name, _) => {
                 name.hash(&mut self.hash);
                 self.pending.push(name);

@@ -1,34 +1,70 @@
-//! The scope in Heritrix's `crawler-beans.cxml`, where the last rule with an opinion decides.
+//! The scope of a Heritrix job, where the last rule with an opinion decides.
+//!
+//! [`spring`] makes the beans of the job's files, [`seeds`] reads its seeds, and [`scope`] turns each
+//! decide rule into clauses, by what [`classes`] knows of its class.
 
-mod beans;
-mod decide;
+mod classes;
+mod entries;
 mod failure;
 mod identity;
-mod placeholders;
-mod settings;
+mod lints;
+mod netarchive;
+mod questions;
+mod scope;
+mod seeds;
 mod spring;
 mod surt;
+mod view;
 
-use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
 
-use foldhash::HashMap;
-
-use self::beans::{Beans, Value};
-use self::decide::{Opinion, Reader};
+use self::classes::Class;
+use self::questions::IsListedSeed;
+use self::seeds::Seeds;
+use self::spring::{Beans, Value};
 use super::load::{
-    Builder, Evidence, FirstLines, Notation, Politeness, RuleFile, RuleSystem, Syntax,
+    Builder, Draft, Evidence, FirstLines, Notation, Politeness, RuleFile, RuleSystem, Syntax,
 };
-use crate::dialects::load::Draft;
 use crate::error::Result;
-use crate::policy::{Cause, Condition, Decision, Order, Verdict};
+use crate::pattern::Expr;
+use crate::policy::{Cause, Decision, Order, Verdict};
 
 /// A job's `crawler-beans.cxml`.
 pub(super) struct Job;
 
 impl RuleSystem for Job {
     fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
-        load(file, builder)
+        Class::check_treatments(builder.options)?;
+        builder.conventions.notation = Notation::WholeRegex;
+        builder.conventions.lints = lints::OF_RULES;
+        builder.order = Order::LastWins;
+        builder.normalize_with(surt::AsScoped)?;
+        let beans = Beans::load(file, builder)?;
+        let Some((name, root)) = scope_of(&beans) else {
+            return Err(file.whole_error(
+                "there is no bean named `scope`: pass the crawler-beans.cxml that imports this file",
+            ));
+        };
+        let seeds = Seeds::load(&beans, builder)?;
+        if !seeds.listed.is_empty() && !seeds.are_rechecked {
+            let name = format!("listed seed {}", identity::hash(&seeds.listed.urls()));
+            let is_listed = builder.is_true(&name, Arc::new(IsListedSeed(seeds.listed.clone())));
+            // The question already asks for no hops. Said again as a pattern, it is known to proofs.
+            let has_no_hops = builder.hop_path(Expr::empty().whole());
+            builder.clause(
+                [is_listed, has_no_hops],
+                Decision::built_in(Verdict::Include, Cause::Seed),
+            );
+        }
+        let scope = scope::load(root, name, &beans, &seeds, builder)?;
+        builder.end_stage(Verdict::Exclude);
+        lints::unused(&beans, name, &scope.sheets, builder);
+        builder.premises.follows_seed_redirects |=
+            scope.uses_seeds && seeds.redirects_add_seeds && !seeds.listed.is_empty();
+        builder.seeds.push(seeds.listed.clone());
+        Ok(())
     }
 
     fn recognises(&self, file: &RuleFile, by: Evidence) -> bool {
@@ -41,179 +77,66 @@ impl RuleSystem for Job {
         }
     }
 
+    fn file_in(&self, folder: &Path) -> Option<PathBuf> {
+        job_file(folder)
+    }
+
     fn politeness(&self) -> Option<Politeness> {
         Some(Politeness::Heritrix)
     }
+}
+
+/// The main file of a job's folder, or of a launch's; `None` if the folder is neither.
+pub(crate) fn job_file(folder: &Path) -> Option<PathBuf> {
+    let names = ["crawler-beans.cxml", "profile-crawler-beans.cxml"];
+    names.into_iter().map(|name| folder.join(name)).find(|path| path.is_file())
+}
+
+/// The decide rule that new URLs must pass, and its name. That is `scope`, unless the scoper is given another.
+fn scope_of(beans: &Beans) -> Option<(&str, &Value)> {
+    let scopers = || beans.of_class("CandidateScoper");
+    let chosen = scopers().find_map(|(_, scoper)| match scoper.properties.get("scope")? {
+        Value::Ref(name, _) if scopers().count() == 1 => Some(&**name),
+        _ => None,
+    });
+    let (name, root) = beans.named.get_key_value(chosen.unwrap_or("scope"))?;
+    Some((name, root))
 }
 
 /// A lone file of SURT prefixes, which get this verdict. Nothing in it tells which that is.
 pub(super) struct SurtList(pub Verdict);
 
 impl RuleSystem for SurtList {
+    /// Reads it as the source of one `SurtPrefixedDecideRule`.
     fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
-        load_surts(file, self.0, builder)
-    }
-}
-
-fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
-    builder.conventions.notation = Notation::WholeRegex;
-    builder.order = Order::LastWins;
-    let beans = Beans::load(file, builder)?;
-    if !beans.named.contains_key("scope") {
-        return Err(file.whole_error(
-            "there is no bean named `scope`: pass the crawler-beans.cxml that imports this file",
-        ));
-    }
-    let base = Reader::opinions(&beans, builder)?;
-    let mut scopes = Vec::new();
-    for (guard, sheets) in sheet_scopes(&beans, builder)? {
-        let mut overlaid = beans.clone();
-        for sheet in sheets.iter().filter_map(|name| beans.bean(beans.named.get(name)?)) {
-            if let Some(Value::Map(entries)) = beans.property(sheet, "map") {
-                entries.iter().for_each(|(path, value)| overlaid.set(path, value.clone()));
-            }
-        }
-        scopes.push((guard, Reader::opinions(&overlaid, builder)?));
-    }
-    if scopes.iter().all(|(_, opinions)| *opinions == base) {
-        scopes.clear();
-    }
-    scopes.push((Vec::new(), base));
-
-    // A rule that several sheets share is still one rule. Those of the plain scope are numbered first.
-    let mut decisions = HashMap::<_, Decision>::default();
-    for opinion in scopes.iter().rev().flat_map(|(_, opinions)| opinions) {
-        if let Entry::Vacant(slot) = decisions.entry(opinion.identity()) {
-            let Opinion { file, offset, text, action, syntax, extent, .. } = opinion;
-            let draft = Draft {
-                offset: *offset,
-                text,
-                action: *action,
-                syntax: syntax.clone(),
-                extent: extent.clone(),
+        let action = self.0;
+        builder.conventions.lints = lints::OF_RULES;
+        builder.order = Order::Irrelevant;
+        builder.normalize_with(surt::AsScoped)?;
+        for entry in entries::of_text(&file.text, &Rc::new(file.clone()), 0, builder) {
+            let Some(prefix) = lints::checked_prefix(&entry, action == Verdict::Exclude, builder)
+            else {
+                continue;
             };
-            slot.insert(builder.rule(file, draft)?);
+            let searches = surt::searches(&prefix, true);
+            let conditions: Vec<_> =
+                searches.iter().map(|search| builder.matches(search)).collect();
+            let extent = Some(file.line_at(entry.offset).extent);
+            let draft = Draft {
+                offset: entry.offset,
+                text: &entry.text,
+                action,
+                syntax: Syntax::Other,
+                extent,
+            };
+            let decision = builder.rule(file, draft)?;
+            builder.clause(conditions, decision);
         }
-    }
-    for (guard, opinions) in &scopes {
-        for bean in opinions.chunk_by(|a, b| a.bean == b.bean) {
-            let items = bean.iter().filter(|opinion| opinion.is_negated_item);
-            let ids = items.filter_map(|opinion| decisions[&opinion.identity()].rule).collect();
-            builder.keep_one_of(ids, "with an empty list, its bean would decide every URL");
-        }
-        for opinion in in_turn(opinions) {
-            for (conditions, verdict) in &opinion.cases {
-                builder.clause(
-                    conditions.iter().chain(guard).copied(),
-                    Decision { verdict: *verdict, ..decisions[&opinion.identity()] },
-                );
-            }
-        }
-        if !guard.is_empty() {
-            builder.clause(
-                guard.iter().copied(),
-                Decision::built_in(Verdict::Exclude, Cause::Default),
-            );
-        }
-    }
-    builder.end_stage(Verdict::Exclude);
-    Ok(())
-}
-
-/// A lone file of SURT prefixes, as the source of one `SurtPrefixedDecideRule` with this `action`.
-fn load_surts(file: &RuleFile, action: Verdict, builder: &mut Builder) -> Result<()> {
-    builder.order = Order::Irrelevant;
-    let shared = std::rc::Rc::new(file.clone());
-    for word in settings::first_words(&file.text, &shared, 0, builder) {
-        let Some(entry) = settings::entry(word, None, builder) else { continue };
-        let searches = surt::searches(&entry.prefix, true);
-        let conditions: Vec<_> = searches.iter().map(|search| builder.matches(search)).collect();
-        let draft = Draft {
-            offset: entry.offset,
-            text: &entry.text,
-            action,
-            syntax: Syntax::Other,
-            extent: Some(file.line_at(entry.offset).extent),
-        };
-        let decision = builder.rule(file, draft)?;
-        builder.clause(conditions, decision);
-    }
-    builder.end_stage(if action == Verdict::Include { Verdict::Exclude } else { Verdict::Include });
-    Ok(())
-}
-
-/// The last bean first, but within one bean's list the first entry first, as Heritrix tries them.
-fn in_turn(opinions: &[Opinion]) -> impl Iterator<Item = &Opinion> {
-    opinions.chunk_by(|a, b| a.bean == b.bean).rev().flatten()
-}
-
-/// The most associations whose URLs cannot be told. Any of them can hold together, so each doubles the scopes.
-const MAX_OPEN_ASSOCIATIONS: usize = 8;
-
-/// The conditions under which some sheets apply, and the sheets.
-type Overlay = (Vec<Condition>, Vec<String>);
-
-/// The URLs that sheets apply to, the narrowest first, each with its sheets in the order that they are laid on.
-fn sheet_scopes(beans: &Beans, builder: &mut Builder) -> Result<Vec<Overlay>> {
-    let texts = |bean, name| {
-        beans.items(bean, name).iter().filter_map(|item| {
-            if let Value::Text(text, ..) = item { Some(text.trim().to_owned()) } else { None }
-        })
-    };
-    // Most sheets concern politeness or budgets.
-    let touches_scope = |name: &String| {
-        let map = beans.named.get(name).and_then(|sheet| beans.property(beans.bean(sheet)?, "map"));
-        let is_rule = |path: &str| {
-            beans
-                .named
-                .get(path.split(['.', '[']).next().unwrap_or_default())
-                .and_then(|value| beans.bean(value))
-                .is_some_and(|bean| bean.class.contains("Rule"))
-        };
-        matches!(map, Some(Value::Map(entries)) if entries.iter().any(|(path, _)| is_rule(path)))
-    };
-    let mut open = Vec::new();
-    let mut by_prefix = BTreeMap::<String, Vec<String>>::new();
-    for association in beans.of_class("SheetAssociation") {
-        let sheets: Vec<_> = texts(association, "targetSheetNames").filter(touches_scope).collect();
-        if sheets.is_empty() {
-            continue;
-        } else if association.short_class() == "SurtPrefixesSheetAssociation" {
-            texts(association, "surtPrefixes")
-                .for_each(|prefix| by_prefix.entry(prefix).or_default().extend(sheets.clone()));
+        builder.end_stage(if action == Verdict::Include {
+            Verdict::Exclude
         } else {
-            let source = association.place.file.source(association.place.span.start);
-            builder.note(format!(
-                "{source}: which URLs get the sheets {} cannot be evaluated",
-                sheets.join(", ")
-            ));
-            if open.len() == MAX_OPEN_ASSOCIATIONS {
-                let cause = format!(
-                    "a job can have at most {MAX_OPEN_ASSOCIATIONS} associations by rule whose sheets change the scope"
-                );
-                return Err(association.place.file.error_at(association.place.span.start, cause));
-            }
-            let identity = identity::of(association, beans, builder);
-            open.push((builder.unknowable(&format!("sheets {identity}")), sheets));
-        }
+            Verdict::Include
+        });
+        Ok(())
     }
-    let mut scopes = Vec::<Overlay>::new();
-    for prefix in by_prefix.keys().rev() {
-        let shorter =
-            prefix.char_indices().filter_map(|(at, c)| by_prefix.get(&prefix[..at + c.len_utf8()]));
-        scopes.push((
-            surt::searches(prefix, true).iter().map(|search| builder.matches(search)).collect(),
-            shorter.flatten().cloned().collect(),
-        ));
-    }
-    // Heritrix lays the sheets that rules choose over those that prefixes do.
-    scopes.push(Overlay::default());
-    for (applies, sheets) in open {
-        let with = |(guard, under): &Overlay| {
-            ([&guard[..], &[applies]].concat(), [&under[..], &sheets].concat())
-        };
-        scopes = scopes.iter().flat_map(|scope| [with(scope), scope.clone()]).collect();
-    }
-    scopes.pop();
-    Ok(scopes)
 }

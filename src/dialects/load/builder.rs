@@ -1,11 +1,12 @@
 //! What every loader writes its rules into.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::fast::FixedState;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::agents::AgentGroups;
@@ -16,15 +17,17 @@ use super::lint::{Syntax, Written};
 use super::options::RuleOptions;
 use super::politeness::Politeness;
 use super::premises::Premises;
+use super::seeds::ListedSeeds;
 use crate::dialects::book::{Lint, Rule, Source};
+use crate::dialects::gap::Gap;
 use crate::dialects::name::Dialect;
 use crate::error::{Error, Result};
 use crate::pattern::regex::{self, Flags, Flavor};
-use crate::pattern::{Backtracker, Expr, Pattern, PatternId};
+use crate::pattern::{Expr, Pattern, PatternId};
 use crate::policy::{
     Cause, Clause, Condition, Decision, FactTest, Order, RuleId, Settings, Stage, Verdict,
 };
-use crate::url::{Normalizer, RuleSecrets, SharedNormalizer, masked};
+use crate::url::{Normalizer, RuleSecrets, SharedNormalizer};
 
 /// The limits are stated in `docs/limits.md`.
 const MAX_RULES: usize = 5_000_000;
@@ -46,12 +49,16 @@ pub struct Builder<'o> {
     pub(in crate::dialects) caveats: Caveats,
     pub(in crate::dialects) agent_groups: Vec<AgentGroups>,
     pub(in crate::dialects) secrets: RuleSecrets,
+    pub(in crate::dialects) seeds: Vec<Arc<ListedSeeds>>,
+    /// The seeds that redirects have added during the crawl, and those of them that widen its scope.
+    pub(in crate::dialects) added_seeds: &'o [String],
+    pub(in crate::dialects) widening_seeds: BTreeSet<String>,
     /// How many chains lead to the file being read.
     pub(in crate::dialects) depth: usize,
     /// The registry's way to read a file. It is handed in, since the registry knows every system.
     include: Include,
     /// The one that new patterns read the URL through.
-    normalizer: Option<SharedNormalizer>,
+    pub(super) normalizer: Option<SharedNormalizer>,
     size: usize,
     repeated_size: usize,
     pub(super) rules: Vec<Rule>,
@@ -64,7 +71,9 @@ pub struct Builder<'o> {
     pub(super) settings: IndexSet<Settings>,
     pub(super) notes: IndexSet<String>,
     pub(super) lints: Vec<Lint>,
+    pub(super) reported: foldhash::HashSet<(Source, String)>,
     pub(super) notes_of_lints: Vec<usize>,
+    pub(super) gaps: IndexMap<Gap, Vec<RuleId>>,
     /// Of the options and of every file read.
     pub(super) digest: Xxh3,
     pub(super) files: Vec<PathBuf>,
@@ -93,6 +102,11 @@ impl<'o> Builder<'o> {
             premises: Premises::default(),
             caveats: Caveats::default(),
             agent_groups: Vec::new(),
+            seeds: Vec::new(),
+            added_seeds: &[],
+            widening_seeds: BTreeSet::new(),
+            reported: Default::default(),
+            gaps: IndexMap::new(),
             normalizer: None,
             stage_conventions: Vec::new(),
             notes_of_lints: Vec::new(),
@@ -199,6 +213,11 @@ impl<'o> Builder<'o> {
         self.digest.update(text.as_bytes());
     }
 
+    /// Whether a file has been read, under any name.
+    pub(in crate::dialects) fn has_read(&self, path: &Path) -> bool {
+        self.files.iter().any(|file| same_file::is_same_file(file, path).unwrap_or(false))
+    }
+
     pub(in crate::dialects) fn files_read(&self) -> usize {
         self.files.len()
     }
@@ -256,34 +275,6 @@ impl<'o> Builder<'o> {
         self.matches(&regex::fragment(pattern))
     }
 
-    /// The condition that a search succeeds in Heritrix's hop path.
-    pub(in crate::dialects) fn hop_path(&mut self, search: Expr) -> Condition {
-        let search = search.tidied();
-        if self.options.hop_path.is_none() {
-            self.note("some rules read the hop path, which only crawl.log has: for other input, give one with --hop-path");
-        }
-        self.fact(&format!("{search:?}"), || {
-            FactTest::HopPath(search.clone(), Backtracker::new(&search))
-        })
-    }
-
-    /// A condition that nothing at hand can settle. Equal names stand for the same one.
-    pub(in crate::dialects) fn unknowable(&mut self, name: &str) -> Condition {
-        self.fact(name, || FactTest::Unknowable)
-    }
-
-    /// A fact's pattern is its name behind a control character, which no URL can match.
-    fn fact(&mut self, name: &str, fact: impl FnOnce() -> FactTest) -> Condition {
-        let (pattern, is_new) = self.patterns.insert_full(Pattern {
-            expr: Expr::text(&format!("\0{name}")),
-            normalizer: self.normalizer.clone(),
-        });
-        if is_new {
-            self.facts.push((PatternId::new(pattern), Arc::new(fact())));
-        }
-        Condition { pattern: PatternId::new(pattern), wanted: true }
-    }
-
     pub(in crate::dialects) fn settings(&mut self, settings: Settings) -> u32 {
         self.settings.insert_full(settings).0 as u32
     }
@@ -311,34 +302,5 @@ impl<'o> Builder<'o> {
 
     pub(in crate::dialects) fn stage_count(&self) -> usize {
         self.stages.len()
-    }
-
-    pub(in crate::dialects) fn note(&mut self, note: impl AsRef<str>) {
-        self.notes.insert(masked(note.as_ref()));
-    }
-
-    /// Reports a line that the crawler passes over, as a lint and in every report.
-    pub(in crate::dialects) fn skipped(
-        &mut self,
-        code: &str,
-        source: Source,
-        message: &str,
-        fix: &str,
-    ) {
-        const MOST_NOTES: usize = 20;
-        if self.lints.len() < MOST_NOTES {
-            let (place, _) = self.notes.insert_full(masked(&format!("{source}: {message}")));
-            self.notes_of_lints.push(place);
-        } else {
-            self.note("more lines are passed over: `check` lists them all");
-        }
-        self.lints.push(Lint {
-            code: code.to_owned(),
-            rule: None,
-            source,
-            message: masked(message),
-            fix: fix.to_owned(),
-            example: None,
-        });
     }
 }

@@ -111,6 +111,11 @@ impl RuleFile {
         self.line(self.line_index(offset))
     }
 
+    /// Where the line at `offset` starts, and each line after it.
+    pub(crate) fn line_starts_from(&self, offset: usize) -> &[usize] {
+        &self.line_starts[self.line_index(offset)..]
+    }
+
     fn line_index(&self, offset: usize) -> usize {
         self.line_starts.partition_point(|&start| start <= offset) - 1
     }

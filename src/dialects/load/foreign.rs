@@ -50,8 +50,6 @@ pub(in crate::dialects) fn folder(folder: &RuleFile) -> Option<Error> {
     ];
     let cause = if nutch.iter().any(has) {
         "this is Nutch's conf folder, which crawlsieve does not read as a whole: pass a filter in it, such as regex-urlfilter.txt, or a TOML chain of them"
-    } else if has(&"crawler-beans.cxml") {
-        "this is a Heritrix job folder: pass the crawler-beans.cxml in it"
     } else if ["domains", "urls", "usage"].iter().filter(|name| has(name)).count() > 1 {
         "this is a category of the UT1 blocklists, which crawlsieve does not read"
     } else {

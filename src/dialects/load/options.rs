@@ -1,5 +1,8 @@
 //! The options with which a rule file is read.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::dialects::name::Dialect;
@@ -66,16 +69,29 @@ pub struct RuleOptions {
     pub java_whole_url: bool,
     /// robots.txt: a URL of the site that a lone file belongs to.
     pub site: Option<String>,
+    /// Heritrix: the values of placeholders by their names, and of properties by paths such as `bean.property`.
+    pub set: BTreeMap<String, String>,
+    /// Heritrix: files of seeds that the job lacks.
+    pub seeds: Vec<PathBuf>,
+    /// Heritrix: for each custom class, the stock class to read it as, or `silent`.
+    pub treat: BTreeMap<String, String>,
 }
 
 impl RuleOptions {
     /// The options that are set and change what a file means, in a spelling that new options leave alone.
     pub(super) fn essence(&self) -> String {
-        let options =
-            serde_json::to_value(RuleOptions { dialect: None, site: None, ..self.clone() })
-                .unwrap_or_default();
+        let options = serde_json::to_value(RuleOptions {
+            dialect: None,
+            site: None,
+            seeds: Vec::new(),
+            ..self.clone()
+        })
+        .unwrap_or_default();
         let is_set = |value: &serde_json::Value| {
-            !value.is_null() && *value != false && *value != serde_json::json!([])
+            !value.is_null()
+                && *value != false
+                && *value != serde_json::json!([])
+                && *value != serde_json::json!({})
         };
         let set = options.as_object().into_iter().flatten().filter(|(_, value)| is_set(value));
         set.map(|(name, value)| format!("{name}={value}\n")).collect()

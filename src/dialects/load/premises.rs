@@ -13,6 +13,10 @@ use crate::url;
 pub(crate) struct Premises {
     pub open_option: Option<&'static OpenOption>,
     pub sites: Sites,
+    /// The target of a seed's redirect becomes a seed and widens the scope, so a scan must look for those.
+    pub follows_seed_redirects: bool,
+    /// The classes that are read as having no opinion. The crawler's verdicts by them say nothing of the scope.
+    pub silent_classes: BTreeSet<String>,
 }
 
 /// An option that nobody has given, although the verdicts on some URLs depend on it.
@@ -51,6 +55,8 @@ impl Premises {
     /// Adds those of a rule set that is applied to the same URLs.
     pub fn merge(&mut self, other: &Premises) {
         self.open_option = self.open_option.or(other.open_option);
+        self.follows_seed_redirects |= other.follows_seed_redirects;
+        self.silent_classes.extend(other.silent_classes.iter().cloned());
         self.sites.hosts.extend(other.sites.hosts.iter().cloned());
         self.sites.has_unnamed |= other.sites.has_unnamed;
         self.sites.are_in_folder |= other.sites.are_in_folder;

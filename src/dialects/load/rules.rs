@@ -1,6 +1,6 @@
 //! A rule set as it was read: its patterns, its policy, and all else that its system had to say.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,6 +15,7 @@ use super::notation::Notation;
 use super::options::RuleOptions;
 use super::politeness::Politeness;
 use super::premises::Premises;
+use super::seeds::ListedSeeds;
 use super::system::RuleSystem;
 use crate::dialects::book::{Lint, RuleBook};
 use crate::dialects::name::Dialect;
@@ -41,6 +42,10 @@ pub struct Rules {
     /// The places of the book's notes that only repeat one of those lints.
     pub(crate) notes_of_lints: Vec<usize>,
     pub(crate) secrets: RuleSecrets,
+    /// Those of each file that has some.
+    pub(crate) seeds: Vec<Arc<ListedSeeds>>,
+    /// Of the seeds that redirects have added, those that widen the scope.
+    pub(crate) widening_seeds: BTreeSet<String>,
     pub(crate) options: RuleOptions,
     /// The file or folder that was named.
     pub(crate) file: Arc<RuleFile>,
@@ -69,6 +74,7 @@ impl Rules {
             rules: builder.rules,
             settings: builder.settings.into_iter().collect(),
             notes: builder.notes.into_iter().collect(),
+            gaps: builder.gaps.into_iter().collect(),
         };
         Ok(Rules {
             book: Arc::new(book),
@@ -82,6 +88,8 @@ impl Rules {
             lints: builder.lints,
             notes_of_lints: builder.notes_of_lints,
             secrets: builder.secrets,
+            seeds: builder.seeds,
+            widening_seeds: builder.widening_seeds,
             options: builder.options.clone(),
             file,
             system,

@@ -1,6 +1,7 @@
 //! The seam for a rule system: all that the program needs from a dialect.
 
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use super::builder::Builder;
 use super::cut::Cutting;
@@ -26,6 +27,11 @@ pub trait RuleSystem: Sync {
     /// Whether a folder can stand in place of a file.
     fn reads_folders(&self) -> bool {
         false
+    }
+
+    /// The file that a folder stands for, if the folder is one of the system's own.
+    fn file_in(&self, _folder: &Path) -> Option<PathBuf> {
+        None
     }
 
     /// Whose defaults a plan assumes for the wait between fetches.

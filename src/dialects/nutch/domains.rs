@@ -42,7 +42,7 @@ pub(super) fn host_or_domain(name: &str, builder: &mut Builder) -> Vec<Vec<Condi
         at_or_below(name, name, builder)
     } else {
         // Where Nutch finds no registered domain it takes the host for one, less a final dot.
-        let is_own_domain = public_suffix(name).is_none_or(|suffix| suffix == name);
+        let is_own_domain = crate::url::icann_suffix(name).is_none_or(|suffix| suffix == name);
         let mut hosts = vec![name.to_owned()];
         if is_own_domain && !name.ends_with('.') {
             hosts.insert(0, format!("{name}."));
@@ -64,7 +64,8 @@ pub(super) fn suffix(name: &str, builder: &mut Builder) -> Option<Vec<Vec<Condit
         return Some(vec![conditions]);
     }
     let is_under_wildcard = name.split_once('.').is_some_and(|(_, parent)| has_wildcard(parent));
-    let is_suffix = public_suffix(&format!("-.{name}")) == Some(name) && !is_under_wildcard;
+    let is_suffix =
+        crate::url::icann_suffix(&format!("-.{name}")) == Some(name) && !is_under_wildcard;
     // It reports a suffix in Punycode however the host spells it, so only that spelling is found.
     if !is_suffix || !name.is_ascii() {
         return None;
@@ -131,21 +132,14 @@ fn hosts_below<'s>(suffixes: impl Iterator<Item = &'s String>) -> Expr {
 
 fn has_wildcard(name: &str) -> bool {
     let below = format!("-.{name}");
-    public_suffix(&below) == Some(&below)
-}
-
-fn public_suffix(host: &str) -> Option<&str> {
-    let mut suffix = psl::suffix(host.as_bytes())?;
-    let name = |suffix: psl::Suffix| &host[host.len() - suffix.as_bytes().len()..];
-    while suffix.typ() == Some(psl::Type::Private) {
-        suffix = psl::suffix(name(suffix).split_once('.')?.1.as_bytes())?;
-    }
-    suffix.is_known().then(|| name(suffix))
+    crate::url::icann_suffix(&below) == Some(&below)
 }
 
 fn is_registered_domain(name: &str) -> bool {
     !name.ends_with('.')
-        && name.split_once('.').is_some_and(|(_, parent)| public_suffix(name) == Some(parent))
+        && name
+            .split_once('.')
+            .is_some_and(|(_, parent)| crate::url::icann_suffix(name) == Some(parent))
 }
 
 #[test]
@@ -154,7 +148,7 @@ fn the_table_agrees_with_the_list_that_is_looked_up() {
         for label in labels.split(' ') {
             let name = format!("{}.{parent}", label.replace('*', "-").replace('!', ""));
             let expected = if label.starts_with('!') { parent } else { name.as_str() };
-            assert_eq!(public_suffix(&name), Some(expected));
+            assert_eq!(crate::url::icann_suffix(&name), Some(expected));
         }
     }
     assert!(longer_suffixes("pl").contains(&"agro.pl".to_owned()));

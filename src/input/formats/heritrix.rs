@@ -1,10 +1,12 @@
-//! Heritrix's `crawl.log`: time, status, size, URL, hop path, referrer, type, thread, start+duration...
+//! Heritrix's `crawl.log`: time, status, size, URL, hop path, referrer, type, thread, start+duration,
+//! digest, seed, annotations, and perhaps a JSON object.
 
 use super::columns::{number, signed};
 use super::{Format, words};
 use crate::input::error::ReadError;
 use crate::input::marks::{Marked, each_line};
 use crate::input::{Flaw, Packer, Row, Time};
+use crate::policy::{Facts, Verdict};
 
 pub(super) struct CrawlLog;
 
@@ -34,12 +36,24 @@ impl Format for CrawlLog {
 }
 
 #[inline(always)]
-fn record<'t>(line: Marked<'t, '_>, row: &mut Row, packer: &Packer) -> Option<&'t [u8]> {
+fn record<'t>(line: Marked<'t, '_>, row: &mut Row, packer: &mut Packer) -> Option<&'t [u8]> {
     // A line that ends before the thread was cut off, perhaps inside its URL.
-    let [_, _, _, after_url, after_hops, _, _, _] = *line.marks.first_chunk()?;
+    line.marks.first_chunk::<8>()?;
     let status = signed(line.field(1)?)?;
     let url = line.field(3)?;
-    row.hop_path = Some(after_url + 1..after_hops);
+    if packer.wanted.has_facts() {
+        let field =
+            |index| line.field(index).map(|text| if text == b"-" { &text[..0] } else { text });
+        let mut facts = Facts { hop_path: field(4), referrer: field(5), ..Facts::default() };
+        if packer.wanted.other_facts {
+            facts =
+                Facts { content_type: field(6), seed: field(10), annotations: field(11), ..facts };
+        }
+        packer.add_facts(row, url, facts);
+    }
+    if packer.wanted.own_verdict && line.marks.len() > 12 {
+        row.own_verdict = own_verdict(&line.text[line.marks[11] as usize..line.end()], packer);
+    }
     if packer.wanted.basic {
         row.status = Some(status);
         row.size = number(line.field(2)?);
@@ -51,4 +65,14 @@ fn record<'t>(line: Marked<'t, '_>, row: &mut Row, packer: &Packer) -> Option<&'
         row.duration = duration.and_then(number).and_then(|millis| millis.try_into().ok());
     }
     Some(url)
+}
+
+/// The verdict in some JSON with the UK Web Archive's `"scopeDecision":"ACCEPT by rule #14 ItsClass"`.
+pub(super) fn own_verdict(json: &[u8], packer: &Packer) -> Option<Verdict> {
+    const KEY: &[u8] = b"\"scopeDecision\"";
+    static FINDER: std::sync::LazyLock<memchr::memmem::Finder> =
+        std::sync::LazyLock::new(|| memchr::memmem::Finder::new(KEY));
+    let decision = json[FINDER.find(json)? + KEY.len()..].split(|&byte| byte == b'"').nth(1)?;
+    let mut words = decision.split(|&byte| byte == b' ');
+    packer.own_verdict(words.next()?, words.next_back()?)
 }

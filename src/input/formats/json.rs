@@ -7,10 +7,11 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::value::RawValue;
 
 use super::columns::{Cells, Columns, ROLES};
-use super::{Format, Layout, Opened, sample, words};
+use super::{Format, Layout, Opened, heritrix, sample, words};
 use crate::input::error::ReadError;
 use crate::input::marks::{Marked, each_line};
-use crate::input::{DateOrder, Flaw, LogFormat, LogOptions, Packer, Time};
+use crate::input::{DateOrder, Flaw, LogFormat, LogOptions, Packer, Row, Time};
+use crate::policy::Facts;
 
 type Object<'j> = IndexMap<String, &'j RawValue>;
 
@@ -138,7 +139,7 @@ impl Keys {
         decoded: bool,
         packer: &mut Packer,
     ) -> Result<(), ReadError> {
-        let mut row = packer.row(span);
+        let mut row = packer.row(span.clone());
         if cells[0].is_empty() {
             packer.malformed(block, row, Flaw::NoUrl);
             return Ok(());
@@ -147,6 +148,8 @@ impl Keys {
         self.columns.fill(&mut row, cells, packer)?;
         if index.is_some() {
             row.fetched = Some(true);
+        } else if packer.wanted.has_facts() || packer.wanted.own_verdict {
+            add_facts(&block[span], cells[0], &mut row, packer);
         }
         if decoded {
             packer.push_decoded(block, cells[0], row)
@@ -196,6 +199,32 @@ impl Keys {
                 _ => return None,
             }
         }
+    }
+}
+
+/// The facts in the JSON form of Heritrix's `crawl.log`, where a field without a value is null or left out.
+#[derive(serde::Deserialize)]
+struct OfHeritrix {
+    hop_path: String,
+    via: Option<String>,
+    seed: Option<String>,
+    mimetype: Option<String>,
+    annotations: Option<String>,
+}
+
+fn add_facts(json: &[u8], url: &[u8], row: &mut Row, packer: &mut Packer) {
+    if packer.wanted.own_verdict {
+        row.own_verdict = heritrix::own_verdict(json, packer);
+    }
+    if packer.wanted.has_facts()
+        && let Ok(record) = serde_json::from_slice::<OfHeritrix>(json)
+    {
+        let OfHeritrix { hop_path, via, seed, mimetype, annotations } = record;
+        let fields =
+            [Some(hop_path), via, seed, mimetype, annotations].map(Option::unwrap_or_default);
+        let fields =
+            fields.each_ref().map(|text| Some(if text == "-" { b"" } else { text.as_bytes() }));
+        packer.add_facts(row, url, Facts::from_array(fields));
     }
 }
 

@@ -13,6 +13,7 @@ mod origin;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod recognise;
+mod scope_log;
 mod sitemap;
 mod spaced;
 
@@ -21,7 +22,7 @@ use std::sync::Arc;
 
 #[cfg(feature = "parquet")]
 pub(crate) use self::parquet::{RowGroup, RowGroups};
-pub(super) use self::recognise::is_known;
+pub(super) use self::recognise::{is_fetch_log, is_known, is_scope_log};
 use super::error::ReadError;
 use super::{LogFormat, LogOptions, Packer};
 
@@ -111,6 +112,10 @@ pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, ReadErro
         }
         LogFormat::Heritrix => {
             Ok(Opened::new(heritrix::CrawlLog, Layout::fetches(LogFormat::Heritrix)))
+        }
+        LogFormat::ScopeLog => {
+            let layout = Layout { has_time: true, ..Layout::urls_only(LogFormat::ScopeLog) };
+            Ok(Opened::new(scope_log::ScopeLog, layout))
         }
         LogFormat::Cdx => cdx::open(head),
         LogFormat::Cdxj => json::open(head, options, true),

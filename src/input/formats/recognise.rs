@@ -1,6 +1,6 @@
 //! Tells a log's format from its first lines, and refuses what could be read in several ways.
 
-use super::{apache, cdx, csv, heritrix, json, sample, spaced};
+use super::{apache, cdx, csv, heritrix, json, sample, scope_log, spaced};
 use crate::input::error::ReadError;
 use crate::input::{LogFormat, LogOptions, foreign};
 use crate::url::{authority, starts_like_url};
@@ -35,6 +35,14 @@ pub(in crate::input) fn is_known(head: &[u8]) -> bool {
     }
 }
 
+pub(in crate::input) fn is_scope_log(head: &[u8]) -> bool {
+    sample(head).next().is_some_and(scope_log::fits)
+}
+
+pub(in crate::input) fn is_fetch_log(head: &[u8]) -> bool {
+    sample(head).next().is_some_and(heritrix::fits)
+}
+
 fn is_plain_url(line: &[u8]) -> bool {
     starts_like_url(line)
         && memchr::memchr3(b' ', b'\t', b',', line).is_none()
@@ -50,10 +58,11 @@ fn is_plain_list(head: &[u8]) -> bool {
 
 fn by_shape(head: &[u8]) -> Option<LogFormat> {
     type Fits = fn(&[u8]) -> bool;
-    let shapes: [(LogFormat, Fits); 6] = [
+    let shapes: [(LogFormat, Fits); 7] = [
         (LogFormat::Iis, |line| {
             line.starts_with(b"#Fields:") || line.starts_with(b"#Software: Microsoft")
         }),
+        (LogFormat::ScopeLog, scope_log::fits),
         (LogFormat::Heritrix, heritrix::fits),
         (LogFormat::Cdxj, json::fits_cdxj),
         (LogFormat::Cdx, cdx::fits),

@@ -101,7 +101,10 @@ fn decide_list(path: &Path, evaluator: &mut Evaluator) -> Result<Vec<(String, [D
     let mut decided = Vec::new();
     for line in file.lines() {
         let Some(url) = seed(line.text) else { continue };
-        let Some(hits) = evaluator.hits_of(url.as_bytes(), Facts::default()) else {
+        // The crawl starts from a seed of the new rules, so its hop path is known.
+        let is_seed = compiled.recipes[1].seeds.iter().any(|seeds| seeds.has(&url));
+        let facts = if is_seed { Facts::default().with_hop_path("") } else { Facts::default() };
+        let Some(hits) = evaluator.hits_of(url.as_bytes(), facts) else {
             return Err(file.error_at(
                 line.extent.start,
                 "this is not a URL: the file must have one on each line",

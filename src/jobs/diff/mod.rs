@@ -226,8 +226,7 @@ impl Diff {
             fingerprints: books.map(|book| book.fingerprint.clone()),
             notes: books
                 .iter()
-                .flat_map(|book| &book.notes)
-                .cloned()
+                .flat_map(|book| book.notes_on(accounts))
                 .collect::<indexmap::IndexSet<_>>()
                 .into_iter()
                 .collect(),

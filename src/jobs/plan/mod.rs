@@ -223,7 +223,7 @@ impl Plan {
             schema: SCHEMA,
             file: book.file.clone(),
             dialect: book.dialect,
-            notes: book.notes.clone(),
+            notes: book.notes_on(accounts),
             input: Input::with_bytes(
                 accounts,
                 census.logged.as_ref().map_or(all.known_bytes(), Traffic::known_bytes),

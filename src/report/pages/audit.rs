@@ -3,13 +3,18 @@
 use std::cmp::Reverse;
 
 use super::{MOST_BARS, faults, hosts, totals};
-use crate::jobs::{Audit, AuditedRule, Forbidden, TrafficKind};
-use crate::policy::{Auth, Cause, Verdict};
+use crate::jobs::{
+    Audit, AuditedRule, Disagreement, Disagreements, Forbidden, TrafficKind, UnknownCause,
+};
+use crate::policy::{Auth, Cause, RuleId, Verdict};
 use crate::proof::Proof;
-use crate::report::diagnostics::{headline, proof_counts, undecided_warning};
+use crate::report::diagnostics::{condition_of_live, headline, proof_counts, undecided_warning};
 use crate::report::page::{Bar, Cell, Page, Row, Section};
 use crate::report::units::{count, counted, share};
 use crate::scan::Requests;
+
+/// The summary names so many reasons for unknown verdicts. The notes have them all.
+const MOST_CAUSES: usize = 3;
 
 pub(super) fn page(audit: &Audit) -> Page {
     let urls = audit.input.accounts.urls;
@@ -39,7 +44,8 @@ pub(super) fn page(audit: &Audit) -> Page {
         undecided_warning(audit.rules.iter().map(|rule| &rule.finding)),
         (urls == 0)
             .then(|| "No URL was classified, so this says nothing of what was fetched.".to_owned()),
-        unknown_warning(audit),
+        condition_of_live(audit.rules.iter().map(|rule| &rule.finding)),
+        audit.disagreements.as_ref().map(agreement),
         requests(audit.input.accounts.requests),
     ];
 
@@ -97,7 +103,14 @@ pub(super) fn page(audit: &Audit) -> Page {
         false => "Traffic speaks of these logs alone: unseen does not mean useless.",
     };
 
+    let disagreements = audit.disagreements.iter().flat_map(|all| &all.rules);
     let sections = [
+        Section::table(
+            "Where the crawler disagrees",
+            &["rule", "records", "our verdict", "its verdict", "decided by"],
+            disagreements.map(|group| disagreement(audit, group)),
+        )
+        .urgent(),
         Section::table(
             format!("Forbidden by the rules: {fetches}"),
             &["rule", "fetches", "bytes", "last", "excluded by"],
@@ -133,19 +146,74 @@ pub(super) fn page(audit: &Audit) -> Page {
     let [first, last] = faults(&audit.notes, &audit.input);
     Page {
         title: format!("Audit of {} ({})", audit.file, audit.dialect),
-        summary: summary.into_iter().flatten().collect(),
+        summary: unknown_warning(audit).into_iter().chain(summary.into_iter().flatten()).collect(),
         sections: first.into_iter().chain(sections).chain(last).collect(),
     }
 }
 
-fn unknown_warning(audit: &Audit) -> Option<String> {
+/// The sentences that open a report with unknown verdicts: their share, their causes, and what settles each.
+fn unknown_warning(audit: &Audit) -> Vec<String> {
     let unknown = audit.verdicts.get(Verdict::Unknown);
-    (unknown > 0 && audit.input.accounts.shows_fetches).then(|| {
-        format!(
-            "Cannot tell whether the {} with an unknown verdict were allowed.",
-            counted(unknown, "URL")
-        )
-    })
+    if unknown == 0 {
+        return Vec::new();
+    }
+    let accounts = &audit.input.accounts;
+    let meaning = if accounts.shows_fetches { "were allowed" } else { "would be crawled" };
+    let opening = format!(
+        "{} of the verdicts are unknown: cannot tell whether {} {meaning}.",
+        share(unknown, accounts.urls),
+        counted(unknown, "URL")
+    );
+    let causes = audit.unknown_causes.iter().take(MOST_CAUSES).map(
+        |UnknownCause { cause, advice, urls, .. }| {
+            let extent = if *urls > 0 {
+                format!("For {} of them,", count(*urls))
+            } else {
+                "Besides,".to_owned()
+            };
+            format!(
+                "{extent} {cause}{}.",
+                advice.as_ref().map(|advice| format!("; {advice}")).unwrap_or_default()
+            )
+        },
+    );
+    [opening].into_iter().chain(causes).collect()
+}
+
+fn agreement(Disagreements { checked, differ, .. }: &Disagreements) -> String {
+    match (checked, differ) {
+        (0, _) => "None of the crawler's own verdicts could be compared with these.".to_owned(),
+        (_, 0) => format!(
+            "The crawler's own verdicts agree with these on {}, and differ on none.",
+            counted(*checked, "record")
+        ),
+        _ => format!(
+            "The crawler's own verdicts differ from these on {} of {}: it ran under other rules or seeds, or these are misread.",
+            count(*differ),
+            counted(*checked, "record")
+        ),
+    }
+}
+
+/// The deciding rule's text, or else the cause in words.
+fn decided_by(audit: &Audit, rule: Option<RuleId>, cause: Cause) -> Cell {
+    match rule.map(|id| &audit.rules[id as usize - 1].rule) {
+        Some(rule) if cause == Cause::Rule => Cell::code(&rule.pattern),
+        _ => Cell::words(cause.words()),
+    }
+}
+
+fn disagreement(audit: &Audit, group: &Disagreement) -> Row {
+    let Disagreement { rule, verdict, cause, urls, samples, .. } = group;
+    let own = if verdict.is_fetched() { "REJECT" } else { "ACCEPT" };
+    let cells = [
+        Cell::id(*rule),
+        Cell::count(*urls),
+        Cell::words(verdict),
+        Cell::words(own),
+        decided_by(audit, *rule, *cause),
+    ];
+    Row::new(cells).with("sample", samples)
 }
 
 /// Says whose requests the forbidden fetches were looked for among.
@@ -167,10 +235,7 @@ fn requests(Requests { crawler, others, unattributed, .. }: Requests) -> Option<
 }
 
 fn forbidden(audit: &Audit, group: &Forbidden) -> Row {
-    let cause = match group.rule.map(|id| &audit.rules[id as usize - 1].rule) {
-        Some(rule) if group.cause == Cause::Rule => Cell::code(&rule.pattern),
-        _ => Cell::words(group.cause.words()),
-    };
+    let cause = decided_by(audit, group.rule, group.cause);
     let last = Cell::words(group.last.map(|time| time.to_string()).unwrap_or_default());
     let samples = group.samples.iter().map(|sample| {
         let fields = [

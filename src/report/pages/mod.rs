@@ -11,6 +11,7 @@ use crate::jobs::{HostCount, Input, Outcome};
 
 /// The most bars in a chart.
 const MOST_BARS: usize = 12;
+const MOST_SEEDS: usize = 20;
 
 pub(super) fn page(outcome: &Outcome) -> Page {
     let mut page = match outcome {
@@ -28,6 +29,10 @@ pub(super) fn page(outcome: &Outcome) -> Page {
             ),
         );
     }
+    let added = &outcome.input().accounts.added_seeds;
+    let seeds = added.iter().take(MOST_SEEDS).map(|seed| Row::new([Cell::code(seed)]));
+    let heading = format!("Seeds that redirects added to the scope: {}", count(added.len() as u64));
+    page.sections.push(Section::table(heading, &["seed"], seeds));
     page.sections.retain(|section| !section.is_empty());
     page.sections.sort_by_key(|section| !section.needs_action);
     page
@@ -96,6 +101,10 @@ impl std::fmt::Display for Omission {
                 NoLog::SideLog => "it logs errors, statistics or decisions, not fetches",
                 NoLog::OwnOutput => "it is earlier output of crawlsieve",
                 NoLog::SitemapIndex => "it is a sitemap index, which lists no pages",
+                NoLog::RestOfJob => {
+                    "of a Heritrix job, only crawl.log or else the scope log is read"
+                }
+                NoLog::FetchLog => "it logs fetches, which are never added to the scope log",
                 NoLog::NoUrls => "it is no list or log of URLs",
             }),
         }

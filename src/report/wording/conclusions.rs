@@ -59,6 +59,7 @@ impl Display for Doubt {
                 "it depends on a backreference, on lookaround, or on systems that spell URLs \
                  differently"
             }
+            Doubt::Record => "it depends on the referrer, the seeds, a sheet or a field of the log",
             Doubt::Unknowable => "it depends on a rule that cannot be evaluated",
         })
     }
@@ -85,7 +86,9 @@ impl Display for Advice {
 
 impl Display for Proviso {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Proviso::ColumnsAreFalse(columns) = self;
+        let Proviso::ColumnsAreFalse(columns) = self else {
+            return f.write_str("if the rules that cannot be evaluated have no opinion");
+        };
         write!(
             f,
             "if {} would be False for every rule, which the export does not show",

@@ -3,5 +3,6 @@
 mod assumptions;
 mod conclusions;
 mod decisions;
+mod gaps;
 mod gates;
 mod hints;

@@ -40,8 +40,6 @@ pub(crate) struct DecisionCounter {
     tally: Tally,
     slots: PerCase<Slot>,
     credits: Vec<(CaseId, Credit)>,
-    /// For each group, whether its verdict is `exclude`.
-    excludes: Vec<bool>,
 }
 
 impl DecisionCounter {
@@ -52,7 +50,6 @@ impl DecisionCounter {
             tally: Tally::default(),
             slots: PerCase::new(),
             credits: Vec::new(),
-            excludes: Vec::new(),
         }
     }
 
@@ -119,20 +116,16 @@ impl DecisionCounter {
                 self.credits.push((case, Credit::UnknownAlike(pair)));
             }
         }
-        let excludes = decisions[0].verdict == Verdict::Exclude;
         let entry = self.tally.groups.entry(decisions);
         let index = entry.index();
         entry.or_default();
-        if index == self.excludes.len() {
-            self.excludes.push(excludes);
-        }
         GroupId(index as u32)
     }
 }
 
 impl Aggregate for DecisionCounter {
     fn fields(&self) -> Fields {
-        Fields::BASIC
+        Fields { own_verdict: true, ..Fields::BASIC }
     }
 
     fn add(&mut self, batch: &Batch) {
@@ -153,9 +146,18 @@ impl Aggregate for DecisionCounter {
                 continue;
             }
             let index = self.slots.values[case.index()].group.0 as usize;
-            let group = &mut self.tally.groups[index];
+            let (decisions, group) =
+                self.tally.groups.get_index_mut(index).expect("each case has been looked at");
+            let verdict = decisions[0].verdict;
             group.all.add_fields(row);
-            if self.excludes[index]
+            if let Some(own) = row.own_verdict {
+                group.judged += 1;
+                if own.is_fetched() != verdict.is_fetched() {
+                    group.disputed.urls += 1;
+                    group.disputed.offer(batch.url(line), Some(row), self.samples);
+                }
+            }
+            if verdict == Verdict::Exclude
                 && row.fetched == Some(true)
                 && row.requester == Requester::Crawler
             {
@@ -170,11 +172,5 @@ impl Aggregate for DecisionCounter {
         // Merging sorts the groups, so no slot may refer to them any longer.
         self.empty_slots();
         self.tally.merge(other.into_tally(), self.samples);
-        self.excludes = self
-            .tally
-            .groups
-            .keys()
-            .map(|decisions| decisions[0].verdict == Verdict::Exclude)
-            .collect();
     }
 }

@@ -41,6 +41,12 @@ pub(crate) struct Group {
     /// The fetches among them, if the verdict is `exclude`.
     pub forbidden: Traffic,
     pub hosts: HostCounts,
+    /// How many of them have a verdict of the crawler's own.
+    #[serde(default)]
+    pub judged: u64,
+    /// Those where it is another than ours.
+    #[serde(default)]
+    pub disputed: Traffic,
 }
 
 pub(crate) type HostCounts = BTreeMap<String, u64>;
@@ -141,6 +147,8 @@ impl Group {
     pub fn merge(&mut self, other: &Group, most_samples: usize) {
         self.all.merge(&other.all, most_samples);
         self.forbidden.merge(&other.forbidden, most_samples);
+        self.judged += other.judged;
+        self.disputed.merge(&other.disputed, most_samples);
         if self.hosts.is_empty() {
             return self.hosts.clone_from(&other.hosts);
         }

@@ -108,7 +108,9 @@ impl Trial {
                     assert!(fates.iter().all(|fate| fate.1.as_ref() != source), "{}", context());
                 }
             } else if let (Some(example), [_]) = (&finding.example, case.files) {
-                let mut world = case.worlds[0].clone();
+                let usual = &case.worlds[0];
+                let mut world =
+                    if finding.condition.is_some() { usual.silent() } else { usual.clone() };
                 world.options.hop_path = finding.example_hop_path.clone();
                 let outcome = &self.fates_of(std::slice::from_ref(example), case.files, &world)[0];
                 // A rule that cannot be evaluated may take the credit, with the same verdict.

@@ -125,7 +125,8 @@ fn decide_rule(rng: &mut Rng) -> String {
             &[decision, ("regex", pick(rng, &["L+", ".*E", "LL.*", ""]))],
         ),
         4 | 5 => custom_bean(rng.usize(..2), pick(rng, &["ACCEPT", "REJECT", ""])),
-        6 => stock("NotMatchesRegex", &[decision, ("regex", &format!(".*{}.*", url_regex(rng)))]),
+        6 => stock("NotMatchesRegex", &[decision, ("regex", &format!(".*{}.*", url_regex(rng)))])
+            .replace("</bean>", "<constructor-arg value=''/></bean>"),
         _ => stock("MatchesRegex", &[decision, ("regex", &format!(".*{}.*", url_regex(rng)))]),
     }
 }
@@ -229,6 +230,11 @@ impl World {
             ..RuleOptions::default()
         };
         World { options, customs: [(); 2].map(|()| (rng.bool(), rng.bool())) }
+    }
+
+    /// The same world where no rule that cannot be evaluated has an opinion.
+    pub fn silent(&self) -> World {
+        World { customs: [(false, false); 2], ..self.clone() }
     }
 
     /// The text with a stock rule, or nothing, in place of each that cannot be evaluated.

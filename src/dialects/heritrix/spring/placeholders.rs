@@ -1,10 +1,13 @@
-//! Fills `${name:default}` as Spring does, and `#{environment ?: default}` with its default.
+//! Fills `${name:default}` and `#{systemEnvironment['NAME'] ?: default}` as Spring does, and `%{NAME}` as
+//! NetarchiveSuite does. A value from `--set` goes before any other.
 
 use std::ops::Range;
 
 use super::beans::{Beans, MAX_DEPTH, Place};
-use super::failure::{Evaluated, Failure, Unevaluable};
+use crate::dialects::gap::Gap;
+use crate::dialects::heritrix::failure::{Evaluated, Failure};
 use crate::dialects::load::Builder;
+use crate::text::xml;
 
 /// The most placeholders that filling one value may take.
 const MAX_PLACEHOLDERS: usize = 10_000;
@@ -12,13 +15,35 @@ const MAX_PLACEHOLDERS: usize = 10_000;
 const MAX_ADDED_BYTES: usize = 16 << 20;
 
 /// The text, which stands at `place`, with its placeholders filled.
-pub(super) fn filled(
+pub(in crate::dialects::heritrix) fn filled(
     text: &str,
     place: &Place,
     beans: &Beans,
     builder: &mut Builder,
 ) -> Evaluated<String> {
     Filler { place, beans, builder, count: 0 }.fill(text, 0)
+}
+
+/// The items of a list that a placeholder stands for: `<value>` elements, or else one on each line.
+pub(in crate::dialects::heritrix) fn filled_items(
+    text: &str,
+    place: &Place,
+    beans: &Beans,
+    builder: &mut Builder,
+) -> Evaluated<Vec<String>> {
+    let items = filled(text, place, beans, builder)?;
+    if !items.trim_start().starts_with("<value") {
+        return Ok(items
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(str::to_owned)
+            .collect());
+    }
+    let list = format!("<list>{items}</list>");
+    let document = xml::parse(&list).map_err(|error| {
+        place.file.error_at(place.span.start, format!("in the value of {text}, {error}"))
+    })?;
+    Ok(xml::elements(document.root_element()).map(xml::text).collect())
 }
 
 struct Filler<'a, 'o> {
@@ -59,29 +84,38 @@ impl Filler<'_, '_> {
 
     fn value(&mut self, placeholder: &str, depth: usize) -> Evaluated<String> {
         let inner = &placeholder[2..placeholder.len() - 1];
-        let value = match placeholder.as_bytes()[0] {
-            b'#' => inner.split_once("?:").map(|(_, default)| {
-                self.builder.note(
-                    "settings that come from environment variables are taken at their defaults",
-                );
-                default.trim().trim_matches('\'').to_owned()
-            }),
+        let options = self.builder.options;
+        let given = |name: &str| options.set.get(name).map(String::as_str);
+        let missing = |name: &str| Failure::from(Gap::Placeholder(name.to_owned()));
+        match placeholder.as_bytes()[0] {
             b'$' => {
                 // Spring fills the name first, and tries it whole before it splits off a default.
                 let inner = self.fill(inner, depth)?;
-                let defined = |name: &str| self.beans.placeholders.get(name).map(String::as_str);
+                let defined = |name: &str| {
+                    given(name).or(self.beans.placeholders.get(name).map(String::as_str))
+                };
                 let with_default = || {
                     inner.split_once(':').map(|(name, default)| defined(name).unwrap_or(default))
                 };
-                defined(&inner).or_else(with_default).map(str::to_owned)
+                let value = defined(&inner)
+                    .or_else(with_default)
+                    .ok_or_else(|| missing(&inner))?
+                    .to_owned();
+                self.fill(&value, depth)
             }
-            _ => None,
-        };
-        match value {
-            Some(value) => self.fill(&value, depth),
-            None => {
-                Err(Unevaluable(format!("the placeholder {placeholder} is not filled in")).into())
+            b'#' => {
+                let (variable, default) = inner
+                    .split_once("?:")
+                    .map_or((inner, None), |(variable, default)| (variable, Some(default)));
+                let name = variable.split(['\'', '"']).nth(1).unwrap_or(variable.trim());
+                if let Some(value) = given(name) {
+                    return Ok(value.to_owned());
+                }
+                let default = default.ok_or_else(|| missing(name))?;
+                self.builder.note("settings that come from environment variables are taken at their defaults, unless --set gives them");
+                self.fill(default.trim().trim_matches('\''), depth)
             }
+            _ => given(inner).map(str::to_owned).ok_or_else(|| missing(inner)),
         }
     }
 

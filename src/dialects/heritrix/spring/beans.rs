@@ -1,0 +1,153 @@
+//! The beans of a job, and the ways to look into them.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use crate::dialects::book::Source;
+use crate::dialects::load::RuleFile;
+
+/// How deep imports, parents and references may lead.
+pub(in crate::dialects::heritrix) const MAX_DEPTH: usize = 16;
+
+/// Where something is written.
+#[derive(Clone)]
+pub(in crate::dialects::heritrix) struct Place {
+    pub file: Rc<RuleFile>,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone)]
+pub(in crate::dialects::heritrix) enum Value {
+    /// Text, the place of its element, and where the text itself starts.
+    Text(String, Place, usize),
+    /// A placeholder that a template has among the items of a list, where it stands for any number of them.
+    Items(String, Place),
+    Ref(String, Place),
+    Bean(Bean),
+    List(Vec<Value>),
+    Map(Vec<(String, Value)>),
+    Null,
+}
+
+#[derive(Clone)]
+pub(in crate::dialects::heritrix) struct Bean {
+    pub class: String,
+    pub place: Place,
+    /// With those that its constructor sets.
+    pub properties: BTreeMap<String, Value>,
+    /// The constructor's arguments, each under its name or else its place.
+    pub arguments: BTreeMap<String, Value>,
+    /// It serves only as a parent.
+    pub is_abstract: bool,
+    pub parent: Option<String>,
+    /// The properties whose items are added to the parent's.
+    pub merged: BTreeSet<String>,
+}
+
+#[derive(Clone, Default)]
+pub(in crate::dialects::heritrix) struct Beans {
+    /// Those at the top. Spring gives no way to refer to an inner bean, even if it has an id.
+    pub named: indexmap::IndexMap<String, Value>,
+    /// The job's own folder, from which Heritrix reads every relative path.
+    pub folder: PathBuf,
+    /// Some import is missing, so a bean that is not found may be in it.
+    pub is_incomplete: bool,
+    /// The values of `${name}`.
+    pub(super) placeholders: BTreeMap<String, String>,
+    /// How much text placeholders have added so far.
+    pub(super) added_bytes: Cell<usize>,
+}
+
+impl Place {
+    pub fn source(&self) -> Source {
+        self.file.source(self.span.start)
+    }
+}
+
+impl Bean {
+    pub fn short_class(&self) -> &str {
+        self.class.rsplit('.').next().unwrap_or_default()
+    }
+
+    /// What a bean holds that only makes a list or a set.
+    fn collection(&self) -> Option<&Value> {
+        let source =
+            ["sourceList", "sourceSet"].into_iter().find_map(|name| self.properties.get(name));
+        source.or_else(|| {
+            self.arguments.values().next().filter(|_| self.class.starts_with("java.util."))
+        })
+    }
+}
+
+impl Value {
+    /// The values directly inside this one.
+    pub fn children(&self) -> Vec<&Value> {
+        match self {
+            Value::Bean(bean) => bean.properties.values().chain(bean.arguments.values()).collect(),
+            Value::List(items) => items.iter().collect(),
+            Value::Map(entries) => entries.iter().map(|(_, value)| value).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The steps of a path such as `scope.rules[2].maxHops`.
+pub(super) fn steps(path: &str) -> impl Iterator<Item = &str> {
+    path.split(['.', '[', ']']).filter(|step| !step.is_empty())
+}
+
+impl Beans {
+    /// Follows references as far as they lead, and takes a bean that makes a list for that list.
+    pub fn resolved<'v>(&'v self, value: &'v Value) -> &'v Value {
+        let next = |value: &&'v Value| match value {
+            Value::Ref(name, _) => self.named.get(name),
+            Value::Bean(bean) => bean.collection(),
+            _ => None,
+        };
+        std::iter::successors(Some(value), next).take(MAX_DEPTH).last().unwrap_or(value)
+    }
+
+    pub fn bean<'v>(&'v self, value: &'v Value) -> Option<&'v Bean> {
+        if let Value::Bean(bean) = self.resolved(value) { Some(bean) } else { None }
+    }
+
+    pub fn property<'v>(&'v self, bean: &'v Bean, name: &str) -> Option<&'v Value> {
+        let value = self.resolved(bean.properties.get(name)?);
+        (!matches!(value, Value::Null)).then_some(value)
+    }
+
+    /// The items of a list; any other value is a list of one.
+    pub fn items<'v>(&'v self, value: Option<&'v Value>) -> &'v [Value] {
+        match value {
+            Some(Value::List(items)) => items,
+            other => other.map_or(&[], std::slice::from_ref),
+        }
+    }
+
+    /// The beans at the top whose class has this ending, each with its name.
+    pub fn of_class(&self, ending: &str) -> impl Iterator<Item = (&str, &Bean)> {
+        self.named.iter().filter_map(move |(name, value)| match value {
+            Value::Bean(bean) if bean.class.ends_with(ending) && !bean.is_abstract => {
+                Some((&**name, bean))
+            }
+            _ => None,
+        })
+    }
+
+    /// The bean at a path such as `scope.rules[2]`.
+    pub fn at(&self, path: &str) -> Option<&Bean> {
+        let mut steps = steps(path);
+        let mut value = self.named.get(steps.next()?)?;
+        for step in steps {
+            value = match self.resolved(value) {
+                Value::Bean(bean) => bean.properties.get(step)?,
+                Value::List(items) => items.get(step.parse::<usize>().ok()?)?,
+                _ => return None,
+            };
+        }
+        self.bean(value)
+    }
+}

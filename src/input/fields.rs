@@ -1,0 +1,100 @@
+//! Which fields of a record are read, and where its facts are kept.
+
+use std::ops::Range;
+
+use crate::policy::Facts;
+
+/// The fields that a job reads besides the URL. The others are not parsed, which saves time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fields {
+    pub(crate) basic: bool,
+    pub(crate) duration: bool,
+    pub(crate) hop_path: bool,
+    pub(crate) other_facts: bool,
+    /// The crawler's own verdict.
+    pub(crate) own_verdict: bool,
+    /// The records that a seed redirects to, whether a filter keeps them or not.
+    pub(crate) seed_redirects: bool,
+}
+
+impl Fields {
+    /// The URL alone.
+    pub const NONE: Fields = Fields {
+        basic: false,
+        duration: false,
+        hop_path: false,
+        other_facts: false,
+        own_verdict: false,
+        seed_redirects: false,
+    };
+    /// The size, the status and the time.
+    pub const BASIC: Fields = Fields { basic: true, ..Fields::NONE };
+    /// Those, and how long the fetch took.
+    pub const ALL: Fields = Fields { duration: true, ..Fields::BASIC };
+    /// The hop path, the referrer and the other [`Facts`].
+    pub const FACTS: Fields = Fields { hop_path: true, other_facts: true, ..Fields::NONE };
+
+    /// The fields that either reads.
+    pub fn union(self, other: Fields) -> Fields {
+        Fields {
+            basic: self.basic || other.basic,
+            duration: self.duration || other.duration,
+            hop_path: self.hop_path || other.hop_path,
+            other_facts: self.other_facts || other.other_facts,
+            own_verdict: self.own_verdict || other.own_verdict,
+            seed_redirects: self.seed_redirects || other.seed_redirects,
+        }
+    }
+
+    /// Whether a format should pass on the facts that it has.
+    pub(super) fn has_facts(self) -> bool {
+        self.hop_path || self.other_facts || self.seed_redirects
+    }
+}
+
+/// The facts of a batch's records. They are kept apart, so that a row is small in logs that have none.
+#[derive(Default)]
+pub(crate) struct FactRows {
+    text: Vec<u8>,
+    /// `width` for each record.
+    places: Vec<Option<Range<u32>>>,
+    width: usize,
+}
+
+impl FactRows {
+    pub(super) fn new(wanted: Fields) -> FactRows {
+        let width = if wanted.other_facts {
+            Facts::default().to_array().len()
+        } else {
+            wanted.hop_path.into()
+        };
+        FactRows { width, ..FactRows::default() }
+    }
+
+    /// Keeps the wanted facts of a record, and returns where.
+    #[inline]
+    pub(super) fn push(&mut self, facts: Facts) -> u32 {
+        let first = self.places.len() as u32;
+        for field in &facts.to_array()[..self.width] {
+            self.places.push(field.map(|field| {
+                self.text.extend_from_slice(field);
+                (self.text.len() - field.len()) as u32..self.text.len() as u32
+            }));
+        }
+        first
+    }
+
+    #[inline]
+    pub fn get(&self, first: Option<u32>) -> Facts<'_> {
+        let places = first.map_or(&[][..], |first| &self.places[first as usize..][..self.width]);
+        Facts::from_array(std::array::from_fn(|field| {
+            let place = places.get(field)?.as_ref()?;
+            Some(&self.text[place.start as usize..place.end as usize])
+        }))
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.text.clear();
+        self.places.clear();
+    }
+}

@@ -1,0 +1,76 @@
+//! Heritrix's scope log: time, the rule's place, its class, `ACCEPT` or `REJECT`, URL, and perhaps a JSON object.
+//!
+//! It has a line for each time that the scope was asked, so URLs repeat and none is a fetch.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+
+use super::columns::number;
+use super::{Format, words};
+use crate::input::error::ReadError;
+use crate::input::marks::{Marked, each_line};
+use crate::input::{Flaw, Packer, Row, Time};
+use crate::policy::Facts;
+
+pub(super) struct ScopeLog;
+
+/// What `logExtraInfo` adds. A key is left out if it has no value.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ExtraInfo<'j> {
+    #[serde(borrow)]
+    hop_path: Cow<'j, str>,
+    #[serde(borrow, default)]
+    via: Cow<'j, str>,
+    #[serde(borrow, default)]
+    seed: Cow<'j, str>,
+}
+
+pub(super) fn fits(line: &[u8]) -> bool {
+    matches!(words(line)[..], [time, place, _, b"ACCEPT" | b"REJECT", _, ..]
+        if number(place).is_some() && Time::parse(time, None).is_some())
+}
+
+impl Format for ScopeLog {
+    fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
+        each_line(block, [b' '; 2], |line| {
+            let mut row = packer.row(line.start..line.end());
+            match record(line, &mut row, packer) {
+                Some(url) => {
+                    if packer.wanted.basic && row.time.is_none() {
+                        packer.unreadable_time(line.field(0).unwrap_or_default())?;
+                    }
+                    packer.push(block, url, row);
+                }
+                None if line.line().trim_ascii().is_empty() => {}
+                None => packer.malformed(block, row, Flaw::Layout),
+            }
+            packer.lines += 1;
+            Ok(())
+        })
+    }
+}
+
+fn record<'t>(line: Marked<'t, '_>, row: &mut Row, packer: &mut Packer) -> Option<&'t [u8]> {
+    let word = line.field(3).filter(|word| matches!(*word, b"ACCEPT" | b"REJECT"))?;
+    let url = line.field(4)?;
+    let json = line.text.get(line.marks[4] as usize..line.end()).unwrap_or_default().trim_ascii();
+    let extra = match json {
+        [] => None,
+        [b'{', .., b'}'] if !packer.wanted.has_facts() => None,
+        [b'{', .., b'}'] => serde_json::from_slice::<ExtraInfo>(json).ok(),
+        _ => return None,
+    };
+    row.own_verdict = packer.own_verdict(word, line.field(2)?);
+    if packer.wanted.basic {
+        row.time = Time::parse(line.field(0)?, None);
+    }
+    // These are what a URL has before it is fetched.
+    let mut facts = Facts::default().with_content_type("unknown").with_annotations("");
+    if let Some(ExtraInfo { hop_path, via, seed }) = &extra {
+        facts = facts.with_hop_path(&**hop_path).with_referrer(&**via).with_seed(&**seed);
+    }
+    packer.add_facts(row, url, facts);
+    Some(url)
+}

@@ -1,0 +1,93 @@
+//! Why a rule cannot be evaluated, and what settles it, in words.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::dialects::{Field, Gap, RuleBook};
+use crate::input::LogFormat;
+use crate::scan::Accounts;
+use crate::url::masked;
+
+impl Gap {
+    pub(crate) fn cause(&self) -> String {
+        masked(&match self {
+            Gap::Placeholder(name) => format!("the placeholder {name} is not filled in"),
+            Gap::Setting(path) => format!("the value of {path} cannot be used"),
+            Gap::Seeds(Some(path)) => format!("the seeds are missing, which should be in {path}"),
+            Gap::Seeds(None) => "the seeds are not in the job's files".to_owned(),
+            Gap::File { path, .. } => format!("the file {path} is missing"),
+            Gap::CustomClass(class) => format!("the class {class} is not known"),
+            Gap::OpaqueClass(class) => format!("the class {class} needs what no log holds"),
+            Gap::Field(field) => format!("the rules read {field}, and it is not given"),
+            Gap::Other(cause) => cause.clone(),
+        })
+    }
+
+    /// The option that settles it.
+    pub(crate) fn option(&self) -> Option<String> {
+        Some(match self {
+            Gap::Placeholder(key) | Gap::Setting(key) => format!("--set {key}=VALUE"),
+            Gap::Seeds(_) => "--seeds FILE".to_owned(),
+            Gap::File { setting, .. } => format!("--set {setting}=FILE"),
+            Gap::CustomClass(class) | Gap::OpaqueClass(class) => {
+                format!("--treat {}=silent", class.rsplit('.').next()?)
+            }
+            Gap::Field(Field::HopPath) => "--hop-path LL".to_owned(),
+            Gap::Field(_) | Gap::Other(_) => return None,
+        })
+    }
+
+    /// What to do about it.
+    pub(crate) fn advice(&self) -> Option<String> {
+        let option = self.option().unwrap_or_default();
+        Some(match self {
+            Gap::Placeholder(_) | Gap::Setting(_) => format!("give it with {option}"),
+            Gap::Seeds(_) => format!("give them with {option}"),
+            Gap::File { .. } => format!("put it there, or name it with {option}"),
+            Gap::CustomClass(_) | Gap::OpaqueClass(_) => {
+                format!(
+                    "leave it out with {option}, or name a stock class that is like it in place of silent"
+                )
+            }
+            Gap::Field(Field::HopPath) => {
+                format!("use Heritrix's own log, or assume one as in {option}")
+            }
+            Gap::Field(_) => "use Heritrix's own log".to_owned(),
+            Gap::Other(_) => return None,
+        })
+    }
+}
+
+impl Display for Gap {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.cause())?;
+        self.advice().map_or(Ok(()), |advice| write!(f, "; {advice}"))
+    }
+}
+
+impl Display for Field {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Field::HopPath => "the hop path",
+            Field::Referrer => "the referrer",
+            Field::Seed => "the seed",
+            Field::ContentType => "the content type",
+            Field::Annotations => "the annotations",
+        })
+    }
+}
+
+impl RuleBook {
+    /// The [notes](RuleBook::notes), and one for each field that the rules read and that these logs lack.
+    pub fn notes_on(&self, accounts: &Accounts) -> Vec<String> {
+        let lacks_fields = accounts.formats.iter().any(|format| *format != LogFormat::Heritrix);
+        let gaps = self.gaps.iter().map(|(gap, _)| gap);
+        let fields = gaps.filter_map(|gap| match gap {
+            Gap::Field(field) if lacks_fields => Some(format!(
+                "some rules read {field}, and are unknown for a record without it: {}",
+                gap.advice()?
+            )),
+            _ => None,
+        });
+        self.notes.iter().cloned().chain(fields).collect()
+    }
+}

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::clause::{Clause, Condition};
-use super::{Decision, RuleId, Verdict};
+use super::{Cause, Decision, RuleId, Verdict};
 use crate::pattern::{Answer, Hit, PatternId};
 use crate::url::SharedNormalizer;
 
@@ -114,13 +114,19 @@ impl Policy {
 
     /// The first clause that surely holds decides, unless an earlier one with another verdict may hold.
     fn decide_in(&self, stage: &Stage, holding: &[(usize, bool)]) -> Decision {
-        let own = || holding.iter().filter(|(at, _)| stage.clauses.contains(at));
-        let sure = own()
-            .find(|(_, is_sure)| *is_sure)
+        let own = || holding.iter().enumerate().filter(|(_, (at, _))| stage.clauses.contains(at));
+        let (place, sure) = own()
+            .find(|(_, (_, is_sure))| *is_sure)
             .expect("a stage ends in a clause that always holds");
         let decision = self.clauses[sure.0].decision;
-        let mut doubtful =
-            own().take_while(|(_, is_sure)| !is_sure).map(|&(at, _)| self.clauses[at].decision);
+        if decision.cause == Cause::Seed {
+            // A seed is fetched in any case. A rule that lets it in as well gets the credit.
+            let by_rules = self.decide_in(stage, &holding[place + 1..]);
+            return if by_rules.verdict == decision.verdict { by_rules } else { decision };
+        }
+        let mut doubtful = own()
+            .take_while(|(_, (_, is_sure))| !is_sure)
+            .map(|(_, &(at, _))| self.clauses[at].decision);
         match doubtful.find(|rival| rival.verdict != decision.verdict) {
             Some(rival) => Decision { verdict: Verdict::Unknown, settings: 0, ..rival },
             None => decision,

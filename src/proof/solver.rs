@@ -86,6 +86,9 @@ impl Solution {
     }
 }
 
+/// Sorted conditions, the stand-ins for those that are not regular, a universe, and its normalisers.
+type Search = (Vec<Condition>, Bound, Option<usize>, Vec<Option<SharedNormalizer>>);
+
 pub(super) struct Solver<'p> {
     pub compiled: &'p CompiledRules,
     evaluator: Evaluator<'p>,
@@ -108,7 +111,7 @@ pub(super) struct Solver<'p> {
     /// The URLs that go with the answers to a question, where its rule system knows them.
     url_tests: HashMap<PatternId, Option<Rc<UrlTest>>>,
     /// The searches that have found nothing. Many cases of one question come to the same search.
-    refuted: HashSet<(Vec<Condition>, Bound, Option<usize>, Vec<Option<SharedNormalizer>>)>,
+    refuted: HashSet<Search>,
 }
 
 impl<'p> Solver<'p> {

@@ -42,6 +42,9 @@ pub struct Accounts {
     /// The logs that could not be read. If there are any, every count is incomplete.
     #[serde(default)]
     pub unread: Vec<Unread>,
+    /// Whether the rules read facts such as the hop path, and some record has none.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_facts: bool,
     /// The targets of seeds' redirects that have widened the scope, with any secret masked.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub added_seeds: BTreeSet<String>,
@@ -149,6 +152,7 @@ impl Accounts {
             self.unread.extend(other.unread);
             self.unread.sort();
         }
+        self.lacks_facts |= other.lacks_facts;
         self.shows_fetches |= other.shows_fetches;
         self.stored_sizes |= other.stored_sizes;
         self.inputs.extend(other.inputs);

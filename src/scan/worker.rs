@@ -111,6 +111,10 @@ impl<'p, C: Consumer> Worker<'p, C> {
             if layout.is_of_server && self.consumer.wanted().basic {
                 count_requests(&batch, &mut piece.accounts);
             }
+            if self.evaluator.compiled.facts.reads_records() && !piece.accounts.lacks_facts {
+                piece.accounts.lacks_facts =
+                    batch.records().any(|record| record.facts().hop_path.is_none());
+            }
             self.checker.check(&batch, layout, piece);
             self.consumer.take(&batch, &mut piece.output);
             taken += lines.len();

@@ -43,7 +43,9 @@ pub(super) struct HasReferrer(pub Option<PrefixSet>);
 impl Question for HasReferrer {
     fn answer(&self, _: &[u8], facts: &Facts) -> Option<u32> {
         let referrer = facts.referrer?;
-        let is_listed = |prefixes: &PrefixSet| prefixes.prefix_of(&surt::form(referrer)).is_some();
+        let is_listed = |prefixes: &PrefixSet| {
+            surt::with_form(referrer, |form| prefixes.prefix_of(form).is_some())
+        };
         Some((!referrer.is_empty() && self.0.as_ref().is_none_or(is_listed)).into())
     }
 }
@@ -53,22 +55,21 @@ pub(super) struct CrossesDomain;
 
 impl Question for CrossesDomain {
     fn answer(&self, url: &[u8], facts: &Facts) -> Option<u32> {
-        let domain = |url: &[u8]| {
-            let Some(range) = url::authority(url) else { return url.to_vec() };
-            let server = url[range].to_ascii_lowercase();
-            let host = url::host(&server);
-            let domain = psl::domain(host).filter(|_| !surt::is_ip_address(&url::text(host)));
-            domain
-                .map_or(&server[..], |domain| &host[host.len() - domain.as_bytes().len()..])
-                .to_vec()
-        };
         let referrer = facts.referrer?;
-        Some((!referrer.is_empty() && domain(url) != domain(referrer)).into())
+        Some((!referrer.is_empty() && !domain(url).eq_ignore_ascii_case(domain(referrer))).into())
     }
 
     fn reads_url(&self, facts: &Facts) -> bool {
         facts.referrer.is_some_and(|referrer| !referrer.is_empty())
     }
+}
+
+/// The registered domain of a URL. One that has none is compared by its whole server, or else as it is.
+fn domain(url: &[u8]) -> &[u8] {
+    let Some(range) = url::authority(url) else { return url };
+    let host = url::host(&url[range.clone()]);
+    let domain = psl::domain(host).filter(|_| !surt::is_ip_address(&url::text(host)));
+    domain.map_or(&url[range], |domain| &host[host.len() - domain.as_bytes().len()..])
 }
 
 /// Whether the record's seed is one of these.
@@ -93,15 +94,18 @@ impl Question for FieldMatches {
             Answer::Unknown => None,
             answer => Some(answer == Answer::Yes),
         };
-        let of_annotations = |regex| {
-            let annotations =
-                facts.annotations?.split(|&byte| byte == b',').filter(|text| !text.is_empty());
-            annotations.map(|text| matches(regex, text)).collect::<Option<Vec<_>>>()
+        // Whether the regex gives this answer for some annotation.
+        let ever_gives = |regex, wanted: bool| {
+            let annotations = facts.annotations?.split(|&byte| byte == b',');
+            let mut annotations = annotations.filter(|text| !text.is_empty());
+            annotations.try_fold(false, |has_given, text| {
+                Some(has_given || matches(regex, text)? == wanted)
+            })
         };
         let answer = match self {
             FieldMatches::ContentType(regex) => matches(regex, facts.content_type?)?,
-            FieldMatches::AnyAnnotation(regex) => of_annotations(regex)?.contains(&true),
-            FieldMatches::EveryAnnotation(regex) => !of_annotations(regex)?.contains(&false),
+            FieldMatches::AnyAnnotation(regex) => ever_gives(regex, true)?,
+            FieldMatches::EveryAnnotation(regex) => !ever_gives(regex, false)?,
         };
         Some(answer.into())
     }
@@ -129,7 +133,10 @@ impl Question for SheetsByPrefix {
         // A prerequisite, such as a DNS look-up, gets the sheets of the URL that needs it.
         let is_prerequisite = facts.hop_path.is_some_and(|hops| hops.ends_with(b"P"));
         let basis = facts.referrer.filter(|referrer| is_prerequisite && !referrer.is_empty());
-        Some(self.longest(&surt::form(basis.unwrap_or(url))).map_or(0, |at| self.prefixes[at].1))
+        Some(
+            surt::with_form(basis.unwrap_or(url), |form| self.longest(form))
+                .map_or(0, |at| self.prefixes[at].1),
+        )
     }
 
     fn reads_url(&self, _: &Facts) -> bool {

@@ -42,7 +42,8 @@ impl Builder<'_> {
         let note = masked(&format!("{source}: {message}"));
         if !self.lint(code, source, message, fix) {
             return;
-        } else if self.notes_of_lints.len() < MOST_NOTES {
+        }
+        if self.notes_of_lints.len() < MOST_NOTES {
             self.notes_of_lints.push(self.notes.insert_full(note).0);
         } else {
             self.note("more lines are passed over: `check` lists them all");

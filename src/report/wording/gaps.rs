@@ -3,7 +3,6 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::dialects::{Field, Gap, RuleBook};
-use crate::input::LogFormat;
 use crate::scan::Accounts;
 use crate::url::masked;
 
@@ -79,10 +78,9 @@ impl Display for Field {
 impl RuleBook {
     /// The [notes](RuleBook::notes), and one for each field that the rules read and that these logs lack.
     pub fn notes_on(&self, accounts: &Accounts) -> Vec<String> {
-        let lacks_fields = accounts.formats.iter().any(|format| *format != LogFormat::Heritrix);
         let gaps = self.gaps.iter().map(|(gap, _)| gap);
         let fields = gaps.filter_map(|gap| match gap {
-            Gap::Field(field) if lacks_fields => Some(format!(
+            Gap::Field(field) if accounts.lacks_facts => Some(format!(
                 "some rules read {field}, and are unknown for a record without it: {}",
                 gap.advice()?
             )),

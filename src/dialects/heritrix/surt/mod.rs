@@ -3,6 +3,8 @@
 mod search;
 mod usable;
 
+use std::cell::RefCell;
+
 pub(super) use self::search::searches;
 pub(super) use self::usable::{AsScoped, usable};
 
@@ -42,21 +44,19 @@ impl Parts<'_> {
         Some(Parts { scheme, user, host, port: &server[host.len()..], path })
     }
 
-    /// In lower case, and with `http` for `https`, as prefixes are compared.
-    fn form(&self) -> String {
+    /// Writes the SURT form in lower case, and with `http` for `https`, as prefixes are compared.
+    fn write(&self, form: &mut String) {
         let is_secure = self.scheme.eq_ignore_ascii_case("https");
-        let mut form = [if is_secure { "http" } else { self.scheme }, "://("].concat();
-        form.reserve(self.host.len() + self.path.len() + 8);
+        form.extend([if is_secure { "http" } else { self.scheme }, "://("]);
         if is_ip_address(self.host) {
-            form += self.host;
+            form.push_str(self.host);
         } else {
             form.extend(self.host.rsplit('.').flat_map(|label| [label, ","]));
         }
-        form += self.port;
+        form.push_str(self.port);
         form.extend(self.user.iter().flat_map(|user| ["@", user]));
         form.extend([")", self.path]);
         form.make_ascii_lowercase();
-        form
     }
 }
 
@@ -66,15 +66,20 @@ pub(super) fn is_ip_address(host: &str) -> bool {
     host.split('.').all(is_number) && host.split('.').count() == 4
 }
 
-/// The SURT form of a logged URL, in which prefixes are looked for.
-pub(super) fn form(url: &[u8]) -> String {
-    let url = crate::url::text(url);
-    let url = AsScoped::respelt(&url);
-    match Parts::of(&url) {
-        Some(parts) if parts.path.is_empty() => Parts { path: "/", ..parts }.form(),
-        Some(parts) => parts.form(),
-        None => url.into_owned(),
+/// Calls `look` with the SURT form of a logged URL, in which prefixes are looked for.
+pub(super) fn with_form<T>(url: &[u8], look: impl FnOnce(&str) -> T) -> T {
+    thread_local! {
+        /// For the URL and for its form. This runs for every record, and must not allocate.
+        static BUFFERS: RefCell<[String; 2]> = RefCell::default();
     }
+    BUFFERS.with_borrow_mut(|[respelt, form]| {
+        respelt.clear();
+        respelt.extend(AsScoped::pieces(&crate::url::text(url)));
+        let Some(parts) = Parts::of(respelt) else { return look(respelt) };
+        form.clear();
+        Parts { path: if parts.path.is_empty() { "/" } else { parts.path }, ..parts }.write(form);
+        look(form)
+    })
 }
 
 /// The prefix that an address implies: up to its last slash, or with none its host and all below.
@@ -83,7 +88,11 @@ pub(super) fn implied(address: &str) -> String {
     let address = if lacks_scheme { format!("http://{address}") } else { address.to_owned() };
     let url = usable(&address).unwrap_or_else(|| address.clone());
     let url = url.strip_suffix('/').filter(|_| !address.ends_with('/')).unwrap_or(&url);
-    let mut prefix = Parts::of(url).map_or_else(|| url.to_owned(), |parts| parts.form());
+    let mut prefix = String::new();
+    match Parts::of(url) {
+        Some(parts) => parts.write(&mut prefix),
+        None => prefix += url,
+    }
     if let (Some(slashes), Some(last)) = (prefix.find("//"), prefix.rfind('/'))
         && last >= slashes + 2
     {

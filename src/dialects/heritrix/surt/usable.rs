@@ -1,6 +1,5 @@
 //! How Heritrix spells a URL, after webarchive-commons' `UsableURIFactory`. A browser does it otherwise.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
 use crate::url::{self, Normalizer};
@@ -108,26 +107,27 @@ fn escape(text: &str, safe: &str, out: &mut String) {
 pub(in crate::dialects::heritrix) struct AsScoped;
 
 impl AsScoped {
-    pub(super) fn respelt(url: &str) -> Cow<'_, str> {
-        let Some((scheme, rest)) = url.split_once(':') else { return url.into() };
-        let url =
-            rest.find('#').map_or(url, |at| url[..scheme.len() + 1 + at].trim_end_matches(' '));
-        let port = match default_port(scheme) {
+    /// The new spelling, in two pieces.
+    pub(super) fn pieces(url: &str) -> [&str; 2] {
+        let url = match url.split_once('#') {
+            // Nothing would be left of this UNC path's server.
+            Some((start @ r"\\", _)) => return [start, "%23"],
+            Some((page, _)) => page.trim_end_matches(' '),
+            None => url,
+        };
+        let port = match url.split(':').next().and_then(default_port) {
             Some(80) => ":80",
             Some(_) => ":443",
-            None => return url.into(),
+            None => return [url, ""],
         };
-        match url::authority(url.as_bytes()) {
-            Some(range) if url[range.clone()].ends_with(port) => {
-                let server = url[range.clone()].trim_end_matches(port);
-                [&url[..range.start], server, &url[range.end..]]
-                    .concat()
-                    .trim_end_matches(' ')
-                    .to_owned()
-                    .into()
-            }
-            _ => url.into(),
+        let (start, rest) =
+            url.split_at(url::authority(url.as_bytes()).map_or(0, |range| range.end));
+        let is_dropped = |c: char| rest.is_empty() && c == ' ';
+        let mut start = start;
+        while let Some(shorter) = start.strip_suffix(port) {
+            start = shorter.trim_end_matches(is_dropped);
         }
+        [start, rest]
     }
 }
 
@@ -137,7 +137,7 @@ impl Normalizer for AsScoped {
     }
 
     fn changed_urls(&self) -> String {
-        ":.*#|^(?i:http://[^/?#]*:80|https://[^/?#]*:443)(?:[/?]|$)".to_owned()
+        "#|^(?i:http://[^/?#]*:80|https://[^/?#]*:443)(?:[/?]|$)".to_owned()
     }
 
     fn triggers(&self) -> Vec<String> {
@@ -149,6 +149,6 @@ impl Normalizer for AsScoped {
     }
 
     fn normalize(&self, url: &str, out: &mut String) {
-        out.push_str(&AsScoped::respelt(url));
+        out.extend(AsScoped::pieces(url));
     }
 }

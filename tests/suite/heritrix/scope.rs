@@ -1,52 +1,6 @@
-//! The scope of a Heritrix job.
+//! The stock decide rules.
 
-use crawlsieve::{RuleOptions, Sieve};
-
-use crate::common::*;
-
-fn bean(class: &str, properties: &[(&str, &str)]) -> String {
-    let properties = properties.iter().map(|(name, value)| match value.starts_with('<') {
-        true => format!("<property name='{name}'>{value}</property>"),
-        false => format!("<property name='{name}' value='{value}'/>"),
-    });
-    let class = if class.contains('.') {
-        class.to_owned()
-    } else {
-        format!("org.archive.modules.deciderules.{class}DecideRule")
-    };
-    format!("<bean class='{class}'>{}</bean>\n", properties.collect::<String>())
-}
-
-fn named(id: &str, bean: String) -> String {
-    bean.replacen("<bean", &format!("<bean id='{id}'"), 1)
-}
-
-fn job(rules: &[String], rest: &str) -> String {
-    let scope = bean(
-        "org.archive.modules.deciderules.DecideRuleSequence",
-        &[("rules", &format!("<list>\n{}</list>", rules.concat()))],
-    );
-    format!(
-        "<beans xmlns='http://www.springframework.org/schema/beans'>\n{}{rest}</beans>",
-        named("scope", scope)
-    )
-}
-
-fn seeds(lines: &str) -> String {
-    named(
-        "seeds",
-        bean(
-            "org.archive.modules.seeds.TextSeedModule",
-            &[(
-                "textSource",
-                &bean(
-                    "org.archive.spring.ConfigString",
-                    &[("value", &format!("<value>{lines}</value>"))],
-                ),
-            )],
-        ),
-    )
-}
+use super::*;
 
 #[test]
 fn the_last_opinion_decides_and_each_regex_is_a_rule() {
@@ -210,20 +164,36 @@ fn seed_lines_are_read_as_heritrix_reads_them() {
 }
 
 #[test]
-fn placeholders_nest_as_in_spring_and_within_limits() {
-    let job = |properties: &str, regex: &str| {
-        format!(
-            "<beans><bean class='PropertyPlaceholderConfigurer'><property name='properties'><value>{properties}</value></property></bean>\
-             <bean id='scope' class='org.archive.modules.deciderules.MatchesRegexDecideRule'><property name='regex' value='{regex}'/></bean></beans>"
-        )
-    };
-    let nested =
-        job("kind=main\nhost.main=a\nsite=http://${host.${kind}}/", "${site}${rest:${other:x{2}}}");
-    assert_decides(&sieve("job.cxml", &nested), "include 1 http://a/xx\nexclude - http://a/x");
-    assert!(refusal("job.cxml", &job("a=${b}\nb=${a}", "${a}")).contains("refer to itself"));
-    assert!(
-        refusal("job.cxml", &job("a=a", &"${a}".repeat(50_000))).contains("10000 placeholders")
+fn numbers_and_switches_are_taken_as_heritrix_takes_them() {
+    let accepting = |rule| job(&[bean("Accept", &[]), rule], "");
+    assert_verdicts(&accepting(bean("TooManyHops", &[("maxHops", "-1")])), "exclude http://a/ -");
+    let spelt_out = format!("include http://a/ {0}\nexclude http://a/ L{0}", "L".repeat(70));
+    assert_verdicts(&accepting(bean("TooManyHops", &[("maxHops", "0x46")])), &spelt_out);
+    assert_verdicts(&accepting(bean("Reject", &[("enabled", " No ")])), "include http://a/");
+    assert_verdicts(
+        &accepting(bean("TooManyPathSegments", &[("maxPathDepth", "1")])),
+        "include http://a/b?/c/d\nexclude http://a/b/\nexclude mailto:a/b/c",
     );
-    let wide = job(&format!("a={}", "a".repeat(1 << 20)), &"${a}".repeat(5000));
-    assert!(refusal("job.cxml", &wide).contains("16 MiB"));
+    assert_verdicts(
+        &accepting(bean("SchemeNotInSet", &[("schemes", &list(&["http", "FTP"]))])),
+        "include HTTP://a/\nexclude ftp://a/",
+    );
+}
+
+#[test]
+fn a_regex_keeps_its_blanks_and_never_sees_a_fragment_or_a_default_port() {
+    let regexes = list(&[" .*/a", ".*/b ", ".*#c", "http://h/d"]);
+    let rules = [
+        bean("Accept", &[]),
+        bean("MatchesListRegex", &[("decision", "REJECT"), ("regexList", &regexes)]),
+    ];
+    assert_verdicts(
+        &job(&rules, ""),
+        "include http://h/a
+         include http://h/b
+         include http://h/#c
+         exclude http://h/d#top
+         exclude http://h:80/d
+         include http://h:443/d",
+    );
 }

@@ -270,7 +270,7 @@ impl<'p> Prover<'p> {
             Death::TextBeforeStart
         } else if pattern.expr.has(|part| *part == Expr::never()) {
             Death::NeverShown
-        } else if pattern.normalizer.is_some() {
+        } else if pattern.normalizer.is_some() && self.solver.may_match_unnormalized(*condition) {
             Death::NormalizedAway
         } else {
             Death::NoSuchUrl

@@ -159,6 +159,58 @@ impl Unwanted {
 /// A combination of threads, and the number of a combination of DFA states.
 type Node = (Box<[StateID]>, usize);
 
+/// Finds a node without making one. It hashes as a [`Node`] does.
+#[derive(Hash)]
+struct Probe<'t>(&'t [StateID], usize);
+
+impl indexmap::Equivalent<Node> for Probe<'_> {
+    fn equivalent(&self, (threads, guard): &Node) -> bool {
+        self.0 == &**threads && self.1 == *guard
+    }
+}
+
+/// Where one byte can lead each wanted pattern.
+#[derive(Default, PartialEq)]
+struct Targets {
+    states: Vec<StateID>,
+    /// How many of them are each pattern's.
+    counts: Vec<usize>,
+}
+
+impl Targets {
+    fn gather(&mut self, moves: &[Vec<(u8, u8, StateID)>], byte: u8) {
+        self.states.clear();
+        self.counts.clear();
+        for moves in moves {
+            let before = self.states.len();
+            let taken = moves.iter().filter(|(low, high, _)| (*low..=*high).contains(&byte));
+            self.states.extend(taken.map(|(.., to)| to));
+            self.counts.push(self.states.len() - before);
+        }
+    }
+
+    /// The ways to choose one state for each pattern.
+    fn combinations(&self) -> usize {
+        self.counts.iter().copied().fold(1, usize::saturating_mul)
+    }
+
+    /// Fills `threads` with the combination of this number.
+    fn choose(&self, mut choice: usize, threads: &mut Vec<StateID>) {
+        threads.clear();
+        let mut first = 0;
+        for &count in &self.counts {
+            // Dividing is slow, and most patterns have one way to go.
+            let mut own = 0;
+            if count > 1 {
+                own = choice % count;
+                choice /= count;
+            }
+            threads.push(self.states[first + own]);
+            first += count;
+        }
+    }
+}
+
 /// Each step of the search takes one from `budget`.
 pub(super) fn find(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Found {
     search(wanted, unwanted, budget).unwrap_or(Found::OutOfBudget)
@@ -184,7 +236,8 @@ fn search(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Op
     let mut moves = vec![Vec::new(); wanted.len()];
     let mut seen = HashSet::default();
     let mut threads = Vec::new();
-    let mut tried = Vec::new();
+    let mut targets = Targets::default();
+    let mut last_targets = Targets::default();
 
     while let Some(Reverse((_, index))) = queue.pop() {
         let mut may_end = true;
@@ -200,7 +253,7 @@ fn search(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Op
             text.reverse();
             return Some(Found::Text(String::from_utf8_lossy(&text).into_owned()));
         }
-        tried.clear();
+        let mut last_guard = None;
         let open = moves
             .iter()
             .map(|moves| covered(moves))
@@ -208,46 +261,36 @@ fn search(wanted: &[&Wanted], unwanted: &mut [Unwanted], budget: &mut u64) -> Op
         for &byte in
             bytes.iter().filter(|&&byte| open[usize::from(byte >> 7)] >> (byte & 127) & 1 == 1)
         {
-            let takes = |step: &&(u8, u8, StateID)| (step.0..=step.1).contains(&byte);
             *budget = budget.checked_sub(1 + unwanted.len() as u64 / 2)?;
             if !advance(unwanted, &guards[guard], Some(byte), &mut states, budget)? {
                 continue;
             }
-            let guard = if states == guards[guard] {
-                guard
-            } else {
-                guards.get_index_of(&states).unwrap_or_else(|| guards.insert_full(states.clone()).0)
+            let guard = match last_guard.unwrap_or(guard) {
+                likely if states == guards[likely] => likely,
+                _ => guards
+                    .get_index_of(&states)
+                    .unwrap_or_else(|| guards.insert_full(states.clone()).0),
             };
-            let counts = moves.iter().map(|moves| moves.iter().filter(takes).count());
-            for mut choice in 0..counts.fold(1, usize::saturating_mul) {
-                threads.clear();
-                for moves in &moves {
-                    let count = moves.iter().filter(takes).count();
-                    threads
-                        .extend(moves.iter().filter(takes).nth(choice % count).map(|step| step.2));
-                    choice /= count;
-                }
+            std::mem::swap(&mut targets, &mut last_targets);
+            targets.gather(&moves, byte);
+            let combinations = targets.combinations();
+            // Most bytes lead where the one before led.
+            if last_guard.replace(guard) == Some(guard) && targets == last_targets {
+                *budget = budget.checked_sub(combinations as u64)?;
+                continue;
+            }
+            for choice in 0..combinations {
                 *budget = budget.checked_sub(1)?;
-                // Most bytes lead where the one before led.
-                if tried.last().is_some_and(|&last: &usize| {
-                    *nodes[last].0 == *threads && nodes[last].1 == guard
-                }) {
+                targets.choose(choice, &mut threads);
+                if nodes.contains(&Probe(&threads, guard)) {
                     continue;
                 }
-                let (child, is_new) = nodes.insert_full((threads[..].into(), guard));
-                tried.push(child);
-                if is_new {
-                    *budget = budget.checked_sub(4)?;
-                    parents.push((index, byte));
-                    queue.push(Reverse((
-                        wanted
-                            .iter()
-                            .zip(&threads)
-                            .map(|(w, &thread)| u64::from(w.distance(thread)))
-                            .sum(),
-                        child,
-                    )));
-                }
+                *budget = budget.checked_sub(4)?;
+                let distances =
+                    wanted.iter().zip(&threads).map(|(pattern, &thread)| pattern.distance(thread));
+                queue.push(Reverse((distances.map(u64::from).sum(), nodes.len())));
+                nodes.insert((threads[..].into(), guard));
+                parents.push((index, byte));
             }
         }
     }

@@ -160,6 +160,13 @@ impl<'p> Solver<'p> {
         (1..=SHAPES.len()).find_map(|shape| self.solve_within(conditions, demands, shape).witness())
     }
 
+    /// Whether some URL could meet a condition if no normaliser respelt it.
+    pub fn may_match_unnormalized(&mut self, condition: Condition) -> bool {
+        self.budget.start(self.effort);
+        let expr = &self.compiled.matcher.patterns()[condition.pattern.index()].expr;
+        !matches!(self.text(&[(condition, expr)], Bound::Over, Some(0), &[]), Found::Nothing)
+    }
+
     fn solve_within(
         &mut self,
         conditions: &[Condition],

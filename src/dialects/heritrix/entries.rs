@@ -49,7 +49,7 @@ pub(super) fn of_property(view: &View, name: &str, builder: &mut Builder) -> Eva
     if is_users_own && !path.exists() {
         path = text.into();
     }
-    if !path.is_file() {
+    if !path.exists() || path.is_dir() {
         return Err(Gap::File { path: path.display().to_string(), setting }.into());
     }
     Ok(of_file(&path, builder)?)

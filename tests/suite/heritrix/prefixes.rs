@@ -53,6 +53,15 @@ fn a_prefix_is_a_prefix_of_the_surt_form_wherever_it_ends() {
 }
 
 #[test]
+fn a_bare_scheme_covers_what_it_starts_once_https_has_become_http() {
+    assert_verdicts(
+        &from_list("SurtPrefixed", "+https://"),
+        "include http://a/\ninclude https://a/",
+    );
+    assert_verdicts(&from_list("SurtPrefixed", "+https:/"), "exclude https://a/");
+}
+
+#[test]
 fn a_covered_prefix_is_dropped_before_the_rest_are_widened() {
     assert_verdicts(
         &from_list("OnHosts", "a.org\nhttp://www.a.org/x/\nhttp://b.org/x/"),

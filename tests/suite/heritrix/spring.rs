@@ -151,3 +151,13 @@ fn following_the_options_that_a_report_names_settles_every_verdict() {
     folder.assert_refuses("check job.cxml --treat SeenLately=Nonsense", "comes `silent`");
     folder.assert_refuses("check job.cxml --seeds none.txt", "none.txt");
 }
+
+#[test]
+fn a_templates_placeholder_can_stand_for_whole_beans() {
+    let text = job(&[reference("all")], &(overrides("writer.compress=true") + "%{BEANS}"));
+    assert!(sieve("job.cxml", &text).check().lints.is_empty());
+    let set = [("BEANS".to_owned(), named("all", bean("Accept", &[])))].into();
+    let sieve =
+        Sieve::new(rules_with("job.cxml", &text, &RuleOptions { set, ..RuleOptions::default() }));
+    assert_decides(&sieve, "include 1 http://a/");
+}

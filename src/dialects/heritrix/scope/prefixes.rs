@@ -165,6 +165,11 @@ impl<'b> Reader<'_, 'b, '_> {
         if matches!(reach, Reach::Prefix | Reach::WithAndWithoutWww) {
             return Ok(lines);
         }
+        // NetarchiveSuite's rule widens only the web's prefixes in a file.
+        let widened = |prefix: &str, reach| match reach {
+            Reach::RegisteredDomain if !prefix.starts_with("http://(") => prefix.to_owned(),
+            _ => widened(prefix, reach),
+        };
         // Heritrix drops each prefix that a shorter one covers, and only then widens the rest.
         let kept = PrefixSet::new(lines.iter().map(|line| line.prefixes[0].clone()));
         let mut hiding = foldhash::HashSet::default();

@@ -9,6 +9,7 @@ use crate::dialects::heritrix::classes::Kind;
 use crate::dialects::heritrix::failure::Evaluated;
 use crate::dialects::heritrix::identity;
 use crate::dialects::heritrix::questions::{CrossesDomain, HasReferrer, SeedIsAmong};
+use crate::dialects::heritrix::spring::Value;
 use crate::dialects::heritrix::surt::{self, PrefixSet};
 use crate::dialects::heritrix::view::View;
 use crate::pattern::Expr;
@@ -25,9 +26,13 @@ const MOST_HOPS_SPELT: i32 = 500;
 impl<'b> Reader<'_, 'b, '_> {
     pub(super) fn simple(&mut self, view: &View<'b>, kind: Kind, action: Verdict) -> Evaluated<()> {
         let mut detail = String::new();
+        let mut in_sheet = None;
         let mut number = |reader: &mut Self, name: &str, default: i32| {
             let value = view.number(name, default, reader.builder)?;
             detail += &format!(" {name}={value}");
+            if let Some(Value::Text(_, place, _)) = view.overlay.get(name) {
+                in_sheet = Some(place.clone());
+            }
             Evaluated::Ok(value)
         };
         let (conditions, needs) = match kind {
@@ -100,7 +105,9 @@ impl<'b> Reader<'_, 'b, '_> {
             }
             _ => return Err(Gap::OpaqueClass(view.bean.class.clone()).into()),
         };
-        let opinion = self.add_bean(view, &detail, action, [conditions]);
+        let place = in_sheet.unwrap_or_else(|| view.bean.place.clone());
+        let text = format!("{}{detail}", view.bean.short_class());
+        let opinion = self.add(view.bean, place, text, action, [conditions]);
         opinion.gap = opinion.gap.take().or(needs.map(Gap::Field));
         Ok(())
     }

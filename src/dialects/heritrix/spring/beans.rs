@@ -53,7 +53,7 @@ pub(in crate::dialects::heritrix) struct Beans {
     pub named: indexmap::IndexMap<String, Value>,
     /// The job's own folder, from which Heritrix reads every relative path.
     pub folder: PathBuf,
-    /// Some import is missing, so a bean that is not found may be in it.
+    /// An import or a template's beans are missing, so a bean that is not found may be among them.
     pub is_incomplete: bool,
     /// The values of `${name}`.
     pub(super) placeholders: BTreeMap<String, String>,

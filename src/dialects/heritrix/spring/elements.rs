@@ -29,7 +29,11 @@ impl Beans {
             !marks.iter().any(|(open, close)| file.text.contains(&format!("{open}{key}{close}")))
         });
         let document = file.xml()?;
-        for node in xml::elements(document.root_element()) {
+        for node in document.root_element().children() {
+            if !node.is_element() {
+                items(node, file).iter().try_for_each(|item| self.fill_in(item, depth, builder))?;
+                continue;
+            }
             let place = Place { file: file.clone(), span: node.range() };
             match (node.tag_name().name(), node.attribute("resource"), node.attribute("alias")) {
                 ("import", Some(resource), _) => {
@@ -58,6 +62,24 @@ impl Beans {
             }
         }
         Ok(())
+    }
+
+    /// Reads the beans that a template's placeholder stands for.
+    fn fill_in(&mut self, placeholder: &Value, depth: usize, builder: &mut Builder) -> Result<()> {
+        let Value::Items(name, place) = placeholder else { return Ok(()) };
+        match filled(name, place, &Beans::default(), builder) {
+            Ok(beans) if depth < MAX_DEPTH && !beans.trim().is_empty() => {
+                let path = place.file.path.with_file_name(name);
+                let file = RuleFile::new(&path, format!("<beans>{beans}</beans>").as_bytes());
+                self.read(&Rc::new(file), depth + 1, &mut Vec::new(), builder)
+            }
+            Err(Failure::Fault(error)) => Err(error),
+            // NetarchiveSuite puts its writers there, which other beans refer to.
+            _ => {
+                self.is_incomplete = true;
+                Ok(())
+            }
+        }
     }
 
     fn import(

@@ -21,7 +21,8 @@ struct Parts<'u> {
 impl Parts<'_> {
     /// `None` for a URL such as `dns:example.org`, which is its own SURT form.
     fn of(url: &str) -> Option<Parts<'_>> {
-        let (scheme, rest) = url.split_once("://")?;
+        let (scheme, rest) = url.split_once(':')?;
+        let rest = rest.strip_prefix("//")?;
         let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
         if scheme.is_empty() || !scheme.chars().all(is_word) || rest.contains(' ') {
             return None;
@@ -91,7 +92,10 @@ pub(super) fn implied(address: &str) -> String {
     let mut prefix = String::new();
     match Parts::of(url) {
         Some(parts) => parts.write(&mut prefix),
-        None => prefix += url,
+        None => {
+            prefix =
+                url.strip_prefix("https://").map_or(url.to_owned(), |rest| format!("http://{rest}"))
+        }
     }
     if let (Some(slashes), Some(last)) = (prefix.find("//"), prefix.rfind('/'))
         && last >= slashes + 2

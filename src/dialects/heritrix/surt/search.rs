@@ -31,7 +31,12 @@ static PIECES: std::sync::LazyLock<Pieces> = std::sync::LazyLock::new(|| Pieces 
 /// With `split`, the host is tested apart where it can be, which lets the engine look it up.
 pub(in crate::dialects::heritrix) fn searches(prefix: &str, split: bool) -> Vec<Expr> {
     let Some((scheme, rest)) = prefix.split_once("://") else {
-        return vec![Expr::concat([Expr::Start, Expr::any_case(prefix)])];
+        let start = Expr::concat([Expr::Start, Expr::any_case(prefix)]);
+        return vec![match prefix {
+            "https" | "https:" | "https:/" => Expr::never(),
+            "http:" | "http:/" => PIECES.web.clone(),
+            _ => start,
+        }];
     };
     let start = match scheme {
         // The URL's own https has become http by then.

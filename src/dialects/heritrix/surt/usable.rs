@@ -55,7 +55,9 @@ fn usable_authority(authority: &str, default_port: Option<u16>) -> Option<String
     let mut usable = String::new();
     escape(user, SAFE_IN_PATH, &mut usable);
     usable += &ascii_host(host)?;
-    if !port.is_empty() {
+    if server.ends_with(':') {
+        return Some(usable);
+    } else if !port.is_empty() {
         let port = port.parse::<u16>().ok().filter(|&port| port > 0)?;
         if Some(port) != default_port {
             return Some(format!("{usable}:{port}"));

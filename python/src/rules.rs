@@ -55,7 +55,13 @@ impl Rules {
         Some((decision.verdict.name(), decision.rule, decision.cause.name()))
     }
 
-    fn explain(&self, py: Python, url: String, logs: Vec<PathBuf>, format: &str) -> PyResult<String> {
+    fn explain(
+        &self,
+        py: Python,
+        url: String,
+        logs: Vec<PathBuf>,
+        format: &str,
+    ) -> PyResult<String> {
         let explain = || match logs.is_empty() {
             true => Ok(vec![self.0.explain(&url)?]),
             false => self.0.explain_logged(&[url], &logs, &ScanOptions::default()),

@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import signal
 import threading
 import time
@@ -38,6 +39,19 @@ def test_decide_takes_a_hop_path(tmp_path):
         rules.decide("http://a/", hop_path=hops)["verdict"] for hops in (None, "L", "L" * 30)
     ]
     assert verdicts == ["unknown", "include", "exclude"]
+
+
+def test_a_heritrix_job_takes_seeds_and_settings_and_travels_with_them(news, tmp_path):
+    job = news.parent / "weekly"
+    assert Rules.load(job).added_seeds(job) == ["https://library.town.example/"]
+    (tmp_path / "more.txt").write_text("https://library.town.example/")
+    rules = Rules.load(job, seeds=tmp_path / "more.txt", set={"hops.maxHops": "1"})
+    for each in (rules, pickle.loads(pickle.dumps(rules))):
+        url = "https://library.town.example/events"
+        verdicts = [each.decide(url, hop_path=hops)["verdict"] for hops in ("L", "LL")]
+        assert verdicts == ["include", "exclude"]
+    trail = rules.explain("https://library.town.example/events", logs=job)["trail"]
+    assert [step["hop_path"] for step in trail] == ["RL", "R", ""]
 
 
 def test_plan_gives_the_command_lines_report(rules, news, cli):

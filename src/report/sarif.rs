@@ -33,6 +33,13 @@ const LINTS: &[(&str, &str)] = &[
     ("exponential-backtracking", "A pattern can hang the crawler"),
     ("disabled-rule", "A rule is switched off"),
     ("ignored-line", "The crawler passes over a line"),
+    ("unloadable", "Heritrix cannot load the job"),
+    ("unused-bean", "A bean or sheet is set up and never used"),
+    ("missing-sheet", "An association names a sheet that does not exist"),
+    ("regex-on-own-line", "The line breaks around a regex are part of it"),
+    ("needs-fragment", "A rule needs a fragment, which the crawler drops"),
+    ("blocks-whole-host", "An address without its final slash blocks its whole host"),
+    ("asked-before-fetch", "A rule in the scope reads what only the fetch can tell"),
 ];
 
 pub(super) fn log(check: &Check) -> Value {

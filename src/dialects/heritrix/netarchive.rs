@@ -62,3 +62,9 @@ pub(super) fn of_registered_domain(prefix: &str) -> String {
     let below = suffix.and_then(|suffix| host[..host.len() - suffix.len()].strip_suffix('.'));
     surt::implied(&host[below.and_then(|below| below.rfind('.')).map_or(0, |dot| dot + 1)..])
 }
+
+/// Whether that rule can make a host's name of a prefix in its own file. A port or a user keeps it from that.
+pub(super) fn widens_in_file(prefix: &str) -> bool {
+    let server = prefix.strip_prefix("http://(").and_then(|rest| rest.split(')').next());
+    server.is_some_and(|server| !server.contains([':', '@']))
+}

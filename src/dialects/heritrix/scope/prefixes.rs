@@ -165,9 +165,8 @@ impl<'b> Reader<'_, 'b, '_> {
         if matches!(reach, Reach::Prefix | Reach::WithAndWithoutWww) {
             return Ok(lines);
         }
-        // NetarchiveSuite's rule widens only the web's prefixes in a file.
         let widened = |prefix: &str, reach| match reach {
-            Reach::RegisteredDomain if !prefix.starts_with("http://(") => prefix.to_owned(),
+            Reach::RegisteredDomain if !netarchive::widens_in_file(prefix) => prefix.to_owned(),
             _ => widened(prefix, reach),
         };
         // Heritrix drops each prefix that a shorter one covers, and only then widens the rest.

@@ -105,7 +105,8 @@ fn the_scope_log_shows_rejections_and_where_the_crawler_disagrees() {
     let disagreement = json!({"rule": 3, "verdict": "exclude", "cause": "rule", "urls": 1, "samples": ["http://h/trap?token=***"]});
     assert_eq!(audit["disagreements"], json!({"checked": 4, "differ": 1, "rules": [disagreement]}));
     assert_eq!(folder.json("merge scope.run")["disagreements"], audit["disagreements"]);
-    assert_eq!(folder.json("diff old.cxml new.cxml scope.log")["changed"], 1);
+    let diff = folder.json("diff old.cxml new.cxml scope.log");
+    assert_eq!([&diff["old_verdicts"]["include"], &diff["new_verdicts"]["include"]], [2, 3]);
 
     folder.write("crawl.log", logged("http://h/a L -"));
     assert!(folder.json("audit old.cxml crawl.log --save crawl.run")["disagreements"].is_null());

@@ -17,22 +17,32 @@ pub(super) fn fits(line: &[u8]) -> bool {
 
 impl Format for CrawlLog {
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
-        each_line(block, [b' '; 2], |line| {
-            let mut row = packer.row(line.start..line.end());
-            match record(line, &mut row, packer) {
-                Some(url) => {
-                    if packer.wanted.basic && row.time.is_none() {
-                        packer.unreadable_time(line.field(0).unwrap_or_default())?;
-                    }
-                    packer.push(block, url, row);
-                }
-                None if line.line().trim_ascii().is_empty() => {}
-                None => packer.malformed(block, row, Flaw::Layout),
-            }
-            packer.lines += 1;
-            Ok(())
-        })
+        read_lines(block, packer, record)
     }
+}
+
+/// Reads lines that start with a time, as those of both of Heritrix's logs do. `record` gives a line's URL.
+#[inline(always)]
+pub(super) fn read_lines<'t>(
+    block: &'t [u8],
+    packer: &mut Packer,
+    record: impl Fn(Marked<'t, '_>, &mut Row, &mut Packer) -> Option<&'t [u8]>,
+) -> Result<(), ReadError> {
+    each_line(block, [b' '; 2], |line| {
+        let mut row = packer.row(line.start..line.end());
+        match record(line, &mut row, packer) {
+            Some(url) => {
+                if packer.wanted.basic && row.time.is_none() {
+                    packer.unreadable_time(line.field(0).unwrap_or_default())?;
+                }
+                packer.push(block, url, row);
+            }
+            None if line.line().trim_ascii().is_empty() => {}
+            None => packer.malformed(block, row, Flaw::Layout),
+        }
+        packer.lines += 1;
+        Ok(())
+    })
 }
 
 #[inline(always)]

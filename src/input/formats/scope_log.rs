@@ -7,10 +7,11 @@ use std::borrow::Cow;
 use serde::Deserialize;
 
 use super::columns::number;
+use super::heritrix::read_lines;
 use super::{Format, words};
 use crate::input::error::ReadError;
-use crate::input::marks::{Marked, each_line};
-use crate::input::{Flaw, Packer, Row, Time};
+use crate::input::marks::Marked;
+use crate::input::{Packer, Row, Time};
 use crate::policy::Facts;
 
 pub(super) struct ScopeLog;
@@ -34,21 +35,7 @@ pub(super) fn fits(line: &[u8]) -> bool {
 
 impl Format for ScopeLog {
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
-        each_line(block, [b' '; 2], |line| {
-            let mut row = packer.row(line.start..line.end());
-            match record(line, &mut row, packer) {
-                Some(url) => {
-                    if packer.wanted.basic && row.time.is_none() {
-                        packer.unreadable_time(line.field(0).unwrap_or_default())?;
-                    }
-                    packer.push(block, url, row);
-                }
-                None if line.line().trim_ascii().is_empty() => {}
-                None => packer.malformed(block, row, Flaw::Layout),
-            }
-            packer.lines += 1;
-            Ok(())
-        })
+        read_lines(block, packer, record)
     }
 }
 

@@ -34,6 +34,7 @@ pub(crate) struct Matcher {
 impl Matcher {
     pub fn new(patterns: Arc<[Pattern]>, tuning: Tuning) -> Matcher {
         let level = if tuning.simd { Level::new() } else { Level::baseline() };
+        let tuning = Tuning { gate: tuning.gate && shuffles_bytes(level), ..tuning };
         Matcher::with_level(patterns, tuning, level)
     }
 
@@ -111,5 +112,15 @@ impl Matcher {
 
     pub(super) fn count(&self, more: Counters) {
         *self.counters.lock().unwrap_or_else(PoisonError::into_inner) += more;
+    }
+}
+
+/// Whether one instruction looks up many bytes in a table. Without it the prefilter is over ten times
+/// slower, as the `literals` benchmark has shown, so the DFA reads every line.
+fn shuffles_bytes(_level: Level) -> bool {
+    cfg_select! {
+        any(target_arch = "x86", target_arch = "x86_64") => _level.as_sse4_2().is_some(),
+        target_arch = "aarch64" => true,
+        _ => false,
     }
 }

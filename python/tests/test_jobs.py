@@ -43,7 +43,8 @@ def test_decide_takes_a_hop_path(tmp_path):
 
 def test_a_heritrix_job_takes_seeds_and_settings_and_travels_with_them(news, tmp_path):
     job = news.parent / "weekly"
-    assert Rules.load(job).added_seeds(job) == ["https://library.town.example/"]
+    line = "https://library.town.example/ # redirect 1 from http://town-library.example/"
+    assert Rules.load(job).added_seeds(job) == [line]
     (tmp_path / "more.txt").write_text("https://library.town.example/")
     rules = Rules.load(job, seeds=tmp_path / "more.txt", set={"hops.maxHops": "1"})
     for each in (rules, pickle.loads(pickle.dumps(rules))):

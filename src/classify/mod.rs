@@ -12,4 +12,4 @@ mod redirects;
 pub(crate) use self::compiled::CompiledRules;
 pub(crate) use self::evaluator::{CaseId, Evaluator, PerCase};
 pub(crate) use self::pool::CachePool;
-pub(crate) use self::redirects::{AddedSeeds, Promotion, SeedRedirect};
+pub(crate) use self::redirects::{AddedSeeds, Promotion};

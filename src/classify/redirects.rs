@@ -3,59 +3,34 @@
 //! Heritrix makes a seed of each URL that a seed redirects to, if that passes the scope. A verdict
 //! must not hang on the order of a log's lines, so every such seed counts for the whole log.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::compiled::CompiledRules;
 use super::evaluator::Evaluator;
+use crate::dialects::{SeedRedirect, Targets};
 use crate::error::Result;
 use crate::policy::{Facts, Verdict};
-use crate::url::{self, masked_url};
-
-/// Heritrix follows a seed through so many redirects.
-const MOST_HOPS: usize = 4;
-
-/// A record that nothing but redirects lead to from a seed.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct SeedRedirect {
-    hops: usize,
-    url: String,
-    referrer: String,
-}
+use crate::url::masked_url;
 
 /// What a run must keep of the added seeds, to tell whether it can be merged with another.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct AddedSeeds {
     /// Those that widen some rule set, with any secret masked.
     pub widening: BTreeSet<String>,
-    /// The hashes of all of them.
+    /// The hashes of all of them, which differ from one rule set to the next.
     targets: BTreeSet<u64>,
     /// The hashes of the referrers that are no seeds here, but could have become some in other logs.
     loose_ends: BTreeSet<u64>,
 }
 
 /// What the redirects of some logs do to the rules.
-#[derive(Default)]
 pub(crate) struct Promotion {
-    /// Each added seed as a line for a list of seeds.
-    pub lines: BTreeSet<String>,
     pub added: AddedSeeds,
     /// `None` if the scope is as it was.
     pub widened: Option<CompiledRules>,
-}
-
-impl SeedRedirect {
-    #[inline]
-    pub fn of(url: &[u8], facts: &Facts) -> Option<SeedRedirect> {
-        let path = facts.hop_path?;
-        if !(1..=MOST_HOPS).contains(&path.len()) || path.iter().any(|&hop| hop != b'R') {
-            return None;
-        }
-        let [url, referrer] = [url, facts.referrer?].map(|text| url::decoded(text).into_owned());
-        Some(SeedRedirect { hops: path.len(), url, referrer })
-    }
 }
 
 impl AddedSeeds {
@@ -73,59 +48,45 @@ impl AddedSeeds {
 }
 
 impl CompiledRules {
-    pub fn promote(&self, redirects: &BTreeSet<SeedRedirect>) -> Result<Promotion> {
-        let mut promotion = Promotion::default();
+    /// `logged` are the redirects in the logs. Those that came with the seeds count too.
+    pub fn promote(&self, logged: &BTreeSet<SeedRedirect>) -> Result<Promotion> {
+        let mut added = AddedSeeds::default();
         let mut evaluator = Evaluator::new(self);
-        let by_set: Vec<_> = (0..self.recipes.len())
-            .map(|set| added_seeds(&mut evaluator, set, redirects, &mut promotion.added))
-            .collect();
-        promotion.lines = by_set.iter().flatten().cloned().collect();
-        if promotion.lines.is_empty() {
-            return Ok(promotion);
+        let mut by_set = Vec::new();
+        for (set, recipe) in self.recipes.iter().enumerate() {
+            let known = recipe.seeds.iter().flat_map(|seeds| &seeds.redirects);
+            let redirects: BTreeSet<_> =
+                logged.iter().chain(known).filter(|_| recipe.follows_seed_redirects).collect();
+            let passing =
+                redirects.into_iter().filter(|redirect| passes(&mut evaluator, set, redirect));
+            let targets = Targets::of(passing, |url| {
+                recipe.seeds.iter().find_map(|seeds| seeds.is_open(url))
+            });
+            let hash = |url: &&str| xxh3_64_with_seed(url.as_bytes(), set as u64);
+            added.targets.extend(targets.urls.keys().map(hash));
+            added.loose_ends.extend(targets.loose_ends.iter().map(hash));
+            by_set.push(targets.spellings());
         }
-        let sets = self.recipes.iter().zip(&by_set).map(|(recipe, added)| recipe.with_seeds(added));
+        let recipes = || self.recipes.iter();
+        if added.targets.is_empty() && recipes().all(|recipe| recipe.widening_seeds.is_empty()) {
+            return Ok(Promotion { added, widened: None });
+        }
+        let sets = recipes().zip(&by_set).map(|(recipe, seeds)| recipe.with_seeds(seeds));
         let sets = sets.collect::<Result<Vec<_>>>()?;
         let widening = sets.iter().flat_map(|rules| &rules.widening_seeds);
-        promotion.added.widening = widening.map(|line| masked_url(line).into_owned()).collect();
-        if !promotion.added.widening.is_empty() {
-            promotion.widened = Some(CompiledRules::new(&Vec::from_iter(&sets), self.tuning));
-        }
-        Ok(promotion)
+        added.widening = widening.map(|seed| masked_url(seed).into_owned()).collect();
+        let is_changed = recipes()
+            .zip(&sets)
+            .any(|(recipe, rules)| recipe.widening_seeds != rules.widening_seeds);
+        let widened = is_changed.then(|| CompiledRules::new(&Vec::from_iter(&sets), self.tuning));
+        Ok(Promotion { added, widened })
     }
 }
 
-/// The seeds that are added under one of the compiled rule sets, as lines.
-fn added_seeds(
-    evaluator: &mut Evaluator,
-    set: usize,
-    redirects: &BTreeSet<SeedRedirect>,
-    added: &mut AddedSeeds,
-) -> Vec<String> {
-    let compiled = evaluator.compiled;
-    let listed =
-        |url: &str| compiled.recipes[set].seeds.iter().find_map(|seeds| seeds.is_open(url));
-    // Each with whether its first seed is written without a slash, which the target inherits.
-    let mut targets = BTreeMap::<&str, bool>::new();
-    // The shortest chains come first, so a referrer has been settled before its target.
-    for SeedRedirect { hops, url, referrer } in redirects {
-        let path = "R".repeat(*hops);
-        let hits = evaluator
-            .hits_of(url.as_bytes(), Facts::default().with_hop_path(&path).with_referrer(referrer));
-        let passes =
-            hits.is_some_and(|hits| compiled.decide(&hits)[set].verdict != Verdict::Exclude);
-        if !passes || listed(url).is_some() {
-            continue;
-        }
-        match listed(referrer).or(targets.get(&**referrer).copied()) {
-            Some(is_open) => *targets.entry(url).or_default() |= is_open,
-            None => _ = added.loose_ends.insert(xxh3_64(referrer.as_bytes())),
-        }
-    }
-    added.targets.extend(targets.keys().map(|url| xxh3_64(url.as_bytes())));
-    let line = |(url, is_open): (&str, bool)| {
-        let host_ends = url::authority(url.as_bytes()).map(|range| range.end);
-        if is_open && host_ends == Some(url.len() - 1) { &url[..url.len() - 1] } else { url }
-            .to_owned()
-    };
-    targets.into_iter().map(line).collect()
+/// Whether one of the compiled rule sets lets a redirect's target in. The crawler did, so a doubt counts as yes.
+fn passes(evaluator: &mut Evaluator, set: usize, redirect: &SeedRedirect) -> bool {
+    let hop_path = "R".repeat(redirect.hops);
+    let facts = Facts::default().with_hop_path(&hop_path).with_referrer(&redirect.referrer);
+    let hits = evaluator.hits_of(redirect.url.as_bytes(), facts);
+    hits.is_some_and(|hits| evaluator.compiled.decide(&hits)[set].verdict != Verdict::Exclude)
 }

@@ -20,13 +20,14 @@ mod toml_file;
 
 pub use self::book::{Lint, Rule, RuleBook, Source};
 pub(crate) use self::gap::{Field, Gap};
-pub(crate) use self::heritrix::job_file;
+pub(crate) use self::heritrix::{job_file, spelt_by_heritrix};
 pub use self::load::{
     Audience, Builder, ComplexExclusion, ContentSource, Evidence, Line, Politeness, RuleFile,
     RuleOptions, RuleSystem, Rules,
 };
 pub(crate) use self::load::{
-    MissedHosts, Notation, Pacing, Premises, Probe, Remark, RuleLint, Sites, Syntax, Wait,
+    MissedHosts, Notation, Pacing, Premises, Probe, Remark, RuleLint, SeedRedirect, Sites, Syntax,
+    Targets, Wait,
 };
 pub use self::name::Dialect;
 pub(crate) use self::readings::{changed_readings, on_one_site};

@@ -1,5 +1,6 @@
 //! The registry of rule systems, and the loading of a rule file by one of them.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -150,6 +151,9 @@ pub(crate) struct Recipe {
     options: RuleOptions,
     fingerprint: String,
     pub seeds: Vec<Arc<ListedSeeds>>,
+    pub follows_seed_redirects: bool,
+    /// The added seeds that widen the rules as they were read.
+    pub widening_seeds: BTreeSet<String>,
 }
 
 impl Recipe {
@@ -161,13 +165,15 @@ impl Recipe {
             options: rules.options.clone(),
             fingerprint: rules.book.fingerprint.clone(),
             seeds: rules.seeds.clone(),
+            follows_seed_redirects: rules.premises.follows_seed_redirects,
+            widening_seeds: rules.widening_seeds.clone(),
         }
     }
 
     /// The rules once redirects have added these seeds. They have the same book as before.
     pub fn with_seeds(&self, added: &[String]) -> Result<Rules> {
         let mut builder = Builder::new(&self.options, include);
-        builder.added_seeds = added;
+        builder.added_seeds = Some(added);
         read_into(&mut builder, &self.file, self.system)?;
         let rules = Rules::new(builder, self.file.clone(), self.dialect, self.system)?;
         if rules.book.fingerprint != self.fingerprint {

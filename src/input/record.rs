@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::error::ReadError;
 use super::fields::{FactRows, Fields};
 use super::{Crawler, DateOrder, LogOptions, Requester, Time};
-use crate::classify::SeedRedirect;
+use crate::dialects::SeedRedirect;
 use crate::engine::BATCH_BYTES;
 use crate::policy::{Facts, Verdict};
 use crate::url::{authority, is_on_server, scheme_len, starts_like_url};

@@ -11,7 +11,7 @@ use super::plan::PlanOptions;
 use super::rows::{RowFormat, RowStyle, RowWriter};
 use super::run::Run;
 use crate::classify::{CachePool, CompiledRules};
-use crate::dialects::{RuleBook, Rules};
+use crate::dialects::{RuleBook, Rules, SeedRedirect};
 use crate::engine::Tuning;
 use crate::error::{Error, Result};
 use crate::input::Fields;
@@ -94,7 +94,7 @@ impl Sieve {
         super::trail::explain_logged(&self.compiled, &self.rules, urls, logs, options)
     }
 
-    /// The seeds that redirects have added during the crawl of these logs, as lines for a list of seeds.
+    /// The redirects from seeds in these logs, as lines for a list of seeds that each name their referrer.
     ///
     /// With [`RuleOptions::seeds`](crate::RuleOptions::seeds), the parts of a crawl can then be read apart.
     pub fn added_seeds(&self, logs: &[PathBuf], options: &ScanOptions) -> Result<Vec<String>> {
@@ -102,8 +102,8 @@ impl Sieve {
             return Err(self.rules.file.whole_error("no redirect can widen these rules: that takes a Heritrix job with seeds, and a rule that makes prefixes of them"));
         }
         let options = ScanOptions { keep_going: false, ..options.clone() };
-        let set = LogSet::open(&self.compiled, logs, &options, Fields::NONE, true)?;
-        Ok(set.redirects(&self.compiled)?.lines.into_iter().collect())
+        let set = LogSet::open(&self.compiled, logs, &options, Fields::NONE, false)?;
+        Ok(set.redirects()?.iter().map(SeedRedirect::to_line).collect())
     }
 
     /// Something that classifies many URLs in memory, several times as fast as [`Sieve::decide`] does.

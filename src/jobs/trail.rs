@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::explain::{Explanation, explain};
 use crate::classify::{CompiledRules, Evaluator};
-use crate::dialects::Rules;
+use crate::dialects::{Rules, spelt_by_heritrix};
 use crate::engine::Tuning;
 use crate::error::Result;
 use crate::input::{Fields, Time};
@@ -130,14 +130,19 @@ pub(super) fn explain_logged(
     logs: &[PathBuf],
     options: &ScanOptions,
 ) -> Result<Vec<Explanation>> {
-    let urls: Vec<_> = urls.iter().map(|url| url.trim_ascii()).collect();
+    // People leave out a final slash, or type a capital in the host.
+    let spellings = |url: &String| {
+        [url.trim_ascii().to_owned(), spelt_by_heritrix(url.trim_ascii()).unwrap_or_default()]
+    };
+    let spellings: Vec<_> = urls.iter().map(spellings).collect();
     let set = LogSet::open(compiled, logs, options, Fields::BASIC, true)?;
     let no_rules = CompiledRules::new(&[], Tuning::default());
     let mut records = Records::default();
     let mut sought = HashSet::default();
     let mut redirects = Default::default();
     loop {
-        let ends = urls.iter().filter_map(|url| way_back(url.as_bytes(), &records).pop());
+        let ends =
+            spellings.iter().flatten().filter_map(|url| way_back(url.as_bytes(), &records).pop());
         let wanted: HashSet<_> = ends
             .filter(|url| !records.contains_key(*url) && sought.insert(url.to_vec()))
             .map(<[u8]>::to_vec)
@@ -165,7 +170,8 @@ pub(super) fn explain_logged(
         None
     };
     let mut evaluator = Evaluator::new(widened.as_ref().unwrap_or(compiled));
-    let explained = urls.iter().map(|url| {
+    let explained = spellings.iter().map(|both| {
+        let url = both.iter().find(|url| records.contains_key(url.as_bytes())).unwrap_or(&both[0]);
         let facts = records.get(url.as_bytes()).map(Logged::facts).unwrap_or_default();
         let mut explanation = explain(&mut evaluator, rules, url, facts)?;
         let way = way_back(url.as_bytes(), &records).into_iter();

@@ -37,7 +37,7 @@ pub enum Unproved {
     Budget,
     /// The change involves a backreference, lookaround, or systems that spell URLs differently.
     Irregular,
-    /// The change involves a rule that cannot be evaluated, or a file that is missing.
+    /// The change involves a rule that cannot be evaluated from a URL alone, the seeds, or a file that is missing.
     Unknowable,
     /// Several files of a chain apply settings.
     RivalSettings,

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::classify::{AddedSeeds, SeedRedirect};
+use crate::classify::AddedSeeds;
+use crate::dialects::SeedRedirect;
 use crate::dialects::{MissedHosts, Source};
 use crate::error::{Error, Result};
 use crate::input::{Flaw, LogFormat, PassedOver};

@@ -1,5 +1,6 @@
 //! The logs of one scan, which can be read more than once.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,6 +14,7 @@ use super::queue::Queue;
 use super::threads::Threads;
 use super::worker::Worker;
 use crate::classify::{CompiledRules, Evaluator, Promotion};
+use crate::dialects::SeedRedirect;
 use crate::engine::Tuning;
 use crate::error::{Error, Result};
 use crate::input::{self, Fields, Listing, Log, LogFile, LogFormat, Reading};
@@ -106,11 +108,10 @@ impl<'a> LogSet<'a> {
         compiled.promote(&accounts.seed_redirects)
     }
 
-    /// The same in a pass over all of the logs, so that any fault in them shows.
-    pub fn redirects(&self, compiled: &CompiledRules) -> Result<Promotion> {
-        let accounts =
-            self.skim(&self.files, Fields { seed_redirects: true, ..Fields::NONE }, false)?;
-        compiled.promote(&accounts.seed_redirects)
+    /// The redirects that could add a seed. All of the logs are read, so that any fault in them shows.
+    pub fn redirects(&self) -> Result<BTreeSet<SeedRedirect>> {
+        let wanted = Fields { seed_redirects: true, ..Fields::NONE };
+        Ok(self.skim(&self.files, wanted, false)?.seed_redirects)
     }
 
     /// Reads some of the logs with no rules.

@@ -80,7 +80,7 @@ fn with_added_seeds<C: Consumer>(
         }
         Restart::Never => (None, set.promote(compiled)?),
     };
-    let Promotion { added, widened, .. } = promotion;
+    let Promotion { added, widened } = promotion;
     let (mut accounts, consumers) = match first.filter(|_| widened.is_none()) {
         Some(first) => first,
         None => set.scan(widened.as_ref().unwrap_or(compiled), consumer, out)?,

@@ -39,15 +39,26 @@ pub(super) fn of_property(view: &View, name: &str, builder: &mut Builder) -> Eva
     let Some(Text { text, place, offset }) = owner.text(name, builder)? else {
         return Ok(Vec::new());
     };
-    // Spring makes plain text into a file only where the property asks for a file.
-    if !["path", "surtsSourceFile"].contains(&name) || text.is_empty() {
+    let is_users_own = builder.options.set.values().any(|value| *value == text);
+    if ["surtsSource", "textSource"].contains(&name) && !is_users_own {
+        let why = format!("{name} takes a bean, not plain text");
+        builder.unloadable(
+            place.source(),
+            &why,
+            "give it an org.archive.spring.ConfigFile with this path",
+        );
+    }
+    if name == "value" || text.is_empty() {
         return Ok(of_text(&text, &place.file, offset, builder));
     }
     let setting = format!("{}.{name}", owner.path);
     let mut path = view.beans.folder.join(text.trim());
-    let is_users_own = builder.options.set.values().any(|value| *value == text);
     if is_users_own && !path.exists() {
         path = text.into();
+    } else if let Some(job) = view.beans.job_of_launch().filter(|_| !is_users_own) {
+        // Heritrix copies each file into the launch's folder under its bare name.
+        let copy = view.beans.folder.join(path.file_name().unwrap_or_default());
+        path = if copy.is_file() { copy } else { job.join(text.trim()) };
     }
     if !path.exists() || path.is_dir() {
         return Err(Gap::File { path: path.display().to_string(), setting }.into());

@@ -6,7 +6,7 @@ use super::entries::Entry;
 use super::spring::{Beans, Value};
 use super::surt;
 use crate::dialects::book::Rule;
-use crate::dialects::load::{Builder, Probe, Remark, RuleLint, Syntax};
+use crate::dialects::load::{Builder, Probe, Remark, RuleFile, RuleLint, Syntax};
 use crate::pattern::Expr;
 
 pub(super) const OF_RULES: &[RuleLint] = &[own_line, needs_fragment];
@@ -24,9 +24,11 @@ fn own_line(rule: &Rule, _: &Syntax, _: &mut dyn Probe) -> Option<Remark> {
 
 fn needs_fragment(rule: &Rule, syntax: &Syntax, _: &mut dyn Probe) -> Option<Remark> {
     let has_sign = match syntax {
-        Syntax::Regex(_, search) => {
-            search.has(|part| matches!(part, Expr::Text { text, .. } if text.contains('#')))
-        }
+        Syntax::Regex(_, search) => search
+            .tidied()
+            .items()
+            .iter()
+            .any(|part| matches!(part, Expr::Text { text, .. } if text.contains('#'))),
         _ => rule.pattern.contains("://(") && rule.pattern.contains('#'),
     };
     has_sign.then(|| {
@@ -69,6 +71,19 @@ pub(super) fn without_slash(entry: &Entry, prefix: &str, builder: &mut Builder) 
     }
 }
 
+/// Says which classes of `--treat` the job has no bean of.
+pub(super) fn unused_treatments(beans: &Beans, file: &RuleFile, builder: &mut Builder) {
+    for class in builder.options.treat.keys() {
+        let is_of_class = |value: &Value| matches!(value, Value::Bean(bean) if bean.class == *class || bean.short_class() == class);
+        if !beans.all_values().into_iter().any(is_of_class) {
+            builder.note(format!(
+                "--treat {class} changes nothing in {}, which has no bean of that class",
+                file.name
+            ));
+        }
+    }
+}
+
 /// Finds the rules, lists and sheets of rules that are set up and never used.
 ///
 /// A sheet of other settings is left alone: Heritrix's own profile has some, to be laid on during a crawl.
@@ -77,14 +92,12 @@ pub(super) fn unused(beans: &Beans, scope: &str, sheets: &HashSet<&str>, builder
         return;
     }
     let mut used = HashSet::from_iter([scope]);
-    let mut pending: Vec<_> = beans.named.values().collect();
-    while let Some(value) = pending.pop() {
+    for value in beans.all_values() {
         match value {
             Value::Ref(name, _) => _ = used.insert(name),
             Value::Bean(bean) => used.extend(bean.parent.as_deref()),
             _ => {}
         }
-        pending.extend(value.children());
     }
     let mut laid_on = HashSet::default();
     for (_, association) in beans.of_class("SheetAssociation") {

@@ -24,6 +24,7 @@ use self::classes::Class;
 use self::questions::IsListedSeed;
 use self::seeds::Seeds;
 use self::spring::{Beans, Value};
+pub(crate) use self::surt::usable as spelt_by_heritrix;
 use super::load::{
     Builder, Draft, Evidence, FirstLines, Notation, Politeness, RuleFile, RuleSystem, Syntax,
 };
@@ -47,6 +48,7 @@ impl RuleSystem for Job {
                 "there is no bean named `scope`: pass the crawler-beans.cxml that imports this file",
             ));
         };
+        lints::unused_treatments(&beans, file, builder);
         let seeds = Seeds::load(&beans, builder)?;
         if !seeds.listed.is_empty() && !seeds.are_rechecked {
             let name = format!("listed seed {}", identity::hash(&seeds.listed.urls()));
@@ -63,6 +65,10 @@ impl RuleSystem for Job {
         lints::unused(&beans, name, &scope.sheets, builder);
         builder.premises.follows_seed_redirects |=
             scope.uses_seeds && seeds.redirects_add_seeds && !seeds.listed.is_empty();
+        if scope.uses_seeds && !seeds.redirects_add_seeds {
+            // No clause shows it, and a job that follows redirects is not equivalent.
+            builder.caveats.unread.push("seedsRedirectNewSeeds".to_owned());
+        }
         builder.seeds.push(seeds.listed.clone());
         Ok(())
     }
@@ -92,15 +98,27 @@ pub(crate) fn job_file(folder: &Path) -> Option<PathBuf> {
     names.into_iter().map(|name| folder.join(name)).find(|path| path.is_file())
 }
 
-/// The decide rule that new URLs must pass, and its name. That is `scope`, unless the scoper is given another.
+/// The decide rule that new URLs must pass, and its name.
+///
+/// Unless the scoper is given one, Spring takes the primary rule, or the only one, or the one named `scope`.
 fn scope_of(beans: &Beans) -> Option<(&str, &Value)> {
-    let scopers = || beans.of_class("CandidateScoper");
-    let chosen = scopers().find_map(|(_, scoper)| match scoper.properties.get("scope")? {
-        Value::Ref(name, _) if scopers().count() == 1 => Some(&**name),
+    let scopers: Vec<_> = beans.of_class("CandidateScoper").collect();
+    let given = match scopers[..] {
+        [(_, scoper)] => scoper.properties.get("scope"),
         _ => None,
-    });
-    let (name, root) = beans.named.get_key_value(chosen.unwrap_or("scope"))?;
-    Some((name, root))
+    };
+    let is_rule =
+        |class: &str| class.ends_with("DecideRule") || class.ends_with("DecideRuleSequence");
+    let rules: Vec<_> = beans.of_class("").filter(|(_, bean)| is_rule(&bean.class)).collect();
+    // A file of rules that is only imported has one rule too, but nothing that would ask it.
+    let is_whole_job = !scopers.is_empty() || beans.of_class("SeedModule").next().is_some();
+    let name = match (given, rules.iter().find(|(_, bean)| bean.is_primary), &rules[..]) {
+        (Some(Value::Ref(name, _)), ..) => name,
+        (_, Some((name, _)), _) => *name,
+        (.., [(name, _)]) if is_whole_job && !beans.named.contains_key("scope") => *name,
+        _ => "scope",
+    };
+    beans.named.get_key_value(name).map(|(name, root)| (&**name, root))
 }
 
 /// A lone file of SURT prefixes, which get this verdict. Nothing in it tells which that is.

@@ -1,14 +1,15 @@
 //! The seeds of a job: its own, those of `--seeds`, and those that redirects have added.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::entries::{self, Entry};
 use super::failure::{Evaluated, Failure};
-use super::spring::Beans;
+use super::spring::{Beans, Value};
 use super::surt;
 use super::view::View;
 use crate::dialects::gap::Gap;
-use crate::dialects::load::{Builder, ListedSeeds};
+use crate::dialects::load::{Builder, ListedSeeds, SeedRedirect, Targets};
 use crate::error::Result;
 
 pub(super) struct Seed {
@@ -73,22 +74,33 @@ impl Seeds {
             Some(_) => Err(Gap::Seeds(None).into()),
             None => Ok(Vec::new()),
         };
-        let (mut entries, gap) = match own {
+        let mut given = Vec::new();
+        let mut redirects = BTreeSet::new();
+        let (mut entries, mut gap) = match own {
             Ok(entries) => (entries, None),
             Err(Failure::Fault(error)) => return Err(error),
-            Err(_) if !builder.options.seeds.is_empty() => (Vec::new(), None),
             Err(Failure::Gap(Gap::File { path, .. })) => (Vec::new(), Some(Gap::Seeds(Some(path)))),
             Err(Failure::Gap(gap)) => (Vec::new(), Some(gap)),
         };
         for path in &builder.options.seeds {
             if !builder.has_read(path) {
-                entries.extend(entries::of_file(path, builder)?);
+                given.extend(entries::of_file(path, builder)?);
             }
         }
+        // A line of the `seeds` command counts only for a job whose own seeds lead to it.
+        for entry in given {
+            match SeedRedirect::from_line(entry.file.line_at(entry.offset).text) {
+                Some(redirect) => _ = redirects.insert(redirect),
+                None => entries.push(entry),
+            }
+        }
+        let has_only_redirects = entries.is_empty() && !redirects.is_empty();
+        gap = gap.filter(|_| builder.options.seeds.is_empty() || has_only_redirects);
         let lines: Vec<_> =
             entries.into_iter().filter_map(|entry| seed_line(entry, builder)).collect();
         let listed = lines.iter().filter_map(|line| line.seed.as_ref());
-        let listed = ListedSeeds::new(listed.map(|seed| (seed.url.as_str(), seed.is_open)));
+        let listed =
+            ListedSeeds::new(listed.map(|seed| (seed.url.as_str(), seed.is_open)), redirects);
 
         let mut switch = |ending: &str, name: &str, default: bool| {
             let owner =
@@ -112,8 +124,13 @@ impl Seeds {
         let is_allowed = |seed: &Seed| {
             allows_bare_names || crate::url::server(seed.url.as_bytes()).contains(&b'.')
         };
-        let added =
-            builder.added_seeds.iter().filter_map(|line| Some((line.clone(), Seed::parse(line)?)));
+        let known = || {
+            let redirects = listed.redirects.iter().filter(|_| redirects_add_seeds);
+            Targets::of(redirects, |url| listed.is_open(url)).spellings()
+        };
+        let added = builder.added_seeds.map_or_else(known, <[String]>::to_vec);
+        let added = added.into_iter().filter_map(|line| Some((line.clone(), Seed::parse(&line)?)));
+        check_sheets(beans, redirects_add_seeds)?;
         Ok(Seeds {
             lines,
             listed: Arc::new(listed),
@@ -130,6 +147,26 @@ impl Seeds {
     pub fn gap(&self, makes_prefixes: bool) -> Option<Gap> {
         self.gap.clone().filter(|_| makes_prefixes || self.is_text)
     }
+}
+
+/// It is an error if a sheet turns the following of redirects on or off for some URLs.
+fn check_sheets(beans: &Beans, redirects_add_seeds: bool) -> Result<()> {
+    for (name, sheet) in beans.of_class(".Sheet") {
+        let Some(Value::Map(entries)) = beans.property(sheet, "map") else { continue };
+        let usual = redirects_add_seeds.to_string();
+        let differs =
+            |value: &Value| !matches!(value, Value::Text(text, ..) if text.trim() == usual);
+        if let Some((key, _)) = entries
+            .iter()
+            .find(|(key, value)| key.ends_with(".seedsRedirectNewSeeds") && differs(value))
+        {
+            let cause = format!(
+                "a sheet that sets seedsRedirectNewSeeds is not read: to judge all URLs alike, add --set '{name}.map[{key}]={usual}'"
+            );
+            return Err(sheet.place.file.error_at(sheet.place.span.start, cause));
+        }
+    }
+    Ok(())
 }
 
 /// A switch outside the scope. If it has no value, Heritrix's default is taken, and every report says so.

@@ -144,7 +144,7 @@ impl<'b> View<'b> {
 
 /// The gap that a reference to nothing leaves.
 pub(super) fn missing_bean(name: &str, place: &Place, beans: &Beans, builder: &mut Builder) -> Gap {
-    if !beans.is_incomplete {
+    if !beans.is_incomplete && !name.contains('{') {
         let why = format!("the bean {name} is not defined");
         builder.unloadable(place.source(), &why, "define it, or mend its name");
     }

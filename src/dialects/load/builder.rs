@@ -50,8 +50,8 @@ pub struct Builder<'o> {
     pub(in crate::dialects) agent_groups: Vec<AgentGroups>,
     pub(in crate::dialects) secrets: RuleSecrets,
     pub(in crate::dialects) seeds: Vec<Arc<ListedSeeds>>,
-    /// The seeds that redirects have added during the crawl, and those of them that widen its scope.
-    pub(in crate::dialects) added_seeds: &'o [String],
+    /// The seeds that redirects have added, once a scan has settled that, and those of them that widen its scope.
+    pub(in crate::dialects) added_seeds: Option<&'o [String]>,
     pub(in crate::dialects) widening_seeds: BTreeSet<String>,
     /// How many chains lead to the file being read.
     pub(in crate::dialects) depth: usize,
@@ -103,7 +103,7 @@ impl<'o> Builder<'o> {
             caveats: Caveats::default(),
             agent_groups: Vec::new(),
             seeds: Vec::new(),
-            added_seeds: &[],
+            added_seeds: None,
             widening_seeds: BTreeSet::new(),
             reported: Default::default(),
             gaps: IndexMap::new(),

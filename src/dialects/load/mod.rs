@@ -34,5 +34,5 @@ pub(crate) use self::politeness::{Pacing, Wait};
 pub(super) use self::premises::OpenOption;
 pub(crate) use self::premises::{MissedHosts, Premises, Sites};
 pub use self::rules::Rules;
-pub(crate) use self::seeds::ListedSeeds;
+pub(crate) use self::seeds::{ListedSeeds, SeedRedirect, Targets};
 pub use self::system::{Evidence, RuleSystem};

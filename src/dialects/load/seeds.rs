@@ -1,36 +1,122 @@
-//! The seeds that a crawler's files list.
+//! The seeds that a crawler's files list, and those that redirects add.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-/// Each URL as the crawler logs it, and whether its line ends at its host, with no slash.
-pub(crate) struct ListedSeeds(HashMap<Box<str>, bool>);
+use crate::policy::Facts;
+use crate::url;
+
+/// Heritrix follows a seed through so many redirects.
+const MOST_HOPS: usize = 4;
+
+pub(crate) struct ListedSeeds {
+    /// Each URL as the crawler logs it, and whether its line ends at its host, with no slash.
+    urls: HashMap<Box<str>, bool>,
+    /// The redirects that the lists tell of, which other parts of the crawl have logged.
+    pub redirects: BTreeSet<SeedRedirect>,
+}
+
+/// A record that nothing but redirects lead to from a seed. The shortest chains come first.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct SeedRedirect {
+    pub hops: usize,
+    pub url: String,
+    pub referrer: String,
+}
+
+/// The seeds that some redirects add.
+#[derive(Default)]
+pub(crate) struct Targets<'r> {
+    /// Each with whether its first seed is written without a slash, which the target inherits.
+    pub urls: BTreeMap<&'r str, bool>,
+    /// The referrers that are no seeds, as far as these redirects show.
+    pub loose_ends: BTreeSet<&'r str>,
+}
 
 impl ListedSeeds {
-    pub fn new<'s>(seeds: impl Iterator<Item = (&'s str, bool)>) -> ListedSeeds {
-        let mut listed = HashMap::<Box<str>, bool>::default();
+    pub fn new<'s>(
+        seeds: impl Iterator<Item = (&'s str, bool)>,
+        redirects: BTreeSet<SeedRedirect>,
+    ) -> ListedSeeds {
+        let mut urls = HashMap::<Box<str>, bool>::default();
         for (url, is_open) in seeds {
-            *listed.entry(url.into()).or_default() |= is_open;
+            *urls.entry(url.into()).or_default() |= is_open;
         }
-        ListedSeeds(listed)
+        ListedSeeds { urls, redirects }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.urls.is_empty()
     }
 
     pub fn has(&self, url: &str) -> bool {
-        self.0.contains_key(url)
+        self.urls.contains_key(url)
     }
 
     /// `None` if the URL is not listed.
     pub fn is_open(&self, url: &str) -> Option<bool> {
-        self.0.get(url).copied()
+        self.urls.get(url).copied()
     }
 
     /// In order.
     pub fn urls(&self) -> Vec<&str> {
-        let mut urls: Vec<_> = self.0.keys().map(|url| &**url).collect();
+        let mut urls: Vec<_> = self.urls.keys().map(|url| &**url).collect();
         urls.sort_unstable();
         urls
+    }
+}
+
+impl SeedRedirect {
+    #[inline]
+    pub fn of(url: &[u8], facts: &Facts) -> Option<SeedRedirect> {
+        let path = facts.hop_path?;
+        if !(1..=MOST_HOPS).contains(&path.len()) || path.iter().any(|&hop| hop != b'R') {
+            return None;
+        }
+        let [url, referrer] = [url, facts.referrer?].map(|text| url::decoded(text).into_owned());
+        Some(SeedRedirect { hops: path.len(), url, referrer })
+    }
+
+    /// As a line for a list of seeds.
+    pub fn to_line(&self) -> String {
+        format!("{} # redirect {} from {}", self.url, self.hops, self.referrer)
+    }
+
+    pub fn from_line(line: &str) -> Option<SeedRedirect> {
+        let (url, rest) = line.trim().split_once(" # redirect ")?;
+        let (hops, referrer) = rest.split_once(" from ")?;
+        let hops = hops.parse().ok().filter(|hops| (1..=MOST_HOPS).contains(hops))?;
+        Some(SeedRedirect { hops, url: url.to_owned(), referrer: referrer.to_owned() })
+    }
+}
+
+impl<'r> Targets<'r> {
+    /// Follows redirects, which are in order, from the seeds that are `listed` as [`ListedSeeds::is_open`] tells.
+    pub fn of(
+        redirects: impl Iterator<Item = &'r SeedRedirect>,
+        listed: impl Fn(&str) -> Option<bool>,
+    ) -> Targets<'r> {
+        let mut targets = Targets::default();
+        for SeedRedirect { url, referrer, .. } in
+            redirects.filter(|redirect| listed(&redirect.url).is_none())
+        {
+            match listed(referrer).or(targets.urls.get(&**referrer).copied()) {
+                Some(is_open) => *targets.urls.entry(url).or_default() |= is_open,
+                None => _ = targets.loose_ends.insert(referrer),
+            }
+        }
+        targets.loose_ends.retain(|referrer| !targets.urls.contains_key(referrer));
+        targets
+    }
+
+    /// Each as a list of seeds would spell it.
+    pub fn spellings(&self) -> Vec<String> {
+        let spelling = |(&url, &is_open): (&&str, &bool)| {
+            let ends_at_host =
+                url::authority(url.as_bytes()).is_some_and(|range| range.end + 1 == url.len());
+            url.strip_suffix('/').filter(|_| is_open && ends_at_host).unwrap_or(url).to_owned()
+        };
+        self.urls.iter().map(spelling).collect()
     }
 }

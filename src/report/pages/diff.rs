@@ -151,7 +151,7 @@ fn equivalence(diff: &Diff) -> String {
             "the change involves a backreference, lookaround, or systems that spell URLs differently"
         }
         (None, Some(Unproved::Unknowable)) => {
-            "the change involves a rule that cannot be evaluated, or a missing file"
+            "the change involves a rule that cannot be evaluated from a URL alone, the seeds, or a missing file"
         }
         (None, Some(Unproved::RivalSettings)) => "several files of a chain apply settings",
         (None, Some(Unproved::MissingColumns)) => "an export lacks columns that decide",

@@ -6,6 +6,8 @@ use crate::dialects::{Field, Gap, RuleBook};
 use crate::scan::Accounts;
 use crate::url::masked;
 
+const HAVE_FIELDS: &str = "take it from crawl.log or from a scope log with logExtraInfo";
+
 impl Gap {
     pub(crate) fn cause(&self) -> String {
         masked(&match self {
@@ -48,9 +50,9 @@ impl Gap {
                 )
             }
             Gap::Field(Field::HopPath) => {
-                format!("use Heritrix's own log, or assume one as in {option}")
+                format!("{HAVE_FIELDS}, or assume one as in {option}")
             }
-            Gap::Field(_) => "use Heritrix's own log".to_owned(),
+            Gap::Field(_) => HAVE_FIELDS.to_owned(),
             Gap::Other(_) => return None,
         })
     }

@@ -133,6 +133,9 @@ impl Aggregate for DecisionCounter {
             self.empty_slots();
         }
         self.slots.fit(batch.evaluator, UNSEEN);
+        let compiled = batch.evaluator.compiled;
+        let assumes_hop_path =
+            compiled.options.hop_path.is_some() && compiled.facts.reads_hop_paths();
         let padding = batch.lines.padding;
         for (line, (span, case)) in batch.lines.spans().zip(batch.cases).enumerate() {
             let slot = &mut self.slots.values[case.index()];
@@ -150,7 +153,9 @@ impl Aggregate for DecisionCounter {
                 self.tally.groups.get_index_mut(index).expect("each case has been looked at");
             let verdict = decisions[0].verdict;
             group.all.add_fields(row);
-            if let Some(own) = row.own_verdict {
+            // A verdict on a hop path that is only assumed says nothing of how the job is read.
+            let is_assumed = || assumes_hop_path && batch.facts.get(row.facts).hop_path.is_none();
+            if let Some(own) = row.own_verdict.filter(|_| !is_assumed()) {
                 group.judged += 1;
                 if own.is_fetched() != verdict.is_fetched() {
                     group.disputed.urls += 1;

@@ -33,9 +33,22 @@ pub(super) fn logins(text: &Decoded, found: &mut Vec<Range<usize>>) {
         let follows_word = slashes > 0 && bytes[slashes - 1].is_ascii_alphanumeric();
         if matches!(&bytes[slashes..slashes + 2], b"//" | b"\\\\") && !follows_word {
             let start = slashes + 2;
-            found.extend(login_end(text, start).map(|end| secret_part(bytes, start..end)));
+            let login =
+                login_in_surt(text, start).or_else(|| login_end(text, start).map(|end| start..end));
+            found.extend(login.map(|login| secret_part(bytes, login)));
         }
     }
+}
+
+/// The user info of an authority in SURT form, which stands after the host, as in `(org,example,@ann:secret)`.
+fn login_in_surt(text: &Decoded, start: usize) -> Option<Range<usize>> {
+    let authority = &text.bytes[start..text.end_of(start, b"/", text.depth(start - 1))];
+    let inside = authority.strip_prefix(b"(")?;
+    let sign = memchr::memchr(b'@', inside)?;
+    let is_host =
+        inside[..sign].iter().all(|&byte| byte.is_ascii_alphanumeric() || b",.:-_".contains(&byte));
+    let end = start + authority.strip_suffix(b")").unwrap_or(authority).len();
+    is_host.then_some(start + sign + 2..end)
 }
 
 /// Where the `@` stands that ends the user info of the authority at `start`.

@@ -50,3 +50,17 @@ fn a_job_that_was_never_launched_has_no_log() {
     assert_eq!(folder.run("check chain.toml").status, 0);
     folder.assert_refuses("audit job job", "has no crawl.log");
 }
+
+#[test]
+fn a_launch_is_judged_by_its_own_copies_of_the_files() {
+    let folder = Folder::new();
+    let job = job(&[bean("SurtPrefixed", &[("surtsSourceFile", "conf/surts.txt")])], "");
+    for (place, surts) in [("job", "conf/surts.txt"), ("job/20260301090000", "surts.txt")] {
+        folder.write(&format!("{place}/crawler-beans.cxml"), &job);
+        folder
+            .write(&format!("{place}/{surts}"), if place == "job" { "new.org" } else { "old.org" });
+    }
+    let verdict =
+        |rules| folder.pipe(&format!("classify {rules}"), b"http://old.org/").out[..7].to_owned();
+    assert_eq!([verdict("job"), verdict("job/20260301090000")], ["exclude", "include"]);
+}

@@ -20,6 +20,8 @@ fn a_job_that_heritrix_refuses_fails_check_and_cannot_pass_a_diff() {
         job(&[bean("NotMatchesRegex", &[("regex", "x")])], ""),
         job(&[bean("org.archive.modules.deciderules.OnHostsDecideRule", &[])], ""),
         job(&[reference("nothing")], ""),
+        job(&[reference("a")], &named("a", bean("Accept", &[])).repeat(2)),
+        job(&[bean("SurtPrefixed", &[("surtsSource", "surts.txt")])], ""),
         job(&[bean("Accept", &[])], &overrides("nothing.enabled=false")),
         job(&[bean("Accept", &[])], &overrides("scope.rules[3].enabled=false")),
     ];
@@ -44,7 +46,7 @@ fn each_mistake_has_its_lint() {
         sieve("job.cxml", &regex(".*#comments")).check().rules[1].finding.proof,
         Some(Proof::Dead)
     );
-    assert!(codes(&regex("[^#]*/a")).is_empty());
+    assert!(codes(&regex("[^#]*/a(#.*)?")).is_empty());
 
     let surts = |lines| rejecting("SurtPrefixed", "surtsSource", &inline(lines));
     assert_eq!(codes(&surts("http://a.org/private")), ["blocks-whole-host"]);

@@ -129,3 +129,12 @@ fn no_seed_is_called_removable_and_a_diff_knows_what_one_fetches() {
     assert_eq!(folder.json("diff page.cxml none.cxml")["equivalent"], true);
     assert_eq!(folder.json("diff pdf.cxml none.cxml")["equivalent"], false);
 }
+
+#[test]
+fn a_password_in_a_surt_prefix_is_masked() {
+    let folder = Folder::new();
+    folder.write("job.cxml", from_list("SurtPrefixed", "+http://(org,a,@ann:hunter2)/"));
+    let check = folder.json("check job.cxml");
+    assert_eq!(check["rules"][0]["pattern"], "+http://(org,a,@ann:***)/");
+    assert!(!check.to_string().contains("hunter2"), "{check}");
+}

@@ -146,6 +146,6 @@ fn explain_follows_the_referrers_in_a_log_back_to_the_seed() {
         .map(|step| format!("{} {}", step["hop_path"], step["verdict"]).replace('"', ""));
     assert_eq!(Vec::from_iter(trail), ["RLE include", "RL include", "R include", " include"]);
     assert_eq!((&found[0]["verdict"], &found[1]["trail"]), (&json!("include"), &json!([])));
-    let text = folder.pipe("explain job.cxml --log - http://d.org/", log.as_bytes()).out;
+    let text = folder.pipe("explain job.cxml --log - http://D.org", log.as_bytes()).out;
     assert!(text.contains("http://lost.org/, of which the logs have no record"), "{text}");
 }

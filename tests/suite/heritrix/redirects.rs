@@ -135,6 +135,8 @@ fn redirects_count_from_a_pipe_behind_a_filter_and_in_every_job() {
     );
     folder.write("off.cxml", scope(&processor));
     assert_eq!(folder.json("audit off.cxml logs")["verdicts"]["exclude"], 1);
+    assert_eq!(folder.json("diff job.cxml off.cxml logs")["lost"], 1);
+    assert!(folder.json("diff job.cxml off.cxml")["equivalent"].is_null());
 }
 
 #[test]
@@ -154,6 +156,26 @@ fn parts_that_know_different_seeds_merge_only_once_they_are_given_the_same() {
         folder.json("merge 1.run 2.run")["verdicts"],
         folder.json("audit job.cxml logs")["verdicts"]
     );
+
+    assert!(
+        folder
+            .run("explain job.cxml http://b.org/x --hop-path L --seeds added.txt")
+            .out
+            .contains("verdict   include")
+    );
+
+    // The list adds nothing to a job that lacks the seed, or that keeps a target out.
+    let lacking = [scope("").replace("h0.org", ""), scope("").replace("h9.org/.*", "b.org/")];
+    for (new, lost) in lacking.into_iter().zip([1, 2]) {
+        folder.write("new.cxml", new);
+        for part in [1, 2] {
+            folder.json(&format!(
+                "diff job.cxml new.cxml logs/{part}.log --seeds added.txt --save {part}.run"
+            ));
+        }
+        assert_eq!(folder.json("merge 1.run 2.run")["lost"], lost);
+        assert_eq!(folder.json("diff job.cxml new.cxml logs")["lost"], lost);
+    }
 
     // The first redirect widens nothing, but the second part cannot know that it has made a seed.
     folder.write("logs/1.log", logged("https://h0.org/ R http://h0.org/"));

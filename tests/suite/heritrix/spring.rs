@@ -161,3 +161,59 @@ fn a_templates_placeholder_can_stand_for_whole_beans() {
         Sieve::new(rules_with("job.cxml", &text, &RuleOptions { set, ..RuleOptions::default() }));
     assert_decides(&sieve, "include 1 http://a/");
 }
+
+#[test]
+fn the_rarer_ways_of_spring_set_the_same_limit() {
+    let hops = |id, most| named(id, bean("TooManyHops", &[("maxHops", most)]));
+    let ordered = |order, line| {
+        overrides(line)
+            .replace("</bean>", &format!("<property name='order' value='{order}'/></bean>"))
+    };
+    let short = "<bean id='hops' xmlns:p='http://www.springframework.org/schema/p' p:max-hops='2' class='org.archive.modules.deciderules.TooManyHopsDecideRule'/>";
+    let placeholders = bean(
+        "org.springframework.beans.factory.config.PropertyPlaceholderConfigurer",
+        &[("properties", "base=two")],
+    );
+    let sheet = [
+        named(
+            "s",
+            bean(
+                "org.archive.spring.Sheet",
+                &[("map", "<map><entry key='hops.maxHops' value='7'/></map>")],
+            ),
+        ),
+        bean(
+            "org.archive.crawler.spring.SurtPrefixesSheetAssociation",
+            &[("surtPrefixes", "http://("), ("targetSheetNames", "s")],
+        ),
+    ];
+    let ways = [
+        "<bean id='hops' parent='base'/>".to_owned()
+            + &hops("base", "9")
+            + &overrides("base.maxHops=2"),
+        hops("hops", "9") + &ordered(2, "hops.maxHops=2") + &ordered(1, "hops.maxHops=5"),
+        hops("hops", "9") + &overrides("scope.rules[1].maxHops=2\nhops.maxHops=5"),
+        hops("hops", "9") + &sheet.concat() + &overrides("s.map[hops.maxHops]=2"),
+        format!(
+            "{}<beans profile='!test'>{}</beans><beans profile='test'>{}</beans>",
+            hops("hops", "9"),
+            hops("hops", "2"),
+            hops("hops", "5")
+        ),
+        short.to_owned(),
+        named("hops", sequence(&[reference("${base}")])) + &hops("two", "2") + &placeholders,
+    ];
+    for rest in ways {
+        let job = job(&[bean("Accept", &[]), reference("hops")], &rest);
+        assert_verdicts(&job, "include http://a/ LL\nexclude http://a/ LLL");
+        assert!(!sieve("job.cxml", &job).check().failed(), "{job}");
+    }
+    let caller = bean(
+        "org.springframework.beans.factory.config.MethodInvokingFactoryBean",
+        &[("targetObject", &reference("hops"))],
+    );
+    assert_verdicts(
+        &job(&[reference("hops")], &(hops("hops", "9") + &caller)),
+        "unknown http://a/",
+    );
+}

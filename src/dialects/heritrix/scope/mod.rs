@@ -14,7 +14,7 @@ use super::classes::{Class, Gives, Kind};
 use super::failure::{Evaluated, Failure};
 use super::identity;
 use super::seeds::Seeds;
-use super::spring::{Beans, MAX_DEPTH, Place, Value};
+use super::spring::{Bean, Beans, MAX_DEPTH, Place, Value};
 use super::view::{View, missing_bean};
 use crate::dialects::gap::Gap;
 use crate::dialects::load::{Builder, Syntax};
@@ -44,6 +44,8 @@ struct Reader<'a, 'b, 'o> {
     guard: Guard,
     is_of_sheet: bool,
     uses_seeds: bool,
+    /// The beans that a `MethodInvokingFactoryBean` can change.
+    invoked: Vec<*const Bean>,
     /// How often each rule that cannot be evaluated has come up, by its identity.
     unknowns: foldhash::HashMap<String, usize>,
 }
@@ -108,6 +110,14 @@ pub(super) fn load<'b>(
     Ok(Scope { uses_seeds: uses_seeds || reader.uses_seeds, sheets: of_rules })
 }
 
+fn invoked(beans: &Beans) -> Vec<*const Bean> {
+    let callers =
+        beans.of_class("").filter(|(_, bean)| bean.short_class().starts_with("MethodInvoking"));
+    let targets =
+        callers.filter_map(|(_, caller)| beans.bean(caller.properties.get("targetObject")?));
+    targets.map(std::ptr::from_ref).collect()
+}
+
 impl<'a, 'b, 'o> Reader<'a, 'b, 'o> {
     fn new(
         beans: &'b Beans,
@@ -125,6 +135,7 @@ impl<'a, 'b, 'o> Reader<'a, 'b, 'o> {
             guard: Guard::default(),
             is_of_sheet: false,
             uses_seeds: false,
+            invoked: invoked(beans),
             unknowns: Default::default(),
         }
     }
@@ -216,6 +227,10 @@ impl<'a, 'b, 'o> Reader<'a, 'b, 'o> {
                 (Gives::Either, None) => Verdict::Unknown,
             };
         is_enabled?;
+        if self.invoked.contains(&std::ptr::from_ref(view.bean)) {
+            *action = Verdict::Unknown;
+            return Err(Gap::Other("another bean calls one of its methods".to_owned()).into());
+        }
         let class = class.ok_or_else(|| Gap::CustomClass(view.bean.class.clone()))?;
         match class.kind {
             Kind::Sequence => {
@@ -269,7 +284,7 @@ impl<'a, 'b, 'o> Reader<'a, 'b, 'o> {
     /// Adds a rule of the present bean, which gives its `action` if the conditions of some case hold.
     fn add(
         &mut self,
-        bean: *const super::spring::Bean,
+        bean: *const Bean,
         place: Place,
         text: String,
         action: Verdict,
@@ -312,7 +327,7 @@ impl<'a, 'b, 'o> Reader<'a, 'b, 'o> {
     /// `identity` stands for all else that the rule depends on.
     fn add_unknown(
         &mut self,
-        bean: *const super::spring::Bean,
+        bean: *const Bean,
         place: &Place,
         name: &str,
         action: Verdict,

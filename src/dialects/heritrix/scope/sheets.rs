@@ -75,7 +75,11 @@ impl<'b> Sheets<'b> {
             for (key, value) in entries {
                 let (path, property) = key.rsplit_once('.').unwrap_or_default();
                 match beans.at(path) {
-                    Some(bean) if KEYED.contains(&property) && bean.class.contains("Rule") => {
+                    Some(bean)
+                        if KEYED.contains(&property)
+                            && !bean.is_prototype
+                            && bean.class.contains("Rule") =>
+                    {
                         let of_bean = sheets.overlays.entry(bean).or_default();
                         of_bean.entry(name).or_default().insert(property, value);
                     }

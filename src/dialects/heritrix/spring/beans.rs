@@ -42,6 +42,10 @@ pub(in crate::dialects::heritrix) struct Bean {
     pub arguments: BTreeMap<String, Value>,
     /// It serves only as a parent.
     pub is_abstract: bool,
+    /// Spring prefers it to other beans of its kind.
+    pub is_primary: bool,
+    /// Each use makes a new one, so a sheet changes none that is used.
+    pub is_prototype: bool,
     pub parent: Option<String>,
     /// The properties whose items are added to the parent's.
     pub merged: BTreeSet<String>,
@@ -74,11 +78,11 @@ impl Bean {
 
     /// What a bean holds that only makes a list or a set.
     fn collection(&self) -> Option<&Value> {
+        let is_collection = self.class.starts_with("java.util.")
+            && ["List", "Set"].iter().any(|kind| self.class.ends_with(kind));
         let source =
             ["sourceList", "sourceSet"].into_iter().find_map(|name| self.properties.get(name));
-        source.or_else(|| {
-            self.arguments.values().next().filter(|_| self.class.starts_with("java.util."))
-        })
+        source.or_else(|| self.arguments.values().next().filter(|_| is_collection))
     }
 }
 
@@ -94,9 +98,12 @@ impl Value {
     }
 }
 
-/// The steps of a path such as `scope.rules[2].maxHops`.
+/// The steps of a path such as `scope.rules[2].maxHops`. A key in brackets can hold dots.
 pub(super) fn steps(path: &str) -> impl Iterator<Item = &str> {
-    path.split(['.', '[', ']']).filter(|step| !step.is_empty())
+    let pieces = path.split(['[', ']']).enumerate();
+    let steps =
+        pieces.flat_map(|(number, piece)| piece.split(move |c| c == '.' && number % 2 == 0));
+    steps.map(|step| step.trim_matches(['\'', '"'])).filter(|step| !step.is_empty())
 }
 
 impl Beans {
@@ -135,6 +142,25 @@ impl Beans {
             }
             _ => None,
         })
+    }
+
+    /// The job's own folder, if these beans are the copy that Heritrix keeps in the folder of a launch.
+    pub fn job_of_launch(&self) -> Option<PathBuf> {
+        let launch = self.folder.join(".").canonicalize().ok()?;
+        let name = launch.file_name()?.to_str()?;
+        let is_time = name.len() == 14 && name.bytes().all(|byte| byte.is_ascii_digit());
+        is_time.then(|| self.folder.join(".."))
+    }
+
+    /// Every value, at any depth.
+    pub fn all_values(&self) -> Vec<&Value> {
+        let mut values: Vec<_> = self.named.values().collect();
+        let mut next = 0;
+        while let Some(value) = values.get(next) {
+            values.extend(value.children());
+            next += 1;
+        }
+        values
     }
 
     /// The bean at a path such as `scope.rules[2]`.

@@ -5,45 +5,110 @@ use std::rc::Rc;
 use super::beans::{Bean, Beans, MAX_DEPTH, Place, Value, steps};
 use super::placeholders::filled;
 use super::properties;
+use crate::dialects::book::Source;
 use crate::dialects::heritrix::failure::Failure;
 use crate::dialects::load::{Builder, RuleFile};
 use crate::error::Result;
 
+/// The properties by which a configurer takes on another syntax.
+const OF_SYNTAX: [&str; 4] =
+    ["beanNameSeparator", "placeholderPrefix", "placeholderSuffix", "valueSeparator"];
+
+pub(super) struct Override {
+    pub path: String,
+    value: Value,
+    source: Source,
+    /// Whether Spring passes over it if it leads nowhere.
+    is_optional: bool,
+}
+
 impl Beans {
-    pub(super) fn configure(&mut self, builder: &mut Builder) -> Result<()> {
-        // The first configurer that knows a placeholder fills it, but the last override wins.
-        for configurer in self.configurers("PlaceholderConfigurer") {
+    /// The first configurer that knows a placeholder fills it.
+    pub(super) fn define_placeholders(&mut self, builder: &mut Builder) -> Result<()> {
+        for configurer in self.configurers("PlaceholderConfigurer")? {
             for (name, value) in self.properties_of(&configurer, builder)?.into_iter().rev() {
                 if let Value::Text(text, ..) = value {
                     self.placeholders.entry(name).or_insert(text);
                 }
             }
         }
-        for configurer in self.configurers("PropertyOverrideConfigurer") {
-            let is_lenient = ["ignoreInvalidKeys", "ignore-unresolvable"].iter().any(|name| {
-                matches!(configurer.properties.get(*name), Some(Value::Text(text, ..)) if text == "true")
-            });
+        Ok(())
+    }
+
+    /// Fills the placeholders in references and in the names of classes. Those in text wait until that is needed.
+    pub(super) fn fill_names(&mut self, builder: &mut Builder) -> Result<()> {
+        let mut named = std::mem::take(&mut self.named);
+        let mut pending: Vec<_> = named.values_mut().collect();
+        while let Some(value) = pending.pop() {
+            let (name, place) = match value {
+                Value::Ref(name, place) => (name, &*place),
+                Value::Bean(Bean { class, place, properties, arguments, .. }) => {
+                    pending.extend(properties.values_mut().chain(arguments.values_mut()));
+                    (class, &*place)
+                }
+                Value::List(items) => {
+                    pending.extend(items);
+                    continue;
+                }
+                Value::Map(entries) => {
+                    pending.extend(entries.iter_mut().map(|(_, value)| value));
+                    continue;
+                }
+                _ => continue,
+            };
+            match filled(name, place, self, builder) {
+                Ok(filled) => *name = filled,
+                Err(Failure::Gap(_)) => {}
+                Err(Failure::Fault(error)) => return Err(error),
+            }
+        }
+        self.named = named;
+        Ok(())
+    }
+
+    /// In the order that they are applied, so that the last wins.
+    pub(super) fn overrides(&self, builder: &mut Builder) -> Result<Vec<Override>> {
+        let mut overrides = Vec::new();
+        for configurer in self.configurers("PropertyOverrideConfigurer")? {
+            let is_optional = ["ignoreInvalidKeys", "ignore-unresolvable"]
+                .iter()
+                .any(|name| text(&configurer, name) == Some("true"));
             for (path, value) in self.properties_of(&configurer, builder)? {
                 let source = match &value {
                     Value::Text(_, place, start) => place.file.source(*start),
                     _ => configurer.place.source(),
                 };
-                let has_bean =
-                    steps(&path).next().is_some_and(|name| self.named.contains_key(name));
-                let is_excused = is_lenient || self.is_incomplete || path.contains("%{");
-                // Other beans have properties of their own making, which the file does not show.
-                let is_of_rule = path.contains("rules[") || path.contains("regexList[");
-                if !self.set(&path, value) && !is_excused && (!has_bean || is_of_rule) {
-                    let why = format!("the override {path} leads to no bean");
-                    builder.unloadable(source, &why, "mend its name, or delete it");
-                }
+                overrides.push(Override { path, value, source, is_optional });
             }
         }
-        Ok(())
+        Ok(overrides)
     }
 
-    fn configurers(&self, ending: &str) -> Vec<Bean> {
-        self.of_class(ending).map(|(_, bean)| bean.clone()).collect()
+    pub(super) fn apply(&mut self, each: Override, builder: &mut Builder) {
+        let Override { path, value, source, is_optional } = each;
+        let has_bean = steps(&path).next().is_some_and(|name| self.named.contains_key(name));
+        let is_excused = is_optional || self.is_incomplete || path.contains("%{");
+        // Other beans have properties of their own making, which the file does not show.
+        let is_of_rule = path.contains("rules[") || path.contains("regexList[");
+        if !self.set(&path, value) && !is_excused && (!has_bean || is_of_rule) {
+            let why = format!("the override {path} leads to no bean");
+            builder.unloadable(source, &why, "mend its name, or delete it");
+        }
+    }
+
+    /// In the order that Spring runs them.
+    fn configurers(&self, ending: &str) -> Result<Vec<Bean>> {
+        let mut configurers: Vec<_> = self.of_class(ending).map(|(_, bean)| bean.clone()).collect();
+        for Bean { properties, place, .. } in &configurers {
+            if let Some(name) = OF_SYNTAX.iter().find(|name| properties.contains_key(**name)) {
+                let cause = format!("a configurer with a {name} of its own is not read");
+                return Err(place.file.error_at(place.span.start, cause));
+            }
+        }
+        configurers.sort_by_key(|bean| {
+            text(bean, "order").and_then(|order| order.parse().ok()).unwrap_or(i32::MAX)
+        });
+        Ok(configurers)
     }
 
     /// A configurer's own properties and then those of its files, which win.
@@ -100,6 +165,10 @@ impl Beans {
             // Spring lets a list grow at its end.
             (Value::List(items), Ok(index)) if index == items.len() => items.push(new),
             (Value::Bean(bean), Err(_)) => _ = bean.properties.insert((*last).to_owned(), new),
+            (Value::Map(entries), _) => {
+                entries.retain(|(key, _)| key != last);
+                entries.push(((*last).to_owned(), new));
+            }
             // Text stands for the `ConfigFile` or `ConfigString` that Spring makes of it.
             (text @ Value::Text(..), _) if ["path", "value"].contains(last) => *text = new,
             _ => return false,
@@ -141,6 +210,13 @@ impl Beans {
             });
         }
         Some(value)
+    }
+}
+
+fn text<'b>(bean: &'b Bean, property: &str) -> Option<&'b str> {
+    match bean.properties.get(property)? {
+        Value::Text(text, ..) => Some(text.trim()),
+        _ => None,
     }
 }
 

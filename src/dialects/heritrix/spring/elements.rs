@@ -28,14 +28,46 @@ impl Beans {
         unused.retain(|key| {
             !marks.iter().any(|(open, close)| file.text.contains(&format!("{open}{key}{close}")))
         });
-        let document = file.xml()?;
-        for node in document.root_element().children() {
+        self.read_beans(file.xml()?.root_element(), file, depth, unused, builder)
+    }
+
+    /// Reads the children of a `beans` element.
+    fn read_beans(
+        &mut self,
+        parent: Node,
+        file: &Rc<RuleFile>,
+        depth: usize,
+        unused: &mut Vec<&String>,
+        builder: &mut Builder,
+    ) -> Result<()> {
+        // Heritrix turns on no profile.
+        let is_on = |profile: &str| {
+            profile == "default" || (profile.starts_with('!') && profile != "!default")
+        };
+        if parent
+            .attribute("profile")
+            .is_some_and(|profiles| !profiles.split([',', ';', ' ']).any(is_on))
+        {
+            return Ok(());
+        }
+        let mut ids = BTreeSet::new();
+        for node in parent.children() {
             if !node.is_element() {
                 items(node, file).iter().try_for_each(|item| self.fill_in(item, depth, builder))?;
                 continue;
             }
             let place = Place { file: file.clone(), span: node.range() };
+            if let Some(id) =
+                node.attribute("id").filter(|id| node.has_tag_name("bean") && !ids.insert(*id))
+            {
+                builder.unloadable(
+                    place.source(),
+                    &format!("the id {id} is used twice"),
+                    "rename or delete one of the two",
+                );
+            }
             match (node.tag_name().name(), node.attribute("resource"), node.attribute("alias")) {
+                ("beans", ..) => self.read_beans(node, file, depth, unused, builder)?,
                 ("import", Some(resource), _) => {
                     self.import(resource, place, depth, unused, builder)?
                 }
@@ -43,25 +75,22 @@ impl Beans {
                     let name = node.attribute("name").unwrap_or_default().to_owned();
                     self.named.insert(alias.to_owned(), Value::Ref(name, place));
                 }
-                _ => {
-                    let aliases = node.attribute("name").unwrap_or_default().split([',', ';', ' ']);
-                    let mut names = node
-                        .attribute("id")
-                        .into_iter()
-                        .chain(aliases)
-                        .filter(|name| !name.is_empty());
-                    let name = names
-                        .next()
-                        .map_or_else(|| format!("#{}", self.named.len()), str::to_owned);
-                    for alias in names.filter(|alias| *alias != name) {
-                        self.named
-                            .insert(alias.to_owned(), Value::Ref(name.clone(), place.clone()));
-                    }
-                    self.named.insert(name, value(node, file));
-                }
+                _ => self.define(node, place),
             }
         }
         Ok(())
+    }
+
+    /// Files an element under its first name. Its other names refer to that.
+    fn define(&mut self, node: Node, place: Place) {
+        let aliases = node.attribute("name").unwrap_or_default().split([',', ';', ' ']);
+        let mut names =
+            node.attribute("id").into_iter().chain(aliases).filter(|name| !name.is_empty());
+        let name = names.next().map_or_else(|| format!("#{}", self.named.len()), str::to_owned);
+        for alias in names.filter(|alias| *alias != name) {
+            self.named.insert(alias.to_owned(), Value::Ref(name.clone(), place.clone()));
+        }
+        self.named.insert(name, value(node, &place.file));
     }
 
     /// Reads the beans that a template's placeholder stands for.
@@ -97,8 +126,19 @@ impl Beans {
             Err(Failure::Fault(error)) => return Err(error),
         };
         let folder = place.file.path.parent().unwrap_or(Path::new(""));
-        let path = folder.join(resource.trim_start_matches("file:"));
-        if depth == MAX_DEPTH || builder.files_read() > MAX_FILES {
+        // Only a URL is absolute to Spring.
+        let name = resource.strip_prefix("file:").unwrap_or(resource.trim_start_matches('/'));
+        let mut path = folder.join(name);
+        // Heritrix copies no import into the folder of a launch.
+        if let Some(job) = self.job_of_launch().filter(|_| depth == 0 && !path.exists()) {
+            path = job.join(name);
+        }
+        if name.contains('*') {
+            return Err(place.file.error(
+                place.span,
+                "an import with a `*` is not read: import each file by its name",
+            ));
+        } else if depth == MAX_DEPTH || builder.files_read() > MAX_FILES {
             let cause = format!("imports can nest {MAX_DEPTH} deep: does this file import itself?");
             return Err(place.file.error(place.span, cause));
         } else if path.is_file() {
@@ -134,6 +174,10 @@ fn value(node: Node, file: &Rc<RuleFile>) -> Value {
         }
         "ref" => Value::Ref(target(), place),
         "idref" => Value::Text(target(), place, node.range().start),
+        "constant" => {
+            let field = node.attribute("static-field").unwrap_or_default().rsplit('.').next();
+            Value::Text(field.unwrap_or_default().to_owned(), place, node.range().start)
+        }
         "null" => Value::Null,
         _ => text(node, place),
     }
@@ -150,6 +194,8 @@ fn empty_bean(class: &str, place: Place) -> Bean {
         properties: BTreeMap::new(),
         arguments: BTreeMap::new(),
         is_abstract: false,
+        is_primary: false,
+        is_prototype: false,
         parent: None,
         merged: BTreeSet::new(),
     }
@@ -177,6 +223,8 @@ fn bean(node: Node, place: Place) -> Bean {
     let mut bean = empty_bean(node.attribute("class").unwrap_or_default(), place.clone());
     bean.parent = node.attribute("parent").map(str::to_owned);
     bean.is_abstract = node.attribute("abstract") == Some("true");
+    bean.is_primary = node.attribute("primary") == Some("true");
+    bean.is_prototype = node.attribute("scope") == Some("prototype");
     for short in node.attributes() {
         let text = short.value().to_owned();
         let (name, value) = match short.name().strip_suffix("-ref") {
@@ -184,7 +232,7 @@ fn bean(node: Node, place: Place) -> Bean {
             None => (short.name(), Value::Text(text, place.clone(), short.range().start)),
         };
         match short.namespace().and_then(|space| space.rsplit_once("/schema/")) {
-            Some((_, "p")) => bean.properties.insert(name.to_owned(), value),
+            Some((_, "p")) => bean.properties.insert(camel_case(name), value),
             Some((_, "c")) => bean.arguments.insert(name.trim_start_matches('_').to_owned(), value),
             _ => None,
         };
@@ -192,7 +240,9 @@ fn bean(node: Node, place: Place) -> Bean {
     for child in xml::elements(node) {
         match (child.tag_name().name(), child.attribute("name")) {
             ("property", Some(name)) => {
-                if xml::elements(child).any(|inner| inner.attribute("merge") == Some("true")) {
+                let usual = || child.ancestors().find_map(|above| above.attribute("default-merge"));
+                let merge = xml::elements(child).find_map(|inner| inner.attribute("merge"));
+                if merge.filter(|merge| *merge != "default").or_else(usual) == Some("true") {
                     bean.merged.insert(name.to_owned());
                 }
                 bean.properties.insert(name.to_owned(), held(child, file));
@@ -206,6 +256,18 @@ fn bean(node: Node, place: Place) -> Bean {
         }
     }
     bean
+}
+
+/// `max-hops` as `maxHops`.
+fn camel_case(name: &str) -> String {
+    let mut words = name.split('-');
+    let mut joined = words.next().unwrap_or_default().to_owned();
+    for mut letters in words.map(str::chars) {
+        joined.extend(
+            letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters),
+        );
+    }
+    joined
 }
 
 /// What a node in a list adds to it. Templates leave their placeholders between the values.

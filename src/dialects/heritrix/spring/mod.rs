@@ -10,6 +10,7 @@ mod properties;
 use std::path::Path;
 use std::rc::Rc;
 
+use self::beans::steps;
 pub(super) use self::beans::{Bean, Beans, MAX_DEPTH, Place, Value};
 pub(super) use self::placeholders::{filled, filled_items};
 use crate::dialects::load::{Builder, RuleFile};
@@ -22,14 +23,24 @@ impl Beans {
         let file = Rc::new(file.clone());
         let mut unused: Vec<_> = builder.options.set.keys().collect();
         beans.read(&file, 0, &mut unused, builder)?;
-        beans.inherit(builder)?;
-        beans.configure(builder)?;
+        beans.define_placeholders(builder)?;
+        beans.fill_names(builder)?;
 
-        // The user's own settings come last. One that is no placeholder's must be a bean's.
+        // Spring overrides a bean's own property before its children inherit it, and one further in afterwards.
+        let (own, further_in): (Vec<_>, Vec<_>) =
+            beans.overrides(builder)?.into_iter().partition(|each| steps(&each.path).count() <= 2);
         let place = Place { file, span: 0..0 };
+        let given = |text: &String| Value::Text(text.clone(), place.clone(), 0);
+        own.into_iter().for_each(|each| beans.apply(each, builder));
+        for (key, text) in builder.options.set.iter().filter(|(key, _)| steps(key).count() == 2) {
+            beans.set(key, given(text));
+        }
+        beans.inherit(builder)?;
+        further_in.into_iter().for_each(|each| beans.apply(each, builder));
+
+        // The user's own settings have the last word. One that is no placeholder's must be a bean's.
         for (key, text) in &builder.options.set {
-            let is_override = beans.set(key, Value::Text(text.clone(), place.clone(), 0));
-            if !is_override && unused.contains(&key) {
+            if !beans.set(key, given(text)) && unused.contains(&key) {
                 builder.note(format!(
                     "--set {key} changes nothing in {}, which has no such placeholder or bean",
                     place.file.name

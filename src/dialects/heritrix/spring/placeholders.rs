@@ -104,6 +104,11 @@ impl Filler<'_, '_> {
                 self.fill(&value, depth)
             }
             b'#' => {
+                let literal =
+                    inner.trim().strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+                if let Some(text) = literal.filter(|text| !text.contains('\'')) {
+                    return Ok(text.to_owned());
+                }
                 let (variable, default) = inner
                     .split_once("?:")
                     .map_or((inner, None), |(variable, default)| (variable, Some(default)));
@@ -129,10 +134,12 @@ impl Filler<'_, '_> {
 fn first_placeholder(text: &str) -> Option<Range<usize>> {
     // In a regex, `%{2}` is a count.
     let opens_one = |&brace: &usize| {
-        text[..brace].ends_with(['$', '#', '%'])
-            && text[brace + 1..]
-                .trim_start()
-                .starts_with(|c: char| c.is_ascii_alphabetic() || "_$".contains(c))
+        let inside = text[brace + 1..].trim_start();
+        let is_count =
+            inside.trim_start_matches(|c: char| c.is_ascii_digit() || c == ',').starts_with('}');
+        let is_name = inside.starts_with(|c: char| c.is_ascii_alphabetic() || "_$".contains(c));
+        (text[..brace].ends_with('#') && !is_count)
+            || (text[..brace].ends_with(['$', '%']) && is_name)
     };
     let open = memchr::memchr_iter(b'{', text.as_bytes()).find(opens_one)?;
     let mut depth = 0;

@@ -6,7 +6,8 @@ mod usable;
 use std::cell::RefCell;
 
 pub(super) use self::search::searches;
-pub(super) use self::usable::{AsScoped, usable};
+pub(super) use self::usable::AsScoped;
+pub(crate) use self::usable::usable;
 
 /// The parts of a URL that its SURT form rearranges.
 struct Parts<'u> {

@@ -10,7 +10,7 @@ const SAFE_IN_PATH: &str = "-~_.*/=&+,:;@$!()%|'";
 const SAFE_IN_QUERY: &str = "-~_.*/=&+,:;@$!()%|'{}[]^?";
 
 /// The URL as Heritrix would log it; `None` if Heritrix refuses it.
-pub(in crate::dialects::heritrix) fn usable(address: &str) -> Option<String> {
+pub(crate) fn usable(address: &str) -> Option<String> {
     let address = address.split('#').next()?;
     let (page, query) = address.split_once('?').unwrap_or((address, ""));
     let page = page.replace('\\', "/");

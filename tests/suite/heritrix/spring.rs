@@ -200,6 +200,9 @@ fn the_rarer_ways_of_spring_set_the_same_limit() {
             hops("hops", "2"),
             hops("hops", "5")
         ),
+        hops("hops", "9")
+            + "<bean parent='base'/>"
+            + &overrides("hops.maxHops=2").replacen("<bean", "<bean id='base' abstract='true'", 1),
         short.to_owned(),
         named("hops", sequence(&[reference("${base}")])) + &hops("two", "2") + &placeholders,
     ];

@@ -23,12 +23,18 @@ impl Beans {
         let file = Rc::new(file.clone());
         let mut unused: Vec<_> = builder.options.set.keys().collect();
         beans.read(&file, 0, &mut unused, builder)?;
-        beans.define_placeholders(builder)?;
+        // A configurer can have a parent too, but the other beans must wait for its overrides.
+        let mut inherited = beans.clone();
+        inherited.inherit(builder)?;
+        inherited.define_placeholders(builder)?;
+        beans.placeholders = inherited.placeholders.clone();
         beans.fill_names(builder)?;
 
         // Spring overrides a bean's own property before its children inherit it, and one further in afterwards.
-        let (own, further_in): (Vec<_>, Vec<_>) =
-            beans.overrides(builder)?.into_iter().partition(|each| steps(&each.path).count() <= 2);
+        let (own, further_in): (Vec<_>, Vec<_>) = inherited
+            .overrides(builder)?
+            .into_iter()
+            .partition(|each| steps(&each.path).count() <= 2);
         let place = Place { file, span: 0..0 };
         let given = |text: &String| Value::Text(text.clone(), place.clone(), 0);
         own.into_iter().for_each(|each| beans.apply(each, builder));

@@ -116,7 +116,7 @@ class Rules:
         return self._native.prune(output)
 
     def added_seeds(self, logs: Logs) -> list[str]:
-        """The seeds that redirects added during a Heritrix crawl, as lines for a file of `seeds`."""
+        """The redirects from seeds in a Heritrix crawl, as lines for a file of `seeds`."""
         return self._native.added_seeds(paths(logs))
 
     def classify(self, urls: object) -> pa.Table:

@@ -19,7 +19,8 @@ Examples:
   crawlsieve explain rules.csv 'https://intranet/sites/hr/Forms/AllItems.aspx'
   crawlsieve diff old.txt new.txt crawl.log.gz --max-loss 1%
 
-Exit status: 0 done; 1 a dead or shadowed rule (check) or a failed gate (diff); 2 an error."
+Exit status: 0 done; 1 a dead or shadowed rule or an unloadable job (check), or a failed gate
+(diff); 2 an error."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -63,7 +64,7 @@ pub enum Command {
         after_help = "Example:\n  crawlsieve audit rules.txt january/ --save january.run\n  crawlsieve merge january.run february.run --format html -o audit.html"
     )]
     Merge(Merge),
-    /// List the seeds that redirects added during a Heritrix crawl, for reading its parts apart
+    /// List the redirects from seeds in a Heritrix crawl, for reading its parts apart
     #[command(
         after_help = "Example:\n  crawlsieve seeds jobs/weekly logs/ -o added.txt\n  crawlsieve audit jobs/weekly logs/january --seeds added.txt --save january.run"
     )]

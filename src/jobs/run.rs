@@ -145,14 +145,10 @@ impl Run {
             return Run::diff(&compile(&sets), sets, logs, diff, options);
         }
         // A change that keeps the crawler from starting must not pass as harmless.
-        let fatal = |rules: &'_ Rules| {
-            Vec::from_iter(rules.lints.iter().filter(|lint| lint.is_fatal()).cloned())
-        };
-        let known = fatal(sets[0]);
-        if let Some(fault) = fatal(sets[1])
-            .into_iter()
-            .find(|new| known.iter().all(|old| old.message != new.message))
-        {
+        let [known, mut faults] =
+            sets.map(|rules| rules.lints.iter().filter(|lint| lint.is_fatal()));
+        let known: Vec<_> = known.map(|lint| &lint.message).collect();
+        if let Some(fault) = faults.find(|lint| !known.contains(&&lint.message)) {
             let cause = format!("{}; {}", fault.message, fault.fix);
             return Err(Error::invalid(&fault.source.file, Some(fault.source.line), cause));
         }

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::classify::AddedSeeds;
-use crate::dialects::SeedRedirect;
-use crate::dialects::{MissedHosts, Source};
+use crate::dialects::{MissedHosts, SeedRedirect, Source};
 use crate::error::{Error, Result};
 use crate::input::{Flaw, LogFormat, PassedOver};
 

@@ -104,14 +104,17 @@ impl<'a> LogSet<'a> {
                     .is_ok_and(|log| log.is_ok_and(|log| log.layout.format.has_facts()))
         };
         let files: Vec<_> = self.files.iter().filter(has_facts).cloned().collect();
-        let accounts = self.skim(&files, Fields { seed_redirects: true, ..Fields::NONE }, false)?;
-        compiled.promote(&accounts.seed_redirects)
+        compiled.promote(&self.redirects_in(&files)?)
     }
 
     /// The redirects that could add a seed. All of the logs are read, so that any fault in them shows.
     pub fn redirects(&self) -> Result<BTreeSet<SeedRedirect>> {
+        self.redirects_in(&self.files)
+    }
+
+    fn redirects_in(&self, files: &[LogFile]) -> Result<BTreeSet<SeedRedirect>> {
         let wanted = Fields { seed_redirects: true, ..Fields::NONE };
-        Ok(self.skim(&self.files, wanted, false)?.seed_redirects)
+        Ok(self.skim(files, wanted, false)?.seed_redirects)
     }
 
     /// Reads some of the logs with no rules.

@@ -101,7 +101,8 @@ pub(super) fn unused(beans: &Beans, scope: &str, sheets: &HashSet<&str>, builder
     }
     let mut laid_on = HashSet::default();
     for (_, association) in beans.of_class("SheetAssociation") {
-        for item in beans.items(beans.property(association, "targetSheetNames")) {
+        let names = beans.property(association, "targetSheetNames");
+        for item in names.into_iter().flat_map(Value::items) {
             let Value::Text(name, place, _) = item else { continue };
             laid_on.insert(&**name);
             if !beans.named.contains_key(name) && !name.contains('{') {

@@ -29,9 +29,8 @@ impl Question for IsListedSeed {
     }
 
     fn urls(&self, _: &[u32]) -> Option<UrlTest> {
-        let urls = self.0.urls();
-        (urls.len() <= MOST_SEEDS_IN_PROOFS).then(|| UrlTest {
-            search: Expr::alt(urls.into_iter().map(Expr::text)).whole(),
+        (self.0.len() <= MOST_SEEDS_IN_PROOFS).then(|| UrlTest {
+            search: Expr::alt(self.0.urls().into_iter().map(Expr::text)).whole(),
             is_exact: true,
         })
     }

@@ -163,7 +163,7 @@ fn check_sheets(beans: &Beans, redirects_add_seeds: bool) -> Result<()> {
             let cause = format!(
                 "a sheet that sets seedsRedirectNewSeeds is not read: to judge all URLs alike, add --set '{name}.map[{key}]={usual}'"
             );
-            return Err(sheet.place.file.error_at(sheet.place.span.start, cause));
+            return Err(sheet.place.error(cause));
         }
     }
     Ok(())

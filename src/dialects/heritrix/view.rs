@@ -37,7 +37,7 @@ impl<'b> View<'b> {
     }
 
     pub fn items(&self, name: &str) -> &'b [Value] {
-        self.beans.items(self.get(name))
+        self.get(name).map_or(&[], Value::items)
     }
 
     /// The bean that a property holds.

@@ -7,9 +7,6 @@ use foldhash::HashMap;
 use crate::policy::Facts;
 use crate::url;
 
-/// Heritrix follows a seed through so many redirects.
-const MOST_HOPS: usize = 4;
-
 pub(crate) struct ListedSeeds {
     /// Each URL as the crawler logs it, and whether its line ends at its host, with no slash.
     urls: HashMap<Box<str>, bool>,
@@ -46,6 +43,10 @@ impl ListedSeeds {
         ListedSeeds { urls, redirects }
     }
 
+    pub fn len(&self) -> usize {
+        self.urls.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.urls.is_empty()
     }
@@ -68,10 +69,13 @@ impl ListedSeeds {
 }
 
 impl SeedRedirect {
+    /// Heritrix follows a seed through so many redirects.
+    pub const MOST_HOPS: usize = 4;
+
     #[inline]
     pub fn of(url: &[u8], facts: &Facts) -> Option<SeedRedirect> {
         let path = facts.hop_path?;
-        if !(1..=MOST_HOPS).contains(&path.len()) || path.iter().any(|&hop| hop != b'R') {
+        if !(1..=Self::MOST_HOPS).contains(&path.len()) || path.iter().any(|&hop| hop != b'R') {
             return None;
         }
         let [url, referrer] = [url, facts.referrer?].map(|text| url::decoded(text).into_owned());
@@ -86,7 +90,7 @@ impl SeedRedirect {
     pub fn from_line(line: &str) -> Option<SeedRedirect> {
         let (url, rest) = line.trim().split_once(" # redirect ")?;
         let (hops, referrer) = rest.split_once(" from ")?;
-        let hops = hops.parse().ok().filter(|hops| (1..=MOST_HOPS).contains(hops))?;
+        let hops = hops.parse().ok().filter(|hops| (1..=Self::MOST_HOPS).contains(hops))?;
         Some(SeedRedirect { hops, url: url.to_owned(), referrer: referrer.to_owned() })
     }
 }

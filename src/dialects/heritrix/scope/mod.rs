@@ -21,6 +21,8 @@ use crate::dialects::load::{Builder, Syntax};
 use crate::error::Result;
 use crate::policy::{Condition, Verdict};
 
+/// The values of a rule's `decision`.
+const DECISIONS: [&str; 3] = ["ACCEPT", "REJECT", "NONE"];
 const MAX_TURNS: usize = 100_000;
 /// Sheets that each put in a whole scope of their own could otherwise fill the memory.
 const MAX_OPINIONS: usize = 10_000_000;
@@ -190,7 +192,7 @@ impl<'a, 'b, 'o> Reader<'a, 'b, 'o> {
                 let place = &view.bean.place;
                 let cause =
                     "this sequence holds itself, or passes the limit on the size of a scope";
-                return Err(place.file.error_at(place.span.start, cause));
+                return Err(place.error(cause));
             }
             self.guard.conditions.extend(guard.conditions);
             self.guard.gap = self.guard.gap.take().or(guard.gap);
@@ -218,14 +220,13 @@ impl<'a, 'b, 'o> Reader<'a, 'b, 'o> {
             return Ok(());
         }
         let gives = class.map_or(Gives::Either, |class| class.gives);
-        *action =
-            match (gives, view.choice("decision", &["ACCEPT", "REJECT", "NONE"], self.builder)?) {
-                (Gives::Only(verdict), _) | (Gives::Usually(verdict), None) => verdict,
-                (_, Some("ACCEPT")) => Verdict::Include,
-                (_, Some("REJECT")) => Verdict::Exclude,
-                (_, Some(_)) => return Ok(()),
-                (Gives::Either, None) => Verdict::Unknown,
-            };
+        *action = match (gives, view.choice("decision", &DECISIONS, self.builder)?) {
+            (Gives::Only(verdict), _) | (Gives::Usually(verdict), None) => verdict,
+            (_, Some("ACCEPT")) => Verdict::Include,
+            (_, Some("REJECT")) => Verdict::Exclude,
+            (_, Some(_)) => return Ok(()),
+            (Gives::Either, None) => Verdict::Unknown,
+        };
         is_enabled?;
         if self.invoked.contains(&std::ptr::from_ref(view.bean)) {
             *action = Verdict::Unknown;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use crate::dialects::gap::Gap;
+use crate::dialects::gap::{Field, Gap};
 use crate::dialects::heritrix::spring::Bean;
 use crate::dialects::load::{Builder, Draft, RuleFile, Syntax};
 use crate::error::Result;
@@ -41,6 +41,13 @@ pub(super) enum Role {
     Kept(&'static str),
     /// The prefixes of the seeds that redirects have added. It is written nowhere, and gets no number.
     AddedSeeds,
+}
+
+impl Opinion {
+    /// Notes a field that it reads. An earlier reason why its verdict can be unknown stands.
+    pub fn needs(&mut self, field: Option<Field>) {
+        self.gap = self.gap.take().or(field.map(Gap::Field));
+    }
 }
 
 /// The cases in the order that they decide: the last bean first, but within a bean its first entry first.

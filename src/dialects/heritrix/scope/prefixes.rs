@@ -1,7 +1,7 @@
 //! The decide rules that hold SURT prefixes, from the seeds and from a list of their own.
 
-use super::Reader;
 use super::opinion::Role;
+use super::{DECISIONS, Reader};
 use crate::dialects::gap::{Field, Gap};
 use crate::dialects::heritrix::classes::Reach;
 use crate::dialects::heritrix::entries::{self, Entry};
@@ -73,12 +73,12 @@ impl<'b> Reader<'_, 'b, '_> {
             let none_of = searches.map(|search| self.builder.matches(&search)).chain(by_referrer);
             let conditions: Vec<_> = none_of.map(|condition| !condition).collect();
             let opinion = self.add_bean(view, "", action, [conditions]);
-            opinion.gap = opinion.gap.take().or(by_referrer.map(|_| Gap::Field(Field::Referrer)));
+            opinion.needs(by_referrer.map(|_| Field::Referrer));
             return Ok(());
         }
         for Line { entry, prefixes, role } in lines {
             let cases = self.cases_of(&prefixes);
-            let place = Place { file: entry.file, span: entry.offset..entry.offset };
+            let place = Place::at(entry.file, entry.offset);
             let opinion = self.add(view.bean, place, entry.text, action, cases);
             opinion.role = if checks_referrer && role == Role::Plain {
                 Role::Kept(FEEDS_REFERRERS)
@@ -117,10 +117,7 @@ impl<'b> Reader<'_, 'b, '_> {
         // Heritrix reads the seeds before any sheet can change the rule's decision.
         let plain = View::new(view.beans, view.bean, &view.path);
         let rejects = match view.overlay.contains_key("decision") {
-            true => {
-                plain.choice("decision", &["ACCEPT", "REJECT", "NONE"], self.builder)?
-                    == Some("REJECT")
-            }
+            true => plain.choice("decision", &DECISIONS, self.builder)? == Some("REJECT"),
             false => action == Verdict::Exclude,
         };
         let mut lines = Vec::new();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Reader;
 use super::opinion::{Opinion, Role};
-use crate::dialects::gap::{Field, Gap};
+use crate::dialects::gap::Field;
 use crate::dialects::heritrix::classes::Subject;
 use crate::dialects::heritrix::failure::{Evaluated, Failure};
 use crate::dialects::heritrix::questions::FieldMatches;
@@ -120,8 +120,7 @@ impl<'b> Reader<'_, 'b, '_> {
         }
         // An empty list matches nothing.
         if !conditions.is_empty() || (is_negated && is_empty) {
-            let opinion = self.add_bean(view, "", action, [conditions]);
-            opinion.gap = opinion.gap.take().or(gap_of(subject));
+            self.add_bean(view, "", action, [conditions]).needs(field_of(subject));
         }
         Ok(())
     }
@@ -173,9 +172,9 @@ impl<'b> Reader<'_, 'b, '_> {
             rest if text.starts_with('\n') => offset + rest.len() - rest.trim_start().len(),
             _ => offset,
         };
-        let place = Place { file: place.file.clone(), span: offset..offset };
+        let place = Place::at(place.file.clone(), offset);
         let opinion = self.add(view.bean, place, text, action, [vec![condition]]);
-        opinion.gap = opinion.gap.take().or(gap_of(subject));
+        opinion.needs(field_of(subject));
         if subject == Subject::Url {
             opinion.syntax = Syntax::Regex(Flavor::Java, search.into());
         }
@@ -183,11 +182,11 @@ impl<'b> Reader<'_, 'b, '_> {
     }
 }
 
-fn gap_of(subject: Subject) -> Option<Gap> {
-    Some(Gap::Field(match subject {
-        Subject::Url => return None,
-        Subject::HopPath => Field::HopPath,
-        Subject::ContentType => Field::ContentType,
-        Subject::Annotations => Field::Annotations,
-    }))
+fn field_of(subject: Subject) -> Option<Field> {
+    match subject {
+        Subject::Url => None,
+        Subject::HopPath => Some(Field::HopPath),
+        Subject::ContentType => Some(Field::ContentType),
+        Subject::Annotations => Some(Field::Annotations),
+    }
 }

@@ -161,7 +161,7 @@ impl<'b> Sheets<'b> {
                 let cause = format!(
                     "associations by rule can set one bean in at most {MAX_RULED_VARIANTS} ways"
                 );
-                return Err(place.file.error_at(place.span.start, cause));
+                return Err(place.error(cause));
             }
         }
 
@@ -235,7 +235,7 @@ pub(super) fn named_by(
         Err(Failure::Gap(gap)) => {
             let place = &association.bean.place;
             let cause = format!("the sheets of this association are not known, as {gap}");
-            Err(place.file.error_at(place.span.start, cause))
+            Err(place.error(cause))
         }
         Err(Failure::Fault(error)) => Err(error),
     }

@@ -12,6 +12,7 @@ use crate::dialects::heritrix::questions::{CrossesDomain, HasReferrer, SeedIsAmo
 use crate::dialects::heritrix::spring::Value;
 use crate::dialects::heritrix::surt::{self, PrefixSet};
 use crate::dialects::heritrix::view::View;
+use crate::dialects::load::SeedRedirect;
 use crate::pattern::Expr;
 use crate::pattern::regex::fragment;
 use crate::policy::{Condition, Verdict};
@@ -19,7 +20,7 @@ use crate::policy::{Condition, Verdict};
 /// A hop path keeps this many letters, behind a count of the earlier hops.
 const HOP_LETTERS: i32 = 50;
 /// No URL that Heritrix accepts has more characters, and so no more slashes or repeats.
-const MOST_IN_URL: i32 = 2083;
+const MOST_IN_URL: i32 = surt::MAX_LENGTH as i32;
 /// Old logs spell out every hop. None is this long.
 const MOST_HOPS_SPELT: i32 = 500;
 
@@ -74,7 +75,8 @@ impl<'b> Reader<'_, 'b, '_> {
             Kind::Prerequisite => (vec![self.hops("P$")], Some(Field::HopPath)),
             // The target of a seed's redirect is marked as a seed before the scope sees it.
             Kind::IsSeed if self.seeds.redirects_add_seeds => {
-                (vec![self.hops("^R{0,4}$")], Some(Field::HopPath))
+                let redirects = format!("^R{{0,{}}}$", SeedRedirect::MOST_HOPS);
+                (vec![self.hops(&redirects)], Some(Field::HopPath))
             }
             Kind::IsSeed => (vec![self.hops("^$")], Some(Field::HopPath)),
             Kind::HasReferrer => (
@@ -107,8 +109,7 @@ impl<'b> Reader<'_, 'b, '_> {
         };
         let place = in_sheet.unwrap_or_else(|| view.bean.place.clone());
         let text = format!("{}{detail}", view.bean.short_class());
-        let opinion = self.add(view.bean, place, text, action, [conditions]);
-        opinion.gap = opinion.gap.take().or(needs.map(Gap::Field));
+        self.add(view.bean, place, text, action, [conditions]).needs(needs);
         Ok(())
     }
 

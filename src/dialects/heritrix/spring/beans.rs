@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use crate::dialects::book::Source;
 use crate::dialects::load::RuleFile;
+use crate::error::Error;
 
 /// How deep imports, parents and references may lead.
 pub(in crate::dialects::heritrix) const MAX_DEPTH: usize = 16;
@@ -66,8 +67,17 @@ pub(in crate::dialects::heritrix) struct Beans {
 }
 
 impl Place {
+    pub fn at(file: Rc<RuleFile>, offset: usize) -> Place {
+        Place { file, span: offset..offset }
+    }
+
     pub fn source(&self) -> Source {
         self.file.source(self.span.start)
+    }
+
+    /// An error that points to where it starts.
+    pub fn error(&self, cause: impl Into<String>) -> Error {
+        self.file.error_at(self.span.start, cause)
     }
 }
 
@@ -87,6 +97,14 @@ impl Bean {
 }
 
 impl Value {
+    /// The items of a list; any other value is a list of one.
+    pub fn items(&self) -> &[Value] {
+        match self {
+            Value::List(items) => items,
+            other => std::slice::from_ref(other),
+        }
+    }
+
     /// The values directly inside this one.
     pub fn children(&self) -> Vec<&Value> {
         match self {
@@ -124,14 +142,6 @@ impl Beans {
     pub fn property<'v>(&'v self, bean: &'v Bean, name: &str) -> Option<&'v Value> {
         let value = self.resolved(bean.properties.get(name)?);
         (!matches!(value, Value::Null)).then_some(value)
-    }
-
-    /// The items of a list; any other value is a list of one.
-    pub fn items<'v>(&'v self, value: Option<&'v Value>) -> &'v [Value] {
-        match value {
-            Some(Value::List(items)) => items,
-            other => other.map_or(&[], std::slice::from_ref),
-        }
     }
 
     /// The beans at the top whose class has this ending, each with its name.

@@ -3,10 +3,9 @@
 use std::rc::Rc;
 
 use super::beans::{Bean, Beans, MAX_DEPTH, Place, Value, steps};
-use super::placeholders::filled;
+use super::placeholders::filled_name;
 use super::properties;
 use crate::dialects::book::Source;
-use crate::dialects::heritrix::failure::Failure;
 use crate::dialects::load::{Builder, RuleFile};
 use crate::error::Result;
 
@@ -56,11 +55,7 @@ impl Beans {
                 }
                 _ => continue,
             };
-            match filled(name, place, self, builder) {
-                Ok(filled) => *name = filled,
-                Err(Failure::Gap(_)) => {}
-                Err(Failure::Fault(error)) => return Err(error),
-            }
+            *name = filled_name(name, place, self, builder)?;
         }
         self.named = named;
         Ok(())
@@ -102,7 +97,7 @@ impl Beans {
         for Bean { properties, place, .. } in &configurers {
             if let Some(name) = OF_SYNTAX.iter().find(|name| properties.contains_key(**name)) {
                 let cause = format!("a configurer with a {name} of its own is not read");
-                return Err(place.file.error_at(place.span.start, cause));
+                return Err(place.error(cause));
             }
         }
         configurers.sort_by_key(|bean| {
@@ -128,14 +123,10 @@ impl Beans {
             }
             _ => Vec::new(),
         };
-        let locations =
-            ["location", "locations"].map(|name| self.items(self.property(configurer, name)));
-        for location in locations.into_iter().flatten() {
+        let locations = ["location", "locations"].map(|name| self.property(configurer, name));
+        for location in locations.into_iter().flatten().flat_map(Value::items) {
             let Value::Text(location, place, _) = location else { continue };
-            let location = match filled(location, place, &Beans::default(), builder) {
-                Err(Failure::Fault(error)) => return Err(error),
-                filled => filled.unwrap_or_else(|_| location.clone()),
-            };
+            let location = filled_name(location, place, &Beans::default(), builder)?;
             for name in location.split(',') {
                 let path = self.folder.join(name.trim().trim_start_matches("file:"));
                 if path.is_file() {
@@ -234,7 +225,7 @@ fn parsed(text: &str, file: &Rc<RuleFile>, start: usize) -> Vec<(String, Value)>
     let offsets = file.line_starts_from(start);
     let placed = properties::parse(text).into_iter().map(|property| {
         let offset = offsets.get(property.line).map_or(start, |&offset| offset.max(start));
-        let place = Place { file: file.clone(), span: offset..offset };
+        let place = Place::at(file.clone(), offset);
         (property.key, Value::Text(property.value, place, offset))
     });
     placed.collect()

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use roxmltree::Node;
 
 use super::beans::{Bean, Beans, MAX_DEPTH, Place, Value};
-use super::placeholders::filled;
+use super::placeholders::{filled, filled_name};
 use crate::dialects::heritrix::failure::Failure;
 use crate::dialects::load::{Builder, RuleFile};
 use crate::error::Result;
@@ -120,11 +120,7 @@ impl Beans {
         builder: &mut Builder,
     ) -> Result<()> {
         // Spring fills an import's placeholders from the environment, before it knows the job's properties.
-        let resource = match filled(resource, &place, &Beans::default(), builder) {
-            Ok(filled) => filled,
-            Err(Failure::Gap(_)) => resource.to_owned(),
-            Err(Failure::Fault(error)) => return Err(error),
-        };
+        let resource = filled_name(resource, &place, &Beans::default(), builder)?;
         let folder = place.file.path.parent().unwrap_or(Path::new(""));
         // Only a URL is absolute to Spring.
         let name = resource.strip_prefix("file:").unwrap_or(resource.trim_start_matches('/'));
@@ -279,7 +275,7 @@ fn items(node: Node, file: &Rc<RuleFile>) -> Vec<Value> {
     let placeholders = loose.split_whitespace().filter(|word| word.contains("%{"));
     let items = placeholders.map(|word| {
         let start = node.range().start + file.text[node.range()].find(word).unwrap_or(0);
-        Value::Items(word.to_owned(), Place { file: file.clone(), span: start..start })
+        Value::Items(word.to_owned(), Place::at(file.clone(), start))
     });
     items.collect()
 }

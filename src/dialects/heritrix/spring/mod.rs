@@ -35,7 +35,7 @@ impl Beans {
             .overrides(builder)?
             .into_iter()
             .partition(|each| steps(&each.path).count() <= 2);
-        let place = Place { file, span: 0..0 };
+        let place = Place::at(file, 0);
         let given = |text: &String| Value::Text(text.clone(), place.clone(), 0);
         own.into_iter().for_each(|each| beans.apply(each, builder));
         for (key, text) in builder.options.set.iter().filter(|(key, _)| steps(key).count() == 2) {

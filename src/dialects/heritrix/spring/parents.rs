@@ -51,7 +51,7 @@ impl Heir<'_, '_> {
             let cause = format!(
                 "parents can nest {MAX_DEPTH} deep and hand down {MAX_INHERITED} values: is this bean its own parent?"
             );
-            return Err(bean.place.file.error_at(bean.place.span.start, cause));
+            return Err(bean.place.error(cause));
         }
         let named = |name| self.written.named.get(name);
         let mut parent = match named(name) {

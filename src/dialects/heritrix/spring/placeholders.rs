@@ -7,6 +7,7 @@ use super::beans::{Beans, MAX_DEPTH, Place};
 use crate::dialects::gap::Gap;
 use crate::dialects::heritrix::failure::{Evaluated, Failure};
 use crate::dialects::load::Builder;
+use crate::error::Result;
 use crate::text::xml;
 
 /// The most placeholders that filling one value may take.
@@ -22,6 +23,20 @@ pub(in crate::dialects::heritrix) fn filled(
     builder: &mut Builder,
 ) -> Evaluated<String> {
     Filler { place, beans, builder, count: 0 }.fill(text, 0)
+}
+
+/// The name of a bean, class or file with its placeholders filled, or as written if one has no value.
+pub(super) fn filled_name(
+    name: &str,
+    place: &Place,
+    beans: &Beans,
+    builder: &mut Builder,
+) -> Result<String> {
+    match filled(name, place, beans, builder) {
+        Ok(filled) => Ok(filled),
+        Err(Failure::Gap(_)) => Ok(name.to_owned()),
+        Err(Failure::Fault(error)) => Err(error),
+    }
 }
 
 /// The items of a list that a placeholder stands for: `<value>` elements, or else one on each line.
@@ -40,9 +55,8 @@ pub(in crate::dialects::heritrix) fn filled_items(
             .collect());
     }
     let list = format!("<list>{items}</list>");
-    let document = xml::parse(&list).map_err(|error| {
-        place.file.error_at(place.span.start, format!("in the value of {text}, {error}"))
-    })?;
+    let document = xml::parse(&list)
+        .map_err(|error| place.error(format!("in the value of {text}, {error}")))?;
     Ok(xml::elements(document.root_element()).map(xml::text).collect())
 }
 
@@ -126,7 +140,7 @@ impl Filler<'_, '_> {
 
     fn refusal(&self, why: String) -> Failure {
         let cause = format!("this value cannot be filled in, as {why}");
-        Failure::Fault(self.place.file.error_at(self.place.span.start, cause))
+        Failure::Fault(self.place.error(cause))
     }
 }
 

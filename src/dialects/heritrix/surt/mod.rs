@@ -6,8 +6,8 @@ mod usable;
 use std::cell::RefCell;
 
 pub(super) use self::search::searches;
-pub(super) use self::usable::AsScoped;
 pub(crate) use self::usable::usable;
+pub(super) use self::usable::{AsScoped, MAX_LENGTH};
 
 /// The parts of a URL that its SURT form rearranges.
 struct Parts<'u> {

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use crate::url::{self, Normalizer};
 
-const MAX_LENGTH: usize = 2083;
+/// Heritrix accepts no longer URL.
+pub(in crate::dialects::heritrix) const MAX_LENGTH: usize = 2083;
 /// What stays unescaped besides letters and digits.
 const SAFE_IN_PATH: &str = "-~_.*/=&+,:;@$!()%|'";
 const SAFE_IN_QUERY: &str = "-~_.*/=&+,:;@$!()%|'{}[]^?";

@@ -99,3 +99,15 @@ pub(crate) fn prefetch(_address: *const u8) {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
     }
 }
+
+/// Appends the first `len` bytes. Copying a fixed amount and taking some back spares a mispredicted branch.
+#[inline(always)]
+pub(crate) fn append(out: &mut Vec<u8>, bytes: &[u8], len: usize) {
+    let end = out.len() + len;
+    match (bytes.first_chunk::<128>(), bytes.first_chunk::<32>()) {
+        (Some(long), _) if len <= 128 => out.extend_from_slice(long),
+        (_, Some(short)) if len <= 32 => out.extend_from_slice(short),
+        _ => out.extend_from_slice(&bytes[..len]),
+    }
+    out.truncate(end);
+}

@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::codec::{self, Codec, Stream};
+use super::gzip::SharedGzip;
 use super::mapped::{self, Window};
 use super::{LogFile, MAX_RECORD, Reading};
 
@@ -38,6 +39,8 @@ pub(super) struct Blocks {
     source: Source,
     /// The head of a mapped file, or what has been read from a stream and not handed out.
     buffer: Vec<u8>,
+    /// The file, if other threads can help to unpack it.
+    pub gzip: Option<Arc<SharedGzip>>,
 }
 
 enum Source {
@@ -61,18 +64,25 @@ impl Blocks {
         };
         let Some(end) = log.size else { return Blocks::stream(Box::new(Counted(file, consumed))) };
         let mut file = AsListed(file.take(end));
-        if end < LEAST_MAPPED || !reading.may_map {
+        if end < LEAST_MAPPED {
             return Blocks::stream(Box::new(Counted(file, consumed)));
         }
         let mut head = Vec::with_capacity(HEAD_BYTES);
         file.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+        let codec = Codec::of(&head);
+        if codec == Some(Codec::Gzip) {
+            let gzip = SharedGzip::new(file.0.into_inner(), end);
+            let blocks = Blocks::of_unpacked(codec::unpacked_gzip(gzip.read_from(0, consumed)))?;
+            return Ok(Blocks { gzip: Some(gzip), ..blocks });
+        }
         let is_utf16 = head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff");
-        if is_utf16 || Codec::of(&head).is_some() || has_bare_returns(&head) {
+        if !reading.may_map || is_utf16 || codec.is_some() || has_bare_returns(&head) {
             return Blocks::stream(Box::new(Counted(Cursor::new(head).chain(file), consumed)));
         }
         let offset = if head.starts_with(BOM) { BOM.len() } else { 0 };
         Ok(Blocks {
             buffer: head.split_off(offset),
+            gzip: None,
             source: Source::Mapped {
                 file: file.0.into_inner(),
                 offset: offset as u64,
@@ -83,7 +93,10 @@ impl Blocks {
     }
 
     fn stream(raw: Stream) -> io::Result<Blocks> {
-        let mut stream = codec::unpacked(raw)?;
+        Blocks::of_unpacked(codec::unpacked(raw)?)
+    }
+
+    fn of_unpacked(mut stream: Stream) -> io::Result<Blocks> {
         let mut decoding = encoding_rs_io::DecodeReaderBytesBuilder::new();
         stream = Box::new(decoding.utf8_passthru(true).strip_bom(true).build(stream));
         let mut buffer = Vec::with_capacity(HEAD_BYTES);
@@ -92,7 +105,7 @@ impl Blocks {
             return_to_newline(&mut buffer);
             stream = Box::new(BareReturns(stream));
         }
-        Ok(Blocks { source: Source::Stream(stream), buffer })
+        Ok(Blocks { source: Source::Stream(stream), buffer, gzip: None })
     }
 
     /// The first lines of the text, before any block is taken.

@@ -1,8 +1,8 @@
 //! Compressed logs, known by their first bytes.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read};
 
-use flate2::bufread::GzDecoder;
+use super::gzip::{Members, Packed};
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
@@ -27,6 +27,11 @@ pub(super) fn unpacked(mut raw: Stream) -> io::Result<Stream> {
         Some(codec) => Box::new(Decoded(codec.decoder(stream)?, codec)),
         None => stream,
     })
+}
+
+/// The same for bytes that are known to be gzip.
+pub(super) fn unpacked_gzip(packed: impl Packed + Send + 'static) -> Stream {
+    Box::new(Decoded(Box::new(Members::new(packed)), Codec::Gzip))
 }
 
 impl Codec {
@@ -55,7 +60,7 @@ impl Codec {
     fn decoder(self, raw: Stream) -> io::Result<Stream> {
         let raw = BufReader::with_capacity(1 << 17, raw);
         Ok(match self {
-            Codec::Gzip => Box::new(GzipMembers(GzDecoder::new(Box::new(raw)))),
+            Codec::Gzip => Box::new(Members::new(raw)),
             #[cfg(feature = "zstd")]
             Codec::Zstd => {
                 let mut decoder = zstd::Decoder::with_buffer(raw)?;
@@ -94,32 +99,5 @@ impl Read for Decoded {
             };
             io::Error::new(error.kind(), cause)
         })
-    }
-}
-
-/// Like flate2's `MultiGzDecoder`, but it passes over the zeros with which tapes and disks pad a file.
-struct GzipMembers(GzDecoder<Box<dyn BufRead + Send>>);
-
-impl Read for GzipMembers {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let count = self.0.read(buffer)?;
-            if count > 0 || buffer.is_empty() || !skip_zeros(self.0.get_mut())? {
-                return Ok(count);
-            }
-            let rest = std::mem::replace(self.0.get_mut(), Box::new(io::empty()));
-            self.0.reset(rest);
-        }
-    }
-}
-
-/// Whether anything follows the zeros.
-fn skip_zeros(source: &mut impl BufRead) -> io::Result<bool> {
-    loop {
-        let bytes = source.fill_buf()?;
-        match bytes.iter().take_while(|&&byte| byte == 0).count() {
-            0 => return Ok(!bytes.is_empty()),
-            zeros => source.consume(zeros),
-        }
     }
 }

@@ -1,4 +1,6 @@
-//! Finds the separators of many lines at once, with vector code, for every text format.
+//! Finds the separators of many lines at once, with vector code, for the formats that read most fields.
+
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
@@ -50,10 +52,7 @@ pub(super) fn each_line<'t, E>(
 ) -> Result<(), E> {
     let level = Level::new();
     let mut index = Index::default();
-    let mut start = 0;
-    while start < text.len() {
-        let least = (start + SLAB).min(text.len()) - 1;
-        let end = memchr::memchr(b'\n', &text[least..]).map_or(text.len(), |at| least + at + 1);
+    for Range { mut start, end } in slabs(text) {
         index.build(level, &text[..end], start, wanted);
         let mut first = 0;
         for &last in &index.line_ends[..index.lines] {
@@ -62,9 +61,17 @@ pub(super) fn each_line<'t, E>(
             start = marks[marks.len() - 1] as usize + 1;
             first = last as usize + 1;
         }
-        start = end;
     }
     Ok(())
+}
+
+/// Stretches of whole lines, each of which is indexed at once.
+pub(super) fn slabs(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let slab_from = |start: usize| {
+        let least = (start + SLAB).min(text.len()).checked_sub(1).filter(|&last| last >= start)?;
+        Some(start..memchr::memchr(b'\n', &text[least..]).map_or(text.len(), |at| least + at + 1))
+    };
+    std::iter::successors(slab_from(0), move |last| slab_from(last.end))
 }
 
 #[derive(Default)]

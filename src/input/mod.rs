@@ -8,6 +8,7 @@ mod fields;
 mod files;
 mod foreign;
 mod formats;
+mod gzip;
 mod heritrix_job;
 mod mapped;
 mod marks;
@@ -15,6 +16,7 @@ mod options;
 mod record;
 mod time;
 mod visitors;
+mod words;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -29,6 +31,7 @@ pub use files::{Omission, PassedOver, files_of};
 pub use foreign::NoLog;
 pub(crate) use formats::Layout;
 use formats::{Format, Opened};
+pub(crate) use gzip::SharedGzip;
 pub use options::{LogFormat, LogOptions, StatusRange};
 pub use record::Flaw;
 pub(crate) use record::{Packer, RawBatch, Row};
@@ -50,6 +53,9 @@ pub(crate) struct Reading<'a> {
     pub digest: bool,
     /// Whether large files may be mapped into memory.
     pub may_map: bool,
+    /// Whether several threads may read, so that it is worth some work to make the chunks small.
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+    pub is_parallel: bool,
     /// Counts the bytes taken from files, before any decompression.
     pub consumed: Arc<AtomicU64>,
 }
@@ -153,6 +159,15 @@ impl Log {
         }
         let next_format = format.after(&block).unwrap_or_else(|| format.clone());
         Ok(Some(Chunk::Text { block, format: std::mem::replace(format, next_format), header }))
+    }
+
+    /// The file, if other threads can help to unpack it.
+    pub fn gzip(&self) -> Option<&Arc<SharedGzip>> {
+        match &self.source {
+            Source::Text { blocks, .. } => blocks.gzip.as_ref(),
+            #[cfg(feature = "parquet")]
+            Source::Parquet(_) => None,
+        }
     }
 
     /// The hash of all that has been read.

@@ -13,6 +13,7 @@ use super::fields::{FactRows, Fields};
 use super::{Crawler, DateOrder, LogOptions, Requester, Time};
 use crate::dialects::SeedRedirect;
 use crate::engine::BATCH_BYTES;
+use crate::engine::simd::append;
 use crate::policy::{Facts, Verdict};
 use crate::url::{authority, is_on_server, scheme_len, starts_like_url};
 
@@ -244,7 +245,12 @@ impl<'a> Packer<'a> {
             self.filtered += 1;
             return;
         }
-        url.iter().for_each(|part| self.urls.extend_from_slice(part));
+        for part in url {
+            // A part that lies in the log can be copied with what follows it, which is quicker.
+            let offset = part.as_ptr().addr().wrapping_sub(log.as_ptr().addr());
+            let onwards = log.get(offset..).filter(|onwards| onwards.len() >= part.len());
+            append(&mut self.urls, onwards.unwrap_or(part), part.len());
+        }
         self.end_row(log, row);
     }
 

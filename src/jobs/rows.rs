@@ -1,6 +1,7 @@
 //! A row of output for each URL. The threads write them, since that is most of `classify`'s work.
 
 use crate::classify::{CaseId, Evaluator, PerCase};
+use crate::engine::simd::append;
 use crate::input::Fields;
 use crate::policy::Verdict;
 use crate::scan::{Batch, Consumer};
@@ -129,16 +130,4 @@ impl Consumer for RowWriter<'_> {
             out.push(b'\n');
         }
     }
-}
-
-/// Appends the first `len` bytes. Copying a fixed amount and taking some back spares a mispredicted branch.
-#[inline(always)]
-fn append(out: &mut Vec<u8>, bytes: &[u8], len: usize) {
-    let end = out.len() + len;
-    match (bytes.first_chunk::<128>(), bytes.first_chunk::<32>()) {
-        (Some(long), _) if len <= 128 => out.extend_from_slice(long),
-        (_, Some(short)) if len <= 32 => out.extend_from_slice(short),
-        _ => out.extend_from_slice(&bytes[..len]),
-    }
-    out.truncate(end);
 }

@@ -57,6 +57,7 @@ impl<'a> LogSet<'a> {
             chunk_bytes: options.chunk_bytes.clamp(1, input::MAX_RECORD),
             digest: options.identify,
             may_map: options.map_files && !options.keep_going,
+            is_parallel: options.threads != 1,
             consumed: options.progress.done.clone(),
         };
         let mut listing = Listing::of(paths, &compiled.files, options.logs.input)?;

@@ -2,15 +2,16 @@
 //!
 //! A thread takes the earliest log that is free, or else opens the next. So one compressed log is
 //! decompressed by one thread while another matches, and several are decompressed at once.
+//! A thread that finds no log free helps to unpack a gzip file of many members.
 
 use std::collections::BTreeMap;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::ledger::{Ledger, Outcome};
 use super::piece::Piece;
 use super::progress::Progress;
 use crate::error::{Error, Result};
-use crate::input::{Chunk, Layout, Log, LogFile, Reading};
+use crate::input::{Chunk, Layout, Log, LogFile, Reading, SharedGzip};
 
 /// The bytes of results that may wait for earlier ones.
 const MAX_BACKLOG: usize = 64 << 20;
@@ -32,6 +33,8 @@ struct State<'a> {
     idle: BTreeMap<Ticket, Box<Log>>,
     /// How many threads are reading a log.
     reading: usize,
+    /// The open logs that are gzip files, by their number.
+    gzips: BTreeMap<usize, Arc<SharedGzip>>,
     waiting: BTreeMap<Ticket, Outcome>,
     backlog: usize,
     due: Ticket,
@@ -54,6 +57,7 @@ impl<'a> Queue<'a> {
             opened: 0,
             idle: BTreeMap::new(),
             reading: 0,
+            gzips: BTreeMap::new(),
             waiting: BTreeMap::new(),
             backlog: 0,
             due: (0, 0),
@@ -93,6 +97,7 @@ impl<'a> Queue<'a> {
             let outcome = match read {
                 Ok((chunk, log)) => {
                     let layout = log.layout;
+                    state.gzips.extend(log.gzip().map(|gzip| (ticket.0, gzip.clone())));
                     state.idle.insert((ticket.0, ticket.1 + 1), log);
                     let output = state.spare_outputs.pop().unwrap_or_default();
                     self.wake(&state);
@@ -103,7 +108,9 @@ impl<'a> Queue<'a> {
                     state = self.lock();
                     Outcome::Piece(piece)
                 }
-                Err(last) => last,
+                Err(last) => {
+ state.gzips.remove(&ticket.0);
+ last }
             };
             self.deliver(state, ticket, outcome);
         }
@@ -147,6 +154,11 @@ impl<'a> Queue<'a> {
                     return Some((ticket, log));
                 }
                 None if state.reading == 0 => break,
+                None if let Some(work) = state.gzips.values().find_map(SharedGzip::claim) => {
+                    drop(state);
+                    work();
+                    state = self.lock();
+                }
                 _ => {
                     state.sleepers += 1;
                     state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);

@@ -48,6 +48,29 @@ const USER_AGENT: &[&str] =
 pub(super) const ROLES: usize = 6;
 pub(super) type Cells<'a> = [&'a [u8]; ROLES];
 
+/// A size or a status as a log holds it.
+#[derive(Clone, Copy)]
+pub(super) enum Number<'a> {
+    Text(&'a [u8]),
+    /// From a typed column, which need not be parsed.
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+    Stored(u32),
+}
+
+impl Number<'_> {
+    #[inline(always)]
+    fn value<N: TryFrom<i64>>(self, parse: impl Fn(&[u8]) -> Option<N>) -> Option<N> {
+        match self {
+            Number::Text(text) => parse(text).or_else(|| spreadsheet_number(text)),
+            Number::Stored(value) => i64::from(value).try_into().ok(),
+        }
+    }
+
+    fn is_absent(self) -> bool {
+        matches!(self, Number::Text(text) if is_absent(text))
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Columns {
     /// The columns of the URL, size, status, time, duration and user agent.
@@ -151,10 +174,17 @@ impl Columns {
 
     /// Fills in the fields that are wanted. An unreadable one is counted, or an error if a filter needs it.
     #[inline(always)]
-    pub fn fill(
+    pub fn fill(&self, row: &mut Row, cells: Cells, packer: &mut Packer) -> Result<(), ReadError> {
+        self.fill_with(row, [cells[1], cells[2]].map(Number::Text), cells, packer)
+    }
+
+    /// The same with the size and the status given apart.
+    #[inline(always)]
+    pub fn fill_with(
         &self,
         row: &mut Row,
-        [_, size, status, time, duration, user_agent]: Cells,
+        [size, status]: [Number; 2],
+        [_, _, _, time, duration, user_agent]: Cells,
         packer: &mut Packer,
     ) -> Result<(), ReadError> {
         if packer.wanted.duration && !duration.is_empty() {
@@ -168,16 +198,16 @@ impl Columns {
         if !packer.wanted.basic {
             return Ok(());
         }
-        row.size = number(size).or_else(|| spreadsheet_number(size));
-        row.status = signed(status).or_else(|| spreadsheet_number(status));
+        row.size = size.value(number);
+        row.status = status.value(signed);
         row.time = if is_absent(time) { None } else { Time::parse(time, self.date_order) };
         row.fetched =
             row.status.map(|status| if self.is_crawl_db { status != 1 } else { status >= 100 });
         if self.places[5].is_some() {
             row.requester = packer.requester(|| [Some(user_agent), None]);
         }
-        packer.unreadable += u64::from(row.size.is_none() && !is_absent(size));
-        if row.status.is_none() && !is_absent(status) {
+        packer.unreadable += u64::from(row.size.is_none() && !size.is_absent());
+        if row.status.is_none() && !status.is_absent() {
             packer.unreadable_status()?;
         }
         if row.time.is_none() && !is_absent(time) {

@@ -4,7 +4,7 @@
 use super::columns::{number, signed};
 use super::{Format, words};
 use crate::input::error::ReadError;
-use crate::input::marks::{Marked, each_line};
+use crate::input::words::{Words, each_line};
 use crate::input::{Flaw, Packer, Row, Time};
 use crate::policy::{Facts, Verdict};
 
@@ -21,23 +21,28 @@ impl Format for CrawlLog {
     }
 }
 
-/// Reads lines that start with a time, as those of both of Heritrix's logs do. `record` gives a line's URL.
+/// Reads lines that start with a time, as those of both of Heritrix's logs do. `record` reads the other words, and gives the URL.
 #[inline(always)]
 pub(super) fn read_lines<'t>(
     block: &'t [u8],
     packer: &mut Packer,
-    record: impl Fn(Marked<'t, '_>, &mut Row, &mut Packer) -> Option<&'t [u8]>,
+    record: impl Fn(Words<'t, '_>, &mut Row, &mut Packer) -> Option<&'t [u8]>,
 ) -> Result<(), ReadError> {
-    each_line(block, [b' '; 2], |line| {
-        let mut row = packer.row(line.start..line.end());
-        match record(line, &mut row, packer) {
+    each_line(block, |start, mut words| {
+        let line = words.rest();
+        let mut row = packer.row(start..start + line.len());
+        let time = words.next().unwrap_or_default();
+        match record(words, &mut row, packer) {
             Some(url) => {
-                if packer.wanted.basic && row.time.is_none() {
-                    packer.unreadable_time(line.field(0).unwrap_or_default())?;
+                if packer.wanted.basic {
+                    row.time = Time::parse(time, None);
+                    if row.time.is_none() {
+                        packer.unreadable_time(time)?;
+                    }
                 }
                 packer.push(block, url, row);
             }
-            None if line.line().trim_ascii().is_empty() => {}
+            None if line.trim_ascii().is_empty() => {}
             None => packer.malformed(block, row, Flaw::Layout),
         }
         packer.lines += 1;
@@ -45,34 +50,44 @@ pub(super) fn read_lines<'t>(
     })
 }
 
+/// The fields up to the thread. A line with fewer was cut off, perhaps inside its URL.
+const LEAST_FIELDS: usize = 8;
+/// The fields before the JSON object.
+const PLAIN_FIELDS: usize = 12;
+
 #[inline(always)]
-fn record<'t>(line: Marked<'t, '_>, row: &mut Row, packer: &mut Packer) -> Option<&'t [u8]> {
-    // A line that ends before the thread was cut off, perhaps inside its URL.
-    line.marks.first_chunk::<8>()?;
-    let status = signed(line.field(1)?)?;
-    let url = line.field(3)?;
+fn record<'t>(mut words: Words<'t, '_>, row: &mut Row, packer: &mut Packer) -> Option<&'t [u8]> {
+    if words.total() < LEAST_FIELDS {
+        return None;
+    }
+    let status = signed(words.next()?)?;
+    let size = words.next()?;
+    let url = words.next()?;
+    if packer.wanted.basic {
+        row.status = Some(status);
+        row.size = number(size);
+        row.fetched = Some(status > 0);
+    }
     if packer.wanted.has_facts() {
-        let field =
-            |index| line.field(index).map(|text| if text == b"-" { &text[..0] } else { text });
-        let mut facts = Facts { hop_path: field(4), referrer: field(5), ..Facts::default() };
+        let mut later = words.clone();
+        let mut field =
+            |skipped| later.nth(skipped).map(|text| if text == b"-" { &text[..0] } else { text });
+        let mut facts = Facts { hop_path: field(0), referrer: field(0), ..Facts::default() };
         if packer.wanted.other_facts {
-            facts =
-                Facts { content_type: field(6), seed: field(10), annotations: field(11), ..facts };
+            facts.content_type = field(0);
+            // The thread, the timing and the digest stand before the seed.
+            facts.seed = field(3);
+            facts.annotations = field(0);
         }
         packer.add_facts(row, url, facts);
     }
-    if packer.wanted.own_verdict && line.marks.len() > 12 {
-        row.own_verdict = own_verdict(&line.text[line.marks[11] as usize..line.end()], packer);
-    }
-    if packer.wanted.basic {
-        row.status = Some(status);
-        row.size = number(line.field(2)?);
-        row.time = Time::parse(line.field(0)?, None);
-        row.fetched = Some(status > 0);
-    }
     if packer.wanted.duration {
-        let duration = line.field(8).and_then(|timing| timing.split(|&byte| byte == b'+').nth(1));
+        let duration = words.clone().nth(4).and_then(|text| text.split(|&b| b == b'+').nth(1));
         row.duration = duration.and_then(number).and_then(|millis| millis.try_into().ok());
+    }
+    if packer.wanted.own_verdict && words.total() > PLAIN_FIELDS {
+        words.nth(7);
+        row.own_verdict = own_verdict(words.rest(), packer);
     }
     Some(url)
 }

@@ -7,11 +7,15 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::value::RawValue;
 
 use super::columns::{Cells, Columns, ROLES};
+use super::json_shape::Shape;
 use super::{Format, Layout, Opened, heritrix, sample, words};
 use crate::input::error::ReadError;
 use crate::input::marks::{Marked, each_line};
 use crate::input::{DateOrder, Flaw, LogFormat, LogOptions, Packer, Row, Time};
 use crate::policy::Facts;
+
+/// Optional keys give a log a few shapes of line. Trying more would cost more than it saves.
+const MOST_SHAPES: usize = 8;
 
 type Object<'j> = IndexMap<String, &'j RawValue>;
 
@@ -159,6 +163,19 @@ impl Keys {
         Ok(())
     }
 
+    /// The cells of a flat object, by one of the `shapes` so far if that fits. Otherwise its shape is added.
+    #[inline(always)]
+    fn cells<'t>(&self, line: Marked<'t, '_>, start: usize, shapes: &mut Vec<Shape>) -> Option<Cells<'t>> {
+        if let Some(cells) = shapes.iter().find_map(|shape| shape.cells(line, start)) {
+            return Some(cells);
+        }
+        let cells = self.flat(line, start)?;
+        if shapes.len() < MOST_SHAPES {
+            shapes.extend(Shape::of(line, start, |key| self.role(key)));
+        }
+        Some(cells)
+    }
+
     /// The cells of a flat object without escapes, read from the places of its quotes alone.
     #[inline(always)]
     fn flat<'t>(&self, line: Marked<'t, '_>, start: usize) -> Option<Cells<'t>> {
@@ -235,6 +252,7 @@ fn is_preamble(object: &Object) -> bool {
 
 impl Format for Lines {
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
+        let mut shapes = Vec::new();
         each_line(block, *b"\"\\", |line| {
             let span = line.start..line.end();
             let text = line.line();
@@ -245,7 +263,7 @@ impl Format for Lines {
             if self.is_cdxj && matches!(text, [b'!' | b'@', ..]) {
                 packer.header(block, text);
             } else if let Some(cells) =
-                self.keys.flat(line, line.start + start).filter(|cells| !cells[0].is_empty())
+                self.keys.cells(line, line.start + start, &mut shapes).filter(|cells| !cells[0].is_empty())
             {
                 self.keys.push(block, span, cells, time, false, packer)?;
             } else if !text.trim_ascii().is_empty() {

@@ -8,6 +8,7 @@ mod heritrix;
 mod iis;
 mod json;
 mod json_array;
+mod json_shape;
 mod list;
 mod origin;
 #[cfg(feature = "parquet")]

@@ -10,7 +10,7 @@ use super::columns::number;
 use super::heritrix::read_lines;
 use super::{Format, words};
 use crate::input::error::ReadError;
-use crate::input::marks::Marked;
+use crate::input::words::Words;
 use crate::input::{Packer, Row, Time};
 use crate::policy::Facts;
 
@@ -39,20 +39,18 @@ impl Format for ScopeLog {
     }
 }
 
-fn record<'t>(line: Marked<'t, '_>, row: &mut Row, packer: &mut Packer) -> Option<&'t [u8]> {
-    let word = line.field(3).filter(|word| matches!(*word, b"ACCEPT" | b"REJECT"))?;
-    let url = line.field(4)?;
-    let json = line.text.get(line.marks[4] as usize..line.end()).unwrap_or_default().trim_ascii();
+fn record<'t>(mut words: Words<'t, '_>, row: &mut Row, packer: &mut Packer) -> Option<&'t [u8]> {
+    let class = words.nth(1)?;
+    let word = words.next().filter(|word| matches!(*word, b"ACCEPT" | b"REJECT"))?;
+    let url = words.next()?;
+    let json = words.rest().trim_ascii();
     let extra = match json {
         [] => None,
         [b'{', .., b'}'] if !packer.wanted.has_facts() => None,
         [b'{', .., b'}'] => serde_json::from_slice::<ExtraInfo>(json).ok(),
         _ => return None,
     };
-    row.own_verdict = packer.own_verdict(word, line.field(2)?);
-    if packer.wanted.basic {
-        row.time = Time::parse(line.field(0)?, None);
-    }
+    row.own_verdict = packer.own_verdict(word, class);
     // These are what a URL has before it is fetched.
     let mut facts = Facts::default().with_content_type("unknown").with_annotations("");
     if let Some(ExtraInfo { hop_path, via, seed }) = &extra {

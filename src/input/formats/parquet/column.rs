@@ -1,4 +1,5 @@
-//! One column of a row group, a batch at a time. Numbers and times become text, which every table's cells are.
+//! One column of a row group, a batch at a time. Values become text, as every table's cells are.
+//! Only plain sizes and statuses stay numbers, since every row has them.
 
 use std::fs::File;
 use std::io::Write;
@@ -13,6 +14,7 @@ use parquet::schema::types::ColumnDescriptor;
 
 use super::table::Table;
 use crate::input::Time;
+use crate::input::formats::columns::Number;
 
 const BATCH_ROWS: usize = 4096;
 
@@ -102,64 +104,109 @@ fn write_float(value: f64, text: &mut Vec<u8>) {
 pub(super) struct Column {
     reader: ColumnReader,
     meaning: Meaning,
+    /// Whether its cells are asked for as numbers.
+    is_numeric: bool,
     cells: Cells,
 }
 
+#[derive(Default)]
 struct Cells {
     /// The definition level of a value that is not null.
     present: i16,
     text: Vec<u8>,
     ends: Vec<usize>,
+    /// In place of the text, for a batch of plain numbers with no null among them.
+    numbers: Vec<u32>,
 }
 
 impl Column {
-    pub fn open(table: &Table, group: usize, place: usize) -> Result<Column, ParquetError> {
+    /// The column from the row `first` of a group on.
+    pub fn open(
+        table: &Table,
+        group: usize,
+        first: usize,
+        place: usize,
+    ) -> Result<Column, ParquetError> {
         let group = table.metadata.row_group(group);
         let chunk = group.column(place);
         let file = Arc::new(File::open(&table.path)?);
         let leaf = chunk.column_descr_ptr();
         let pages = SerializedPageReader::new(file, chunk, group.num_rows() as usize, None)?;
-        Ok(Column {
-            meaning: Meaning::of(&leaf).expect("the columns were checked when the file was opened"),
-            cells: Cells { present: leaf.max_def_level(), text: Vec::new(), ends: Vec::new() },
+        let meaning = Meaning::of(&leaf).expect("the columns were checked when the file was opened");
+        let [url, _, _, others @ ..] = table.columns.places;
+        let mut column = Column {
+            meaning,
+            is_numeric: meaning == Meaning::Plain && url != Some(place) && !others.contains(&Some(place)),
+            cells: Cells { present: leaf.max_def_level(), ..Cells::default() },
             reader: get_column_reader(leaf, Box::new(pages)),
-        })
+        };
+        match &mut column.reader {
+            ColumnReader::ByteArrayColumnReader(reader) => reader.skip_records(first),
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => reader.skip_records(first),
+            ColumnReader::Int32ColumnReader(reader) => reader.skip_records(first),
+            ColumnReader::Int64ColumnReader(reader) => reader.skip_records(first),
+            ColumnReader::Int96ColumnReader(reader) => reader.skip_records(first),
+            ColumnReader::DoubleColumnReader(reader) => reader.skip_records(first),
+            ColumnReader::FloatColumnReader(reader) => reader.skip_records(first),
+            ColumnReader::BoolColumnReader(reader) => reader.skip_records(first),
+        }?;
+        Ok(column)
     }
 
-    /// Reads the next batch, and returns how many rows it has.
-    pub fn advance(&mut self) -> Result<usize, ParquetError> {
-        let meaning = self.meaning;
-        let cells = &mut self.cells;
-        match &mut self.reader {
+    /// Reads a batch of at most so many rows, and returns how many it has.
+    pub fn advance(&mut self, most: usize) -> Result<usize, ParquetError> {
+        let Column { reader, meaning, is_numeric, cells } = self;
+        let most = most.min(BATCH_ROWS);
+        match reader {
             ColumnReader::ByteArrayColumnReader(reader) => {
-                cells.read(reader, |value, text| meaning.write_bytes(value.data(), text))
+                cells.read(reader, most, |_| None, |value, text| meaning.write_bytes(value.data(), text))
             }
             ColumnReader::FixedLenByteArrayColumnReader(reader) => {
-                cells.read(reader, |value, text| meaning.write_bytes(value.data(), text))
+                cells.read(reader, most, |_| None, |value, text| meaning.write_bytes(value.data(), text))
             }
-            ColumnReader::Int32ColumnReader(reader) => cells.read(reader, |&value, text| {
-                meaning.write_integer(value.into(), value.cast_unsigned().into(), text);
-            }),
-            ColumnReader::Int64ColumnReader(reader) => cells.read(reader, |&value, text| {
-                meaning.write_integer(value, value.cast_unsigned(), text)
-            }),
-            ColumnReader::Int96ColumnReader(reader) => cells.read(reader, |value, text| {
+            ColumnReader::Int32ColumnReader(reader) => cells.read(
+                reader,
+                most,
+                |&value| value.try_into().ok().filter(|_| *is_numeric),
+                |&value, text| meaning.write_integer(value.into(), value.cast_unsigned().into(), text),
+            ),
+            ColumnReader::Int64ColumnReader(reader) => cells.read(
+                reader,
+                most,
+                |&value| value.try_into().ok().filter(|_| *is_numeric),
+                |&value, text| meaning.write_integer(value, value.cast_unsigned(), text),
+            ),
+            ColumnReader::Int96ColumnReader(reader) => cells.read(reader, most, |_| None, |value, text| {
                 Meaning::Timestamp(1).write_integer(value.to_seconds(), 0, text);
             }),
             ColumnReader::DoubleColumnReader(reader) => {
-                cells.read(reader, |&value, text| write_float(value, text))
+                cells.read(reader, most, |_| None, |&value, text| write_float(value, text))
             }
             ColumnReader::FloatColumnReader(reader) => {
-                cells.read(reader, |&value, text| write_float(value.into(), text))
+                cells.read(reader, most, |_| None, |&value, text| write_float(value.into(), text))
             }
             ColumnReader::BoolColumnReader(_) => unreachable!("such a column has no meaning"),
         }
     }
 
+    /// The text of all cells of the batch.
+    pub fn text(&self) -> &[u8] {
+        &self.cells.text
+    }
+
+    #[inline(always)]
     pub fn cell(&self, row: usize) -> &[u8] {
         let Cells { text, ends, .. } = &self.cells;
-        let start = row.checked_sub(1).and_then(|before| ends.get(before)).copied().unwrap_or(0);
+        let start = ends.get(row.wrapping_sub(1)).copied().unwrap_or(0);
         ends.get(row).map_or(b"", |&end| &text[start..end])
+    }
+
+    #[inline(always)]
+    pub fn number(&self, row: usize) -> Number<'_> {
+        match self.cells.numbers.get(row) {
+            Some(&number) => Number::Stored(number),
+            None => Number::Text(self.cell(row)),
+        }
     }
 }
 
@@ -167,13 +214,21 @@ impl Cells {
     fn read<T: DataType>(
         &mut self,
         reader: &mut ColumnReaderImpl<T>,
+        most: usize,
+        as_number: impl Fn(&T::T) -> Option<u32>,
         write: impl Fn(&T::T, &mut Vec<u8>),
     ) -> Result<usize, ParquetError> {
         self.text.clear();
         self.ends.clear();
-        let mut levels = Vec::with_capacity(BATCH_ROWS);
-        let mut values = Vec::with_capacity(BATCH_ROWS);
-        let (rows, _, _) = reader.read_records(BATCH_ROWS, Some(&mut levels), None, &mut values)?;
+        self.numbers.clear();
+        let mut levels = Vec::with_capacity(most);
+        let mut values = Vec::with_capacity(most);
+        let (rows, _, _) = reader.read_records(most, Some(&mut levels), None, &mut values)?;
+        self.numbers.extend(values.iter().map_while(as_number));
+        if self.numbers.len() == rows {
+            return Ok(rows);
+        }
+        self.numbers.clear();
         let mut values = values.iter();
         for row in 0..rows {
             if levels.get(row).is_none_or(|&level| level == self.present)

@@ -1,4 +1,4 @@
-//! Parquet: only the columns that are needed, a row group at a time.
+//! Parquet: only the columns that are needed, a row group or a part of one at a time.
 
 mod column;
 mod table;
@@ -15,13 +15,27 @@ use xxhash_rust::xxh3::Xxh3;
 use self::column::{Column, Meaning};
 use self::table::Table;
 use super::Layout;
-use super::columns::Columns;
+use super::columns::{Columns, Number};
 use crate::input::error::ReadError;
 use crate::input::{LogFormat, Packer, Reading};
 
-pub(crate) struct RowGroups(Arc<Table>, Range<usize>);
+/// Threads share out a larger row group in parts of so many rows. Each part unpacks a page or two in vain.
+const PART_ROWS: usize = 1 << 18;
 
-pub(crate) struct RowGroup(Arc<Table>, usize);
+/// The rows of a file that are still to be handed out.
+pub(crate) struct RowGroups {
+    table: Arc<Table>,
+    group: usize,
+    row: usize,
+    most_rows: usize,
+}
+
+/// Some rows of one group.
+pub(crate) struct RowGroup {
+    table: Arc<Table>,
+    group: usize,
+    rows: Range<usize>,
+}
 
 fn damaged(error: impl std::fmt::Display) -> ReadError {
     ReadError::DamagedParquet(error.to_string())
@@ -55,10 +69,11 @@ impl RowGroups {
                 return Err(ReadError::UnreadableColumn { name: names[place].clone() });
             }
         }
-        let groups = 0..metadata.num_row_groups();
+        let most_rows = if reading.is_parallel { PART_ROWS.min(reading.chunk_bytes) } else { usize::MAX };
         let table =
             Table { path: path.to_owned(), metadata, columns, consumed: reading.consumed.clone() };
-        Ok((table.columns.layout(LogFormat::Parquet), RowGroups(Arc::new(table), groups)))
+        let layout = table.columns.layout(LogFormat::Parquet);
+        Ok((layout, RowGroups { table: Arc::new(table), group: 0, row: 0, most_rows }))
     }
 }
 
@@ -66,7 +81,12 @@ impl Iterator for RowGroups {
     type Item = RowGroup;
 
     fn next(&mut self) -> Option<RowGroup> {
-        self.1.next().map(|index| RowGroup(self.0.clone(), index))
+        let RowGroups { group, row, .. } = *self;
+        let total = usize::try_from(self.table.metadata.row_groups().get(group)?.num_rows());
+        let left = total.unwrap_or(0) - row;
+        let len = left.div_ceil(left.div_ceil(self.most_rows).max(1));
+        (self.group, self.row) = if len < left { (group, row + len) } else { (group + 1, 0) };
+        Some(RowGroup { table: self.table.clone(), group, rows: row..row + len })
     }
 }
 
@@ -80,7 +100,7 @@ impl RowGroup {
     }
 
     fn read_rows(&self, packer: &mut Packer) -> Result<(), ReadError> {
-        let RowGroup(table, group) = self;
+        let RowGroup { table, group, rows } = self;
         let wanted = packer.wanted;
         let needed =
             [true, wanted.basic, wanted.basic, wanted.basic, wanted.duration, wanted.basic];
@@ -89,34 +109,40 @@ impl RowGroup {
             columns.push(
                 place
                     .filter(|_| needed)
-                    .map(|place| Column::open(table, *group, place))
+                    .map(|place| Column::open(table, *group, rows.start, place))
                     .transpose()
                     .map_err(damaged)?,
             );
         }
-        let about = table.metadata.row_group(*group);
-        while i64::from(packer.lines) < about.num_rows() {
-            let counts = columns
-                .iter_mut()
-                .flatten()
-                .map(Column::advance)
-                .collect::<Result<Vec<_>, _>>()
-                .map_err(damaged)?;
+        while let left @ 1.. = rows.len() - packer.lines as usize {
+            let counts = columns.iter_mut().flatten().map(|column| column.advance(left));
+            let counts = counts.collect::<Result<Vec<_>, _>>().map_err(damaged)?;
             if counts[0] == 0 || counts.iter().any(|&count| count != counts[0]) {
                 return Err(damaged("a column ends early"));
             }
+            let urls = columns[0].as_ref().map_or(&b""[..], Column::text);
+            let has_line_break = memchr::memchr(b'\n', urls).is_some();
             for index in 0..counts[0] {
                 let cells = std::array::from_fn(|role| {
                     columns[role].as_ref().map_or(&b""[..], |column| column.cell(index))
                 });
+                let numbers = [1, 2].map(|role| {
+                    columns[role].as_ref().map_or(Number::Text(b""), |column| column.number(index))
+                });
                 let mut row = packer.row(0..0);
-                table.columns.fill(&mut row, cells, packer)?;
-                packer.push_decoded(b"", cells[0], row);
+                table.columns.fill_with(&mut row, numbers, cells, packer)?;
+                if has_line_break {
+                    packer.push_decoded(urls, cells[0], row);
+                } else {
+                    packer.push(urls, cells[0].trim_ascii(), row);
+                }
                 packer.lines += 1;
             }
         }
         packer.flush(b"");
-        table.consumed.fetch_add(about.compressed_size() as u64, Relaxed);
+        let about = table.metadata.row_group(*group);
+        let share = rows.len() as f64 / about.num_rows().max(1) as f64;
+        table.consumed.fetch_add((about.compressed_size() as f64 * share) as u64, Relaxed);
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! crawlsieve against its peers, on one thread: `cargo bench --bench compare [--features hyperscan] [-- RULES LOG]`.
 //!
-//! RULES is a Nutch file without scopes, and LOG has one URL a line. Without them, generated corpora are used.
+//! RULES is a Nutch file without scopes, and LOG has one URL a line. Without them, each kind of generated list is used.
 //! A peer must name the same rule for every URL before its time counts.
 
 #[path = "../corpora/generator.rs"]
@@ -14,6 +14,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use crawlsieve::{AuditOptions, Outcome, RuleOptions, Rules, ScanOptions, Sieve, Tuning};
+use generator::{Generator, ListKind};
 use regex_automata::util::syntax;
 use regex_automata::{Input, MatchKind, PatternSet, meta};
 
@@ -146,12 +147,15 @@ fn main() -> Fallible<()> {
         return compare(rules, &std::fs::read_to_string(rules)?, log.into());
     }
     let log = tempfile::NamedTempFile::new()?;
-    std::fs::write(&log, generator::Generator::new(1).list(5_000_000))?;
-    [10, 200, 2000].into_iter().try_for_each(|count| {
-        compare(
-            "generated",
-            &generator::Generator::new(1).nutch_rules(count),
-            log.path().to_owned(),
-        )
-    })
+    for kind in ListKind::ALL {
+        std::fs::write(&log, Generator::new(1).list_of(kind, 5_000_000))?;
+        for count in [10, 200, 2000] {
+            compare(
+                &format!("{kind:?}"),
+                &Generator::new(1).nutch_rules(count),
+                log.path().to_owned(),
+            )?;
+        }
+    }
+    Ok(())
 }

@@ -18,6 +18,24 @@ const ENDINGS: [&str; 10] = ["", "", "", "/", "/", ".html", ".html", ".pdf", ".j
 const PARAMETERS: [&str; 8] =
     ["id", "page", "sort", "q", "lang", "month", "sessionid", "utm_source"];
 
+const WORLD_WORDS: [&str; 6] = ["sökning", "каталог", "検索", "größe", "τέχνη", "été"];
+
+/// The kinds of list that a matcher meets.
+#[derive(Clone, Copy, Debug)]
+pub enum ListKind {
+    Shuffled,
+    Sorted,
+    /// Each URL has a long query, as trackers leave them.
+    Long,
+    /// Each URL has letters beyond ASCII.
+    World,
+}
+
+impl ListKind {
+    pub const ALL: [ListKind; 4] =
+        [ListKind::Shuffled, ListKind::Sorted, ListKind::Long, ListKind::World];
+}
+
 pub struct Generator {
     rng: Rng,
     hosts: Vec<String>,
@@ -88,6 +106,52 @@ impl Generator {
     /// One URL a line.
     pub fn list(&mut self, urls: usize) -> String {
         (0..urls).map(|_| self.url() + "\n").collect()
+    }
+
+    pub fn list_of(&mut self, kind: ListKind, urls: usize) -> String {
+        let mut lines = Vec::from_iter((0..urls).map(|_| self.url()));
+        for line in &mut lines {
+            match kind {
+                ListKind::Shuffled | ListKind::Sorted => {}
+                ListKind::Long => {
+                    for mark in [if line.contains('?') { "&" } else { "?" }, "&", "&", "&"] {
+                        let _ = write!(
+                            line,
+                            "{mark}{}={:x}",
+                            self.pick(&PARAMETERS),
+                            self.rng.u128(..)
+                        );
+                    }
+                }
+                ListKind::World => line.extend(["/", self.pick(&WORLD_WORDS)]),
+            }
+            line.push('\n');
+        }
+        if let ListKind::Sorted = kind {
+            lines.sort_unstable();
+        }
+        lines.concat()
+    }
+
+    /// A line of a CDXJ index.
+    pub fn cdxj_line(&mut self, url: &str) -> String {
+        let key = url.split_once("://").map_or(url, |(_, rest)| rest);
+        let digest: String = (0..32).map(|_| self.rng.uppercase()).collect();
+        let status = self.pick(&["200", "200", "200", "301", "404"]);
+        let length = self.rng.u32(200..400_000);
+        format!(
+            "{key} 20260304090000 {{\"url\": \"{url}\", \"status\": \"{status}\", \"digest\": \"{digest}\", \"length\": \"{length}\"}}\n"
+        )
+    }
+
+    /// A blocklist with a name on each line. A few hundred of them are in the logs.
+    pub fn domains(&mut self, count: usize) -> String {
+        let logged = self.hosts.iter().skip(20).step_by(50).map(|host| format!("{host}\n"));
+        let mut others = self.rng.fork();
+        logged
+            .chain(std::iter::repeat_with(|| format!("{:x}.org\n", others.u64(..))))
+            .take(count)
+            .collect()
     }
 
     /// A line of Heritrix's crawl.log.

@@ -46,6 +46,7 @@ mod policy;
 mod proof;
 mod report;
 mod scan;
+mod store;
 mod text;
 mod url;
 
@@ -72,6 +73,7 @@ pub use report::{Format, Report};
 pub use scan::{
     Accounts, Classifier, Logs, Malformed, Progress, Requests, Sample, ScanOptions, Unread,
 };
+pub use store::PerRule;
 pub use text::escape::printable;
 pub use url::masked;
 

@@ -3,13 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldhash::fast::FixedState;
-use indexmap::IndexSet;
-
 use super::facts::FactTests;
 use crate::dialects::{Premises, Recipe, RuleOptions, Rules};
 use crate::engine::{Matcher, Tuning};
-use crate::pattern::{Hit, Pattern, PatternId};
+use crate::pattern::{Hit, PatternSet};
 use crate::policy::{Decision, Policy};
 
 pub(crate) struct CompiledRules {
@@ -37,17 +34,13 @@ impl CompiledRules {
             only.patterns.clone()
         } else {
             // A pattern that several sets have is matched once.
-            let mut patterns = IndexSet::<&Pattern, FixedState>::default();
+            let mut patterns = PatternSet::default();
             for rules in sets {
-                let ids = rules
-                    .patterns
-                    .iter()
-                    .map(|pattern| PatternId::new(patterns.insert_full(pattern).0));
-                let ids: Vec<_> = ids.collect();
+                let ids = patterns.insert_all(&rules.patterns);
                 policies.push(Arc::new(rules.policy.renumbered(&ids)));
                 numbered.push((*rules, Some(ids)));
             }
-            patterns.into_iter().cloned().collect()
+            Arc::new(patterns.into_patterns())
         };
         let mut premises = Premises::default();
         for rules in sets {
@@ -56,7 +49,7 @@ impl CompiledRules {
         CompiledRules {
             matcher: Arc::new(Matcher::new(patterns, tuning)),
             policies,
-            facts: FactTests::new(&numbered),
+            facts: FactTests::new(&numbered, tuning),
             recipes: sets.iter().map(|rules| Recipe::of(rules)).collect(),
             tuning,
             premises,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::dialects::Rules;
+use crate::engine::{TextMatcher, Tuning};
 use crate::pattern::{Answer, Hit, PatternId};
 use crate::policy::{Condition, FactTest, Facts, Question};
 
@@ -16,11 +17,13 @@ pub(crate) struct FactTests {
     /// For the records that have none.
     usual_hop_path: Option<String>,
     reads_hop_paths: bool,
+    /// For all tests of the hop path together, unless some needs backtracking.
+    pub(super) hop_paths: Option<TextMatcher>,
 }
 
 impl FactTests {
     /// Each rule set comes with the new ids of its patterns, if they have changed.
-    pub(super) fn new(sets: &[(&Rules, Option<Vec<PatternId>>)]) -> FactTests {
+    pub(super) fn new(sets: &[(&Rules, Option<Vec<PatternId>>)], tuning: Tuning) -> FactTests {
         let mut facts = FactTests::default();
         for (rules, ids) in sets {
             for (id, test) in &rules.facts {
@@ -54,6 +57,13 @@ impl FactTests {
                     facts.questions.push(question.clone());
                 }
             }
+        }
+        let of_hop_paths = facts.tests.iter().filter_map(|(_, test, _)| match &**test {
+            FactTest::HopPath(search, _) => Some(search),
+            _ => None,
+        });
+        if facts.reads_records() {
+            facts.hop_paths = TextMatcher::new(of_hop_paths, tuning);
         }
         facts.usual_hop_path = sets.first().and_then(|(rules, _)| rules.options.hop_path.clone());
         facts

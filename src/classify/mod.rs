@@ -3,6 +3,7 @@
 //! [`CompiledRules`] are immutable and shared. Each thread has an [`Evaluator`], which takes a URL and
 //! its facts and gives a decision.
 
+mod cases;
 mod compiled;
 mod evaluator;
 mod facts;

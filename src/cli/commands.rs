@@ -367,7 +367,7 @@ fn check(args: args::Check) -> Result<Status> {
     if let Some((destination, path)) = pruned.zip(args.prune) {
         let (bytes, removed) = sieve.prune(&check)?;
         destination.write(|out| out.write_all(&bytes).map_err(Error::Output))?;
-        let could = check.rules.iter().filter(|rule| rule.finding.can_go()).count();
+        let could = check.rules.rows().filter(|rule| rule.finding.can_go()).count();
         let condition =
             removed.iter().find_map(|&id| check.rules[id as usize - 1].finding.condition.as_ref());
         let claim = match condition {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::gap::Gap;
 use super::name::Dialect;
 use crate::policy::{RuleId, Settings, Verdict};
+use crate::store::PerRule;
 
 /// What reports need to know of a rule set.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,7 +20,7 @@ pub struct RuleBook {
     /// A hash of the rule files' text and of the options that they were read with.
     pub fingerprint: String,
     /// The rules in the order of their ids.
-    pub rules: Vec<Rule>,
+    pub rules: PerRule<Rule>,
     /// The settings that decisions refer to by index. The first is the default.
     pub settings: Vec<Settings>,
     /// What every report on these rules must say.

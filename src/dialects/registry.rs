@@ -101,7 +101,7 @@ impl Rules {
 
     /// Reads rules from text, as if from a file called `name`.
     pub fn parse(name: &str, text: &str, options: &RuleOptions) -> Result<Rules> {
-        Rules::read(RuleFile::new(Path::new(name), text.as_bytes()).into(), None, options)
+        Rules::read(RuleFile::within_limit(Path::new(name), text.into())?.into(), None, options)
     }
 
     /// Reads a rule file by a system of your own. Reports call its dialect `custom`.

@@ -31,7 +31,14 @@ impl AtomId {
         AtomId(FIRST_CANDIDATE + pattern.0)
     }
 
-    pub fn as_candidate(self) -> Option<PatternId> {
+    /// What the prefix table gives for a pattern that is no more than its prefix. No set of atoms holds it.
+    pub fn whole(pattern: PatternId) -> AtomId {
+        AtomId::candidate(pattern)
+    }
+
+    /// The pattern of a [`candidate`](Self::candidate) or of a [`whole`](Self::whole).
+    #[inline]
+    pub fn as_pattern(self) -> Option<PatternId> {
         self.0.checked_sub(FIRST_CANDIDATE).map(PatternId)
     }
 

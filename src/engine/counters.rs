@@ -14,6 +14,10 @@ pub struct Counters {
     pub respelt: u64,
     /// The lines that the prefilter searched.
     pub prefilter: u64,
+    /// The times that it was fitted again, as the log had changed.
+    pub refits: u64,
+    /// The lines that a small DFA read for the patterns of which it sees no sign.
+    pub residual: u64,
     /// The lines that the DFA read.
     pub dfa: u64,
     /// Those of them that it read side by side with others.
@@ -31,6 +35,8 @@ impl std::ops::AddAssign for Counters {
         self.lines += other.lines;
         self.respelt += other.respelt;
         self.prefilter += other.prefilter;
+        self.refits += other.refits;
+        self.residual += other.residual;
         self.dfa += other.dfa;
         self.lanes += other.lanes;
         self.prefix_lookups += other.prefix_lookups;

@@ -1,4 +1,5 @@
-//! One thread's way from lines to their sets of atoms: by the prefilter, the DFA and the prefix table.
+//! One thread's way from lines to their sets of atoms: by the prefilter and the DFA.
+//! The tables add the prefixes among the atoms, and the *keys*, which are whole patterns.
 //!
 //! Take the atom `\.pdf$` and a batch of three lines. Each starts with the set {URL}.
 //!
@@ -11,99 +12,147 @@
 //! The lines for the DFA are copied side by side, so that it reads nothing else. Where there is no
 //! prefilter, or it does not pay, the DFA reads the whole batch.
 
+use std::sync::Arc;
+
 use super::atom::{AtomId, Found};
 use super::counters::Counters;
-use super::dfa::{AtomSet, Dfa, LEAST_LANE_BYTES, Lanes};
-use super::keys::PrefixScratch;
+use super::dfa::{AtomSet, DfaReader};
+use super::fit::{Drift, Fit};
+use super::keys::{HostScratch, PrefixScratch};
 use super::lines::Lines;
 use super::matcher::Matcher;
-use super::prefilter::{LineReport, Prefilter, PrefilterScratch};
+use super::prefilter::{LineReport, PrefilterScratch};
 use super::rarity::LogSample;
 use super::selection::Selection;
 use super::sets::Sets;
+use crate::pattern::PatternId;
 
 /// Less text than this is not worth setting the prefilter going.
 const LEAST_PREFILTERED: usize = 512;
 /// A shorter batch says nothing about whether the prefilter pays.
 const LEAST_JUDGED: usize = 1 << 14;
-/// The batches without the prefilter after one in which it did not pay, so that trying costs 1% at most.
-const PAUSE_BATCHES: u32 = 100;
-/// How many look-ups ahead the cache is warmed: enough to cover one trip to memory.
-const PREFETCH_DISTANCE: usize = 16;
-/// The lines in a batch that the DFA reads one by one. After a line that is too long for a lane it
-/// takes few, so that the lanes soon take over again.
-const SINGLE_LINES: usize = 256;
-const LONG_LINES: usize = 4;
+/// The most batches without the prefilter after one in which it did not pay, so that trying costs 1%.
+const LONGEST_PAUSE: usize = 100;
 
-/// Lines, each with its set of atoms.
+/// Lines, each with its set of atoms, and the keys that they match.
 #[derive(Default)]
 pub(super) struct AtomLines {
     pub lines: Lines,
     pub sets: Vec<AtomSet>,
+    pub keys: Selection<Found<PatternId>>,
 }
 
 pub(super) struct Finder {
-    dfa: Dfa,
-    lanes: Lanes,
+    dfa: DfaReader,
+    /// The prefixes that the lines of the batch start with.
     prefixes: Selection<Found<AtomId>>,
     prefix_scratch: PrefixScratch,
-    /// Made for the first long text, and taken out while it is in use.
+    host_scratch: HostScratch,
+    /// It grows until the log has proved long enough for a prefilter.
+    sample: LogSample,
+    /// Taken out while it is in use.
     prefiltering: Option<Box<Prefiltering>>,
     pub counters: Counters,
 }
 
-#[derive(Default)]
 struct Prefiltering {
-    sample: LogSample,
+    fit: Arc<Fit>,
+    drift: Drift,
+    residual: Option<Residual>,
     scratch: PrefilterScratch,
     reports: Selection<Found<LineReport>>,
     /// The numbers of the lines that are left to the DFA, their text side by side, and its answers.
     left_lines: Vec<u32>,
     left_text: Vec<u8>,
-    left_atoms: AtomLines,
+    left_sets: Vec<AtomSet>,
     /// How many batches go by before the prefilter is tried again.
-    pause: u32,
+    pause: usize,
+    /// How many did so last time. It doubles while the prefilter does not pay, so that a short bad stretch costs little.
+    last_pause: usize,
+}
+
+/// The DFA for the atoms of which the prefilter sees no sign.
+struct Residual {
+    dfa: DfaReader,
+    sets: Vec<AtomSet>,
+    /// For each of its own sets, the same set among those of the main DFA.
+    translated: Vec<AtomSet>,
 }
 
 impl Finder {
     pub fn new(matcher: &Matcher) -> Finder {
         Finder {
-            dfa: Dfa::new(matcher.automaton.clone(), matcher.tuning.cache_bytes),
-            lanes: Lanes::new(matcher.level),
+            dfa: DfaReader::new(matcher.automaton.clone(), matcher.level, matcher.tuning),
             prefixes: Selection::default(),
             prefix_scratch: PrefixScratch::default(),
+            host_scratch: HostScratch::default(),
+            sample: LogSample::default(),
             prefiltering: None,
             counters: Counters::default(),
         }
     }
 
+    pub fn expect_long_log(&mut self) {
+        self.sample.expect_long_log();
+    }
+
     /// The sets of atoms that it has met.
+    #[inline]
     pub fn atom_sets(&self) -> &Sets<AtomId> {
-        &self.dfa.atom_sets
+        self.dfa.atom_sets()
     }
 
     /// Fills `batch` with some of the first lines of `text`, which ends in a newline, and with their atoms.
     pub fn find(&mut self, matcher: &Matcher, text: &[u8], batch: &mut AtomLines) {
         debug_assert_eq!(text.last(), Some(&b'\n'));
         let mut is_done = false;
-        if text.len() >= LEAST_PREFILTERED {
-            let mut state = self.prefiltering.take().unwrap_or_default();
+        if text.len() >= LEAST_PREFILTERED
+            && let Some(mut state) =
+                self.prefiltering.take().or_else(|| self.start_prefilter(matcher, text))
+        {
             is_done = self.find_by_prefilter(matcher, &mut state, text, batch);
             self.prefiltering = Some(state);
         }
         if !is_done {
-            self.find_by_dfa(matcher, text, batch);
+            self.dfa.read_batch(text, &mut batch.lines, &mut batch.sets);
+            self.counters.dfa += batch.sets.len() as u64;
+            self.look_up(matcher, text, batch);
         }
+        self.counters.lanes = self.dfa.by_lanes;
         debug_assert!(!batch.sets.is_empty() && batch.sets.len() == batch.lines.len());
     }
 
-    /// The atoms of the one line that `text` starts with, whose newline is at `end`.
+    /// The same for the one line that `text` starts with, whose newline is at `end`.
     #[inline]
-    pub fn find_in_line(&mut self, matcher: &Matcher, text: &[u8], end: usize) -> AtomSet {
+    pub fn find_in_line(
+        &mut self,
+        matcher: &Matcher,
+        text: &[u8],
+        end: usize,
+        batch: &mut AtomLines,
+    ) {
         self.counters.dfa += 1;
-        let mut sets = [self.dfa.atoms_in(&text[..=end])];
-        self.add_prefixes(matcher, text, &[end as u32], &mut sets);
-        sets[0]
+        batch.lines.ends.clear();
+        batch.lines.ends.push(end as u32);
+        batch.sets.clear();
+        batch.sets.push(self.dfa.read_line(&text[..=end]));
+        self.look_up(matcher, text, batch);
+    }
+
+    fn start_prefilter(&mut self, matcher: &Matcher, text: &[u8]) -> Option<Box<Prefiltering>> {
+        let fit = matcher.first_fit(text, &mut self.sample)?;
+        Some(Box::new(Prefiltering {
+            drift: Drift::new(matcher, &fit),
+            residual: Residual::of(matcher, &fit),
+            fit,
+            scratch: PrefilterScratch::default(),
+            reports: Selection::default(),
+            left_lines: Vec::new(),
+            left_text: Vec::new(),
+            left_sets: Vec::new(),
+            pause: 0,
+            last_pause: 0,
+        }))
     }
 
     /// Returns false if the prefilter cannot serve, and then the batch is still to be done.
@@ -118,37 +167,36 @@ impl Finder {
         if state.pause > 0 {
             return false;
         }
-        let Some(prefilter) = matcher.prefilter(text, &mut state.sample) else { return false };
         let ends = &mut batch.lines.ends;
-        let Some(cycles) =
-            prefilter.search(matcher.level, text, ends, &mut state.scratch, &mut state.reports)
-        else {
-            state.pause = PAUSE_BATCHES;
+        let Some(cycles) = state.fit.prefilter.search(
+            matcher.level,
+            text,
+            ends,
+            &mut state.scratch,
+            &mut state.reports,
+        ) else {
+            state.take_pause();
             return false;
         };
         if ends.is_empty() {
             return false;
         }
         self.counters.prefilter += ends.len() as u64;
+        let certain = self.dfa.atom_sets_mut().intern(&mut state.fit.signals.certain.clone());
         batch.sets.clear();
-        batch.sets.resize(ends.len(), self.dfa.atom_sets.with(AtomSet::EMPTY, AtomId::URL));
-        self.add_prefixes(matcher, text, ends, &mut batch.sets);
-        self.add_reports(matcher, prefilter, state, text, batch);
-
-        let mut rest = &state.left_text[..];
-        let mut numbers = state.left_lines.iter();
-        while !rest.is_empty() {
-            self.find_by_dfa(matcher, rest, &mut state.left_atoms);
-            for (&set, &line) in state.left_atoms.sets.iter().zip(&mut numbers) {
-                batch.sets[line as usize] = set;
-            }
-            rest = &rest[state.left_atoms.lines.text_len()..];
+        batch.sets.resize(ends.len(), certain);
+        self.look_up(matcher, text, batch);
+        self.add_reports(matcher, state, text, batch);
+        let text = &text[..batch.lines.text_len()];
+        if let Some(residual) = &mut state.residual {
+            residual.add_atoms(text, self.dfa.atom_sets_mut(), &mut batch.sets);
+            self.counters.residual += batch.sets.len() as u64;
         }
-
-        let bytes = batch.lines.text_len();
-        let dfa_cycles = cycles_a_byte(matcher) * (bytes - state.left_text.len());
-        if bytes >= LEAST_JUDGED && cycles > dfa_cycles {
-            state.pause = PAUSE_BATCHES;
+        if !state.left_lines.is_empty() {
+            self.read_left_lines(state, &mut batch.sets);
+        }
+        if text.len() >= LEAST_JUDGED {
+            self.judge(matcher, state, text, cycles);
         }
         true
     }
@@ -157,20 +205,19 @@ impl Finder {
     fn add_reports(
         &mut self,
         matcher: &Matcher,
-        prefilter: &Prefilter,
         state: &mut Prefiltering,
         text: &[u8],
         batch: &mut AtomLines,
     ) {
-        let atom_sets = &mut self.dfa.atom_sets;
+        let atom_sets = self.dfa.atom_sets_mut();
         state.left_lines.clear();
         state.left_text.clear();
         for (index, &Found { line, what: report }) in state.reports.iter().enumerate() {
-            prefetch_ahead(atom_sets, &state.reports, index, &batch.sets);
+            atom_sets.prefetch_ahead(&state.reports[index..], &batch.sets, bytemuck::cast);
             let before = batch.sets[line as usize];
             batch.sets[line as usize] =
                 atom_sets.with_some(before, bytemuck::cast(report), |known| {
-                    let mut atoms = prefilter.atoms(report)?;
+                    let mut atoms = state.fit.prefilter.atoms(report)?;
                     atoms.retain(|&atom| matcher.plan.matters(atom, known));
                     Some(atoms)
                 });
@@ -183,59 +230,111 @@ impl Finder {
         }
     }
 
-    #[inline]
-    fn add_prefixes(&mut self, matcher: &Matcher, text: &[u8], ends: &[u32], sets: &mut [AtomSet]) {
-        let Some(table) = &matcher.plan.prefixes else { return };
-        self.counters.prefix_lookups += ends.len() as u64;
-        table.look_up(matcher.level, text, ends, &mut self.prefix_scratch, self.prefixes.clear());
-        for (index, &Found { line, what: atom }) in self.prefixes.iter().enumerate() {
-            prefetch_ahead(&self.dfa.atom_sets, &self.prefixes, index, sets);
-            let set = &mut sets[line as usize];
-            *set = self.dfa.atom_sets.with(*set, atom);
+    fn read_left_lines(&mut self, state: &mut Prefiltering, sets: &mut [AtomSet]) {
+        self.dfa.read_all(&state.left_text, &mut state.left_sets);
+        self.counters.dfa += state.left_sets.len() as u64;
+        let lost = self.prefixes.iter().filter(|found| sets[found.line as usize] == AtomSet::VOID);
+        let lost: Vec<_> = lost.copied().collect();
+        for (&line, &set) in state.left_lines.iter().zip(&state.left_sets) {
+            sets[line as usize] = set;
+        }
+        self.dfa.atom_sets_mut().add_each(&lost, sets, |atom| atom);
+    }
+
+    /// Has the prefilter pause where the DFA would be quicker, and fits it again where the log has changed.
+    fn judge(&mut self, matcher: &Matcher, state: &mut Prefiltering, text: &[u8], cycles: usize) {
+        let dfa_cycles = cycles_a_byte(matcher) * text.len();
+        let cycles = cycles + cycles_a_byte(matcher) * state.left_text.len();
+        if cycles > dfa_cycles {
+            state.take_pause();
+        } else {
+            state.last_pause = 0;
+        }
+        let batches = state.pause.max(1);
+        if let Some(fit) =
+            state.drift.note(matcher, &state.fit, text, cycles.min(dfa_cycles), batches)
+        {
+            state.residual = Residual::of(matcher, &fit);
+            state.fit = Arc::new(fit);
+            state.pause = 0;
+            self.counters.refits += 1;
         }
     }
 
-    fn find_by_dfa(&mut self, matcher: &Matcher, text: &[u8], batch: &mut AtomLines) {
-        let AtomLines { lines, sets } = batch;
-        let uses_lanes = matcher.tuning.lanes && text.len() >= LEAST_LANE_BYTES;
-        if uses_lanes {
-            self.lanes.walk(&mut self.dfa, text, &mut lines.ends, sets);
-            self.counters.lanes += sets.len() as u64;
+    /// Adds what the tables have for the lines.
+    #[inline]
+    fn look_up(&mut self, matcher: &Matcher, text: &[u8], batch: &mut AtomLines) {
+        let AtomLines { lines: Lines { ends, .. }, sets, keys } = batch;
+        keys.clear();
+        if let Some(table) = &matcher.plan.prefixes {
+            self.counters.prefix_lookups += ends.len() as u64;
+            table.look_up(
+                matcher.level,
+                text,
+                ends,
+                &mut self.prefix_scratch,
+                self.prefixes.clear(),
+            );
+            move_keys(&mut self.prefixes, keys);
+            self.dfa.atom_sets_mut().add_each(&self.prefixes, sets, |atom| atom);
         }
-        if !uses_lanes || sets.is_empty() {
-            let most = if uses_lanes { LONG_LINES } else { SINGLE_LINES };
-            lines.ends.clear();
-            lines.ends.extend(memchr::memchr_iter(b'\n', text).take(most).map(|end| end as u32));
-            sets.clear();
-            sets.resize(lines.len(), AtomSet::VOID);
+        if let Some(table) = &matcher.plan.hosts {
+            self.counters.host_lookups += ends.len() as u64;
+            table.look_up(
+                matcher.level,
+                matcher.patterns(),
+                text,
+                ends,
+                &mut self.host_scratch,
+                keys,
+            );
         }
-        // These lines met a state that is not built yet, or have not been read at all.
-        for (line, set) in sets.iter_mut().enumerate() {
-            if *set == AtomSet::VOID {
-                let span = lines.span(line);
-                *set = self.dfa.atoms_in(&text[span.start..=span.end]);
-            }
-        }
-        self.counters.dfa += sets.len() as u64;
-        self.add_prefixes(matcher, text, &lines.ends, sets);
     }
+}
+
+impl Prefiltering {
+    fn take_pause(&mut self) {
+        self.last_pause = (2 * self.last_pause + 1).min(LONGEST_PAUSE);
+        self.pause = self.last_pause;
+    }
+}
+
+impl Residual {
+    fn of(matcher: &Matcher, fit: &Fit) -> Option<Residual> {
+        let dfa = DfaReader::new(fit.residual.clone()?, matcher.level, matcher.tuning);
+        Some(Residual { dfa, sets: Vec::new(), translated: vec![AtomSet::VOID] })
+    }
+
+    fn add_atoms(&mut self, text: &[u8], atom_sets: &mut Sets<AtomId>, sets: &mut [AtomSet]) {
+        self.dfa.read_all(text, &mut self.sets);
+        let own = self.dfa.atom_sets();
+        for new in self.translated.len()..own.len() {
+            self.translated.push(atom_sets.intern(&mut own.get(AtomSet::new(new as u32)).to_vec()));
+        }
+        for (set, more) in sets.iter_mut().zip(&self.sets) {
+            *set = atom_sets.union(*set, self.translated[more.index()]);
+        }
+    }
+}
+
+/// Moves those of the prefixes that are whole patterns over to the keys.
+fn move_keys(prefixes: &mut Selection<Found<AtomId>>, keys: &mut Selection<Found<PatternId>>) {
+    let mut keys = keys.writer(prefixes.len());
+    let mut atoms = 0;
+    for index in 0..prefixes.len() {
+        let found = prefixes[index];
+        let pattern = found.what.as_pattern();
+        keys.offer(
+            Found { line: found.line, what: pattern.unwrap_or_default() },
+            pattern.is_some(),
+        );
+        prefixes[atoms] = found;
+        atoms += usize::from(pattern.is_none());
+    }
+    prefixes.truncate(atoms);
 }
 
 /// About what the DFA takes. The more atoms, the more states, and the more often a step misses the cache.
 fn cycles_a_byte(matcher: &Matcher) -> usize {
     3 + matcher.plan.dfa_atoms.len().min(10_000) / 200
-}
-
-#[inline(always)]
-fn prefetch_ahead<T: bytemuck::Pod>(
-    atom_sets: &Sets<AtomId>,
-    found: &[Found<T>],
-    index: usize,
-    sets: &[AtomSet],
-) {
-    if let Some(later) = found.get(index + PREFETCH_DISTANCE)
-        && atom_sets.is_large()
-    {
-        atom_sets.prefetch(sets[later.line as usize], bytemuck::cast(later.what));
-    }
 }

@@ -9,100 +9,80 @@ use fearless_simd::Level;
 
 use super::counters::Counters;
 use super::dfa::Automaton;
-use super::plan::{PatternPlan, Plan, choose_signals};
-use super::prefilter::{Meaning, Prefilter, Sought};
-use super::rarity::{LogSample, Rarity};
+use super::fit::Fit;
+use super::plan::{PatternPlan, Plan, Signals};
+use super::rarity::LogSample;
 use super::tuning::Tuning;
 use super::verify::Verifier;
-use crate::pattern::{Pattern, PatternId};
+use crate::pattern::{PatternId, Patterns};
+use crate::store::Cells;
 use crate::url::SharedNormalizer;
 
 pub(crate) struct Matcher {
-    patterns: Arc<[Pattern]>,
-    /// The distinct normalisers of the patterns, with `None` if some read the URL as it is.
-    normalizers: Vec<Option<SharedNormalizer>>,
+    patterns: Arc<Patterns>,
     pub(super) tuning: Tuning,
     pub(super) level: Level,
     pub(super) plan: Plan,
     pub(super) automaton: Arc<Automaton>,
-    /// The prefilter and the model that it was fitted to; `None` if the patterns allow none.
-    prefilter: OnceLock<Option<(Prefilter, Rarity)>>,
-    verifiers: Vec<OnceLock<Box<Verifier>>>,
+    /// The prefilter that each thread starts with.
+    first_fit: OnceLock<Arc<Fit>>,
+    verifiers: Cells<Verifier>,
     counters: Mutex<Counters>,
 }
 
 impl Matcher {
-    pub fn new(patterns: Arc<[Pattern]>, tuning: Tuning) -> Matcher {
+    pub fn new(patterns: Arc<Patterns>, tuning: Tuning) -> Matcher {
         let level = if tuning.simd { Level::new() } else { Level::baseline() };
         let tuning = Tuning { gate: tuning.gate && shuffles_bytes(level), ..tuning };
         Matcher::with_level(patterns, tuning, level)
     }
 
-    pub(super) fn with_level(patterns: Arc<[Pattern]>, tuning: Tuning, level: Level) -> Matcher {
-        let mut normalizers = Vec::new();
-        for pattern in patterns.iter() {
-            if !normalizers.contains(&pattern.normalizer) {
-                normalizers.push(pattern.normalizer.clone());
-            }
-        }
-        let plan = Plan::new(&patterns, &Vec::from_iter(normalizers.iter().flatten()), tuning);
+    pub(super) fn with_level(patterns: Arc<Patterns>, tuning: Tuning, level: Level) -> Matcher {
+        let plan = Plan::new(&patterns, tuning);
         Matcher {
             automaton: Arc::new(Automaton::new(&plan.dfa_atoms)),
-            prefilter: OnceLock::new(),
-            verifiers: patterns.iter().map(|_| OnceLock::new()).collect(),
+            first_fit: OnceLock::new(),
+            verifiers: Cells::new(patterns.len()),
             counters: Mutex::default(),
             patterns,
-            normalizers,
             tuning,
             level,
             plan,
         }
     }
 
-    pub fn patterns(&self) -> &[Pattern] {
+    pub fn patterns(&self) -> &Arc<Patterns> {
         &self.patterns
     }
 
+    /// The distinct normalisers of the patterns, with `None` if some read the URL as it is.
     pub fn normalizers(&self) -> &[Option<SharedNormalizer>] {
-        &self.normalizers
+        self.patterns.normalizers()
     }
 
-    /// The prefilter, once the texts that were offered make a sample to fit it to.
-    pub(super) fn prefilter(&self, text: &[u8], sample: &mut LogSample) -> Option<&Prefilter> {
-        if self.prefilter.get().is_none() && !(self.tuning.gate && sample.extend(text)) {
+    /// Whether there are so many hosts or prefixes that they are looked up.
+    pub fn looks_up_keys(&self) -> bool {
+        self.plan.hosts.is_some() || self.plan.prefixes.is_some()
+    }
+
+    /// The first prefilter, once the texts that were offered make a sample to fit it to.
+    pub(super) fn first_fit(&self, text: &[u8], sample: &mut LogSample) -> Option<Arc<Fit>> {
+        if self.first_fit.get().is_none() && !(self.tuning.gate && sample.extend(text)) {
             return None;
         }
-        let fitted = self.prefilter.get_or_init(|| {
-            let rarity = Rarity::refined(sample);
-            let is_normalized = self.normalizers.iter().any(Option::is_some);
-            let prefilter = Prefilter::new(
-                self.signals(&rarity)?,
-                &rarity,
-                self.patterns.len(),
-                is_normalized,
-            )?;
-            Some((prefilter, rarity))
-        });
-        fitted.as_ref().map(|(prefilter, _)| prefilter)
-    }
-
-    fn signals(&self, rarity: &Rarity) -> Option<Vec<(Sought, Meaning)>> {
-        let normalizers = Vec::from_iter(self.normalizers.iter().flatten());
-        choose_signals(&self.plan, &self.patterns, &normalizers, rarity)
+        Some(self.first_fit.get_or_init(|| Arc::new(Fit::new(self, sample, None))).clone())
     }
 
     #[inline]
     pub(super) fn verifier(&self, pattern: PatternId) -> &Verifier {
-        let compile = || Box::new(Verifier::planned(&self.patterns[pattern.index()].expr));
-        self.verifiers[pattern.index()].get_or_init(compile)
+        self.verifiers
+            .get_or_init(pattern.index(), || Verifier::planned(&self.patterns.expr(pattern)))
     }
 
     /// How each pattern is matched.
     pub fn describe(&self) -> Vec<PatternPlan> {
-        // The same model gives the same signals, so they are chosen again and not kept.
-        let fitted = self.prefilter.get().and_then(Option::as_ref);
-        let signals = fitted.and_then(|(_, rarity)| self.signals(rarity)).unwrap_or_default();
-        self.plan.describe(&self.patterns, &signals)
+        let none = Signals::default();
+        self.plan.describe(&self.patterns, self.first_fit.get().map_or(&none, |fit| &fit.signals))
     }
 
     /// The work of the searchers that have ended.

@@ -22,7 +22,7 @@
 //! |---|---|---|
 //! | `http://h/a.pdf` | `\.pdf$`, by the prefilter | the first, with no more work |
 //! | `http://h/?id=1/print/` | `/print/` and `\?id=`, by the prefilter | none: verifying finds them out of order |
-//! | `http://h/é.pdf` | `\.pdf$`, by the DFA, as the prefilter takes only ASCII | the first |
+//! | `ftp://h/a.pdf` | `\.pdf$`, by the DFA, as the prefilter takes only web addresses | the first |
 //!
 //! Each distinct set of atoms and each distinct set of matches gets a small id ([`sets`]), so what a
 //! set means is worked out once, and not for each line.
@@ -32,6 +32,7 @@ mod bloom;
 mod counters;
 mod dfa;
 mod finder;
+mod fit;
 mod keys;
 mod lines;
 mod matcher;
@@ -45,6 +46,7 @@ mod sets;
 pub(crate) mod simd;
 #[cfg(test)]
 mod tests;
+mod texts;
 mod tuning;
 mod verify;
 
@@ -54,4 +56,5 @@ pub(crate) use lines::Lines;
 pub(crate) use matcher::Matcher;
 pub use plan::{PatternPlan, Signal, Verification};
 pub(crate) use searcher::{MatchSet, Searcher};
+pub(crate) use texts::{TextMatcher, TextSearcher};
 pub use tuning::Tuning;

@@ -33,6 +33,9 @@ const UNSETTLED: MatchSet = SetId::new(u32::MAX);
 /// Vector code may load this much past a line's end. Without the room it must copy the line's tail.
 const LOAD_MARGIN: usize = 64;
 
+/// What each pattern adds to the budget for sets, so that every rule of a long list can have its own.
+const BYTES_A_PATTERN: usize = 64;
+
 /// What a set of atoms implies for a line.
 struct Implication {
     /// The patterns that surely match, or the void if the line is no URL as it stands.
@@ -61,17 +64,17 @@ struct State {
     /// By a match set and the number of a normaliser: the members that read that spelling.
     of_normalizer: HashMap<(MatchSet, usize), MatchSet>,
     caches: VerifierCaches,
-    lower_case_host: Vec<u8>,
     /// The lines of the batch that must be respelt.
     odd_lines: Vec<usize>,
     respelling: Respelling,
 }
 
-/// The new spellings side by side, and their atoms.
+/// The new spellings side by side, their atoms, and their match sets.
 #[derive(Default)]
 struct Respelling {
     text: String,
     batch: AtomLines,
+    respelt: Vec<MatchSet>,
 }
 
 impl Searcher {
@@ -83,7 +86,6 @@ impl Searcher {
             match_sets: Sets::new(),
             of_normalizer: HashMap::default(),
             caches: VerifierCaches::default(),
-            lower_case_host: Vec::new(),
             odd_lines: Vec::new(),
             respelling: Respelling::default(),
         };
@@ -94,6 +96,11 @@ impl Searcher {
             sets: Vec::new(),
             single: Vec::new(),
         }
+    }
+
+    /// Says that megabytes of URLs are coming, so that the prefilter need not wait to see them.
+    pub fn expect_long_log(&mut self) {
+        self.state.finder.expect_long_log();
     }
 
     /// The members of a match set, in the order of their patterns.
@@ -112,7 +119,8 @@ impl Searcher {
     pub fn is_full(&self) -> bool {
         let State { finder, implications, match_sets, .. } = &self.state;
         let bytes = match_sets.bytes() + finder.atom_sets().bytes() + 64 * implications.len();
-        bytes > self.matcher.tuning.cache_bytes / 2
+        bytes
+            > self.matcher.tuning.cache_bytes / 2 + BYTES_A_PATTERN * self.matcher.patterns().len()
     }
 
     /// The lines of the last batch.
@@ -122,6 +130,35 @@ impl Searcher {
 
     /// Matches a cache-sized batch of the first lines of `text`, which ends in a newline.
     pub fn match_batch(&mut self, text: &[u8]) -> &[MatchSet] {
+        self.match_all_but_keys(text);
+        let Searcher { matcher, state, batch, sets, .. } = self;
+        state.match_sets.add_each(&batch.keys, sets, certain);
+        // Any line may end in a carriage return.
+        batch.lines.padding = 1;
+        for &line in &state.odd_lines {
+            let bytes = &text[batch.lines.span(line)];
+            batch.lines.padding = batch.lines.padding.max(bytes.len() - bytes.trim_ascii().len());
+        }
+        if !state.odd_lines.is_empty() {
+            state.match_odd_lines(matcher, |line| &text[batch.lines.span(line)], sets);
+        }
+        debug_assert!(!sets.contains(&UNSETTLED));
+        sets
+    }
+
+    /// The same with the keys that the tables found left out of the sets, and listed by their line.
+    ///
+    /// So a million lines with a key each need no million sets. A line that must be respelt gets the void.
+    pub fn match_batch_apart(
+        &mut self,
+        text: &[u8],
+    ) -> (&[MatchSet], impl Iterator<Item = (usize, PatternId)>) {
+        self.match_all_but_keys(text);
+        (&self.sets, self.batch.keys.iter().map(|key| (key.line as usize, key.what)))
+    }
+
+    /// Leaves the void for the odd lines.
+    fn match_all_but_keys(&mut self, text: &[u8]) {
         let Searcher { matcher, state, batch, sets, .. } = self;
         state.finder.find(matcher, text, batch);
         state.finder.counters.lines += batch.sets.len() as u64;
@@ -137,26 +174,15 @@ impl Searcher {
                 if settled.is_none() {
                     state.odd_lines.push(line);
                 }
-                sets[line] = settled.unwrap_or(MatchSet::EMPTY);
+                sets[line] = settled.unwrap_or(MatchSet::VOID);
             }
         }
-        // Any line may end in a carriage return.
-        batch.lines.padding = 1;
-        for &line in &state.odd_lines {
-            let bytes = &text[batch.lines.span(line)];
-            batch.lines.padding = batch.lines.padding.max(bytes.len() - bytes.trim_ascii().len());
-        }
-        if !state.odd_lines.is_empty() {
-            state.match_odd_lines(matcher, |line| &text[batch.lines.span(line)], sets);
-        }
-        debug_assert!(!sets.contains(&UNSETTLED));
-        sets
     }
 
     /// Matches one URL by itself. That allocates nothing once its states and sets have been met.
     #[inline]
     pub fn match_url(&mut self, url: &[u8]) -> MatchSet {
-        let Searcher { matcher, state, single, .. } = self;
+        let Searcher { matcher, state, batch, single, .. } = self;
         let url = url.trim_ascii();
         if memchr::memchr(b'\n', url).is_some() {
             return MatchSet::VOID;
@@ -164,20 +190,21 @@ impl Searcher {
         single.clear();
         single.extend_from_slice(url);
         single.extend_from_slice(&[b'\n'; LOAD_MARGIN]);
-        let atoms = state.finder.find_in_line(matcher, single, url.len());
+        state.finder.find_in_line(matcher, single, url.len(), batch);
         state.finder.counters.lines += 1;
         state.learn_new_atom_sets(matcher);
-        let settled = state.settled[atoms.index()];
-        if settled != UNSETTLED {
-            return settled;
-        }
-        state.settle(matcher, atoms, single, 0..url.len(), false).unwrap_or_else(|| {
-            let mut sets = [MatchSet::EMPTY];
+        let atoms = batch.sets[0];
+        let settled = Some(state.settled[atoms.index()]).filter(|&set| set != UNSETTLED);
+        let settled = settled.or_else(|| state.settle(matcher, atoms, single, 0..url.len(), false));
+        let mut sets = [settled.unwrap_or(MatchSet::VOID)];
+        if settled.is_some() {
+            state.match_sets.add_each(&batch.keys, &mut sets, certain);
+        } else {
             state.odd_lines.clear();
             state.odd_lines.push(0);
             state.match_odd_lines(matcher, |_| url, &mut sets);
-            sets[0]
-        })
+        }
+        sets[0]
     }
 }
 
@@ -212,17 +239,6 @@ impl State {
                 set = self.match_sets.with(set, Hit::new(pattern, answer == Answer::Yes));
             }
         }
-        if let Some(hosts) = &matcher.plan.hosts {
-            self.finder.counters.host_lookups += 1;
-            hosts.look_up(
-                matcher.patterns(),
-                haystack.url(),
-                &mut self.lower_case_host,
-                |pattern| {
-                    set = self.match_sets.with(set, Hit::new(pattern, true));
-                },
-            );
-        }
         Some(set)
     }
 
@@ -239,7 +255,8 @@ impl State {
             normalizers => normalizers,
         };
         self.finder.counters.respelt += self.odd_lines.len() as u64;
-        let Respelling { mut text, mut batch } = std::mem::take(&mut self.respelling);
+        let Respelling { mut text, mut batch, mut respelt } = std::mem::take(&mut self.respelling);
+        self.odd_lines.iter().for_each(|&line| sets[line] = MatchSet::EMPTY);
         for (number, normalizer) in normalizers.iter().enumerate() {
             text.clear();
             for &line in &self.odd_lines {
@@ -250,9 +267,14 @@ impl State {
             while !rest.is_empty() {
                 self.finder.find(matcher, rest, &mut batch);
                 self.learn_new_atom_sets(matcher);
+                respelt.clear();
                 for (span, &atoms) in batch.lines.spans().zip(&batch.sets) {
-                    let mut set =
-                        self.settle(matcher, atoms, rest, span, true).unwrap_or(MatchSet::VOID);
+                    respelt.push(
+                        self.settle(matcher, atoms, rest, span, true).unwrap_or(MatchSet::VOID),
+                    );
+                }
+                self.match_sets.add_each(&batch.keys, &mut respelt, certain);
+                for mut set in respelt.iter().copied() {
                     if normalizers.len() > 1 && set != MatchSet::VOID {
                         set = self.only_of_normalizer(matcher, set, number);
                     }
@@ -263,14 +285,14 @@ impl State {
                 rest = &rest[batch.lines.text_len()..];
             }
         }
-        self.respelling = Respelling { text, batch };
+        self.respelling = Respelling { text, batch, respelt };
     }
 
     fn only_of_normalizer(&mut self, matcher: &Matcher, set: MatchSet, number: usize) -> MatchSet {
         *self.of_normalizer.entry((set, number)).or_insert_with(|| {
             let normalizer = &matcher.normalizers()[number];
             let mut hits = self.match_sets.get(set).to_vec();
-            hits.retain(|hit| matcher.patterns()[hit.pattern().index()].normalizer == *normalizer);
+            hits.retain(|hit| matcher.patterns().normalizer(hit.pattern()) == normalizer);
             self.match_sets.intern(&mut hits)
         })
     }
@@ -300,10 +322,7 @@ impl State {
             candidates.dedup();
             sure = self.match_sets.intern(&mut hits);
         }
-        let is_settled = sure != MatchSet::VOID
-            && candidates.is_empty()
-            && !is_unnormalized
-            && matcher.plan.hosts.is_none();
+        let is_settled = sure != MatchSet::VOID && candidates.is_empty() && !is_unnormalized;
         self.settled.push(if is_settled { sure } else { UNSETTLED });
         self.implications.push(Implication {
             sure,
@@ -311,6 +330,10 @@ impl State {
             is_unnormalized,
         });
     }
+}
+
+fn certain(key: PatternId) -> Hit {
+    Hit::new(key, true)
 }
 
 /// Appends a line as patterns expect it: trimmed, valid UTF-8, and normalised.

@@ -11,7 +11,9 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use super::simd::{GOLDEN_RATIO, prefetch};
+use super::atom::Found;
+use super::simd::GOLDEN_RATIO;
+use crate::store::{PREFETCH_DISTANCE, prefetch};
 
 /// Names a set of `M` within the [`Sets`] that gave it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
@@ -163,17 +165,35 @@ impl<M: Pod + Ord> Sets<M> {
         })
     }
 
-    /// Warms the CPU's cache for [`Sets::with_some`].
+    /// Adds to the set of each line what was found in it.
     #[inline]
-    pub fn prefetch(&self, set: SetId<M>, name: u32) {
-        let slot = self.slot(addition_key(set.0, name));
-        prefetch(self.recent.as_ptr().wrapping_add(slot).cast());
+    pub fn add_each<T: Copy>(
+        &mut self,
+        found: &[Found<T>],
+        sets: &mut [SetId<M>],
+        member: impl Fn(T) -> M,
+    ) {
+        for (index, &Found { line, what }) in found.iter().enumerate() {
+            self.prefetch_ahead(&found[index..], sets, |what| bytemuck::cast(member(what)));
+            let set = &mut sets[line as usize];
+            *set = self.with(*set, member(what));
+        }
     }
 
-    /// Whether look-ups miss that cache often enough for it to pay.
-    #[inline]
-    pub fn is_large(&self) -> bool {
-        self.recent.len() > FEW_RECENT
+    /// Warms the CPU's cache for [`Sets::with_some`] on a later one of the `coming` finds, if that pays.
+    #[inline(always)]
+    pub fn prefetch_ahead<T: Copy>(
+        &self,
+        coming: &[Found<T>],
+        sets: &[SetId<M>],
+        name: impl Fn(T) -> u32,
+    ) {
+        if let Some(later) = coming.get(PREFETCH_DISTANCE)
+            && self.recent.len() > FEW_RECENT
+        {
+            let slot = self.slot(addition_key(sets[later.line as usize].0, name(later.what)));
+            prefetch(self.recent.as_ptr().wrapping_add(slot).cast());
+        }
     }
 
     #[inline]

@@ -10,6 +10,15 @@ pub(crate) const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 /// The prime next to 2^32 over the golden ratio, for keys of 32 bits.
 pub(crate) const GOLDEN_RATIO_32: u32 = 0x9e37_79b1;
 
+/// Mixes two words of text into a hash. The folded product spreads all their bits, as in wyhash.
+///
+/// Each byte of `b` must have the bit 0x20 or be zero, so that this factor is never zero.
+#[inline(always)]
+pub(crate) fn mix(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b ^ GOLDEN_RATIO);
+    product as u64 ^ (product >> 64) as u64
+}
+
 /// The room that [`unpack`] needs: a place for each bit, and for one group more.
 pub(crate) const SLOTS: usize = 72;
 
@@ -90,24 +99,20 @@ pub(crate) fn padded<'t, const N: usize>(
     }
 }
 
-/// The hardware follows only a few streams, and none across a page.
+/// Appends the first `len` bytes. Copying `N` and taking some back spares a call and a mispredicted branch.
 #[inline(always)]
-pub(crate) fn prefetch(_address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never faults, and every x86-64 has the instruction.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
+pub(crate) fn append<const N: usize>(out: &mut Vec<u8>, bytes: &[u8], len: usize) {
+    // Out of line, or the compiler joins both cases into one call.
+    #[inline(never)]
+    fn append_exactly(out: &mut Vec<u8>, bytes: &[u8]) {
+        out.extend_from_slice(bytes);
     }
-}
-
-/// Appends the first `len` bytes. Copying a fixed amount and taking some back spares a mispredicted branch.
-#[inline(always)]
-pub(crate) fn append(out: &mut Vec<u8>, bytes: &[u8], len: usize) {
-    let end = out.len() + len;
-    match (bytes.first_chunk::<128>(), bytes.first_chunk::<32>()) {
-        (Some(long), _) if len <= 128 => out.extend_from_slice(long),
-        (_, Some(short)) if len <= 32 => out.extend_from_slice(short),
-        _ => out.extend_from_slice(&bytes[..len]),
+    match bytes.first_chunk::<N>() {
+        Some(chunk) if len <= N => {
+            let end = out.len() + len;
+            out.extend_from_slice(chunk);
+            out.truncate(end);
+        }
+        _ => append_exactly(out, &bytes[..len]),
     }
-    out.truncate(end);
 }

@@ -72,16 +72,24 @@ impl FactRows {
     }
 
     /// Keeps the wanted facts of a record, and returns where.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, facts: Facts) -> u32 {
         let first = self.places.len() as u32;
-        for field in &facts.to_array()[..self.width] {
-            self.places.push(field.map(|field| {
-                self.text.extend_from_slice(field);
-                (self.text.len() - field.len()) as u32..self.text.len() as u32
-            }));
+        let [hop_path, others @ ..] = facts.to_array();
+        if self.width > 0 {
+            self.keep(hop_path);
+        }
+        if self.width > 1 {
+            others.into_iter().for_each(|field| self.keep(field));
         }
         first
+    }
+
+    #[inline]
+    fn keep(&mut self, field: Option<&[u8]>) {
+        let start = self.text.len() as u32;
+        self.text.extend_from_slice(field.unwrap_or_default());
+        self.places.push(field.map(|_| start..self.text.len() as u32));
     }
 
     #[inline]

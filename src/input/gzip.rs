@@ -121,7 +121,11 @@ impl SharedGzip {
     }
 
     /// The file from an offset on. The bytes that are read or skipped are added to `consumed`.
-    pub(super) fn read_from(self: &Arc<Self>, offset: u64, consumed: Arc<AtomicU64>) -> BufReader<View> {
+    pub(super) fn read_from(
+        self: &Arc<Self>,
+        offset: u64,
+        consumed: Arc<AtomicU64>,
+    ) -> BufReader<View> {
         BufReader::with_capacity(1 << 16, View { shared: self.clone(), offset, consumed })
     }
 
@@ -150,7 +154,8 @@ impl SharedGzip {
             let mut place = start..start;
             while place.end < stretch.end {
                 let whole = text.len();
-                let mut member = Reader::new(Format::Gzip, &mut packed).take(MOST_TEXT - whole as u64);
+                let mut member =
+                    Reader::new(Format::Gzip, &mut packed).take(MOST_TEXT - whole as u64);
                 if member.read_to_end(&mut text).is_err() || member.limit() == 0 {
                     text.truncate(whole);
                     break;

@@ -5,10 +5,11 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use crate::engine::simd::{SLOTS, prefetch, room, unpack};
+use crate::engine::simd::{SLOTS, room, unpack};
+use crate::store::prefetch;
 
 /// The text indexed at a time; it and its index stay in the first-level cache.
-const SLAB: usize = 1 << 14;
+pub(super) const SLAB: usize = 1 << 14;
 
 /// One line, and where the wanted bytes stand in it.
 #[derive(Clone, Copy)]

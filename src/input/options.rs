@@ -171,6 +171,7 @@ impl LogOptions {
         ))
     }
 
+    #[inline(always)]
     pub(super) fn keeps(&self, row: &Row) -> bool {
         let has_status = |range: &StatusRange| {
             row.status.is_some_and(|status| (range.0..=range.1).contains(&status))

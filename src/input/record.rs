@@ -188,7 +188,7 @@ impl<'a> Packer<'a> {
     }
 
     /// Gives a row its facts. It must be the next to be added.
-    #[inline]
+    #[inline(always)]
     pub fn add_facts(&mut self, row: &mut Row, url: &[u8], facts: Facts) {
         if self.wanted.seed_redirects
             && let Some(redirect) = SeedRedirect::of(url, &facts)
@@ -249,7 +249,7 @@ impl<'a> Packer<'a> {
             // A part that lies in the log can be copied with what follows it, which is quicker.
             let offset = part.as_ptr().addr().wrapping_sub(log.as_ptr().addr());
             let onwards = log.get(offset..).filter(|onwards| onwards.len() >= part.len());
-            append(&mut self.urls, onwards.unwrap_or(part), part.len());
+            append::<128>(&mut self.urls, onwards.unwrap_or(part), part.len());
         }
         self.end_row(log, row);
     }
@@ -299,13 +299,22 @@ impl<'a> Packer<'a> {
         Err(ReadError::UnreadableStatus)
     }
 
+    /// Only the row's place is passed on. A row whose address no call takes can stay in registers.
+    #[inline(always)]
     pub fn malformed(&mut self, log: &[u8], row: Row, flaw: Flaw) {
-        self.end_row(log, Row { flaw: Some(flaw), ..row });
+        self.end_malformed(log, row.line, row.raw, flaw);
+    }
+
+    #[cold]
+    fn end_malformed(&mut self, log: &[u8], line: u32, raw: Range<u32>, flaw: Flaw) {
+        self.end_row(log, Row { line, raw, flaw: Some(flaw), ..Row::default() });
     }
 
     #[inline(always)]
     fn end_row(&mut self, log: &[u8], row: Row) {
         self.urls.push(b'\n');
+        // With room for it known, the row is written straight to its place.
+        self.rows.reserve(1);
         self.rows.push(row);
         if self.urls.len() >= BATCH_BYTES {
             self.flush(log);

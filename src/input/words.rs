@@ -7,8 +7,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::marks::slabs;
-use crate::engine::simd::{SLOTS, padded, prefetch, room, unpack};
+use super::marks::{SLAB, slabs};
+use crate::engine::simd::room;
+use crate::store::prefetch;
 
 /// The words of one line that have not been taken yet.
 #[derive(Clone)]
@@ -36,20 +37,47 @@ impl<'t> Words<'t, '_> {
         self.text.get(self.at..self.end).unwrap_or_default()
     }
 
-    /// The edges from a place on, as bits.
+    /// The next `N` words, or empty ones past the last. It is quickest if they fit 63 bytes together.
     #[inline(always)]
-    fn edges_from(&self, place: usize) -> u128 {
-        let bytes = self.edges[place / 8..].first_chunk().expect("the index has a margin");
-        u128::from_le_bytes(*bytes) >> (place % 8)
+    pub fn several<const N: usize>(&mut self) -> [&'t [u8]; N] {
+        let mut edges = if self.at < self.end { edges_from(self.edges, self.at) as u64 } else { 0 };
+        let mut next_edge = || {
+            let place = self.at + edges.trailing_zeros() as usize;
+            edges &= edges.wrapping_sub(1);
+            place
+        };
+        let places: [[usize; 2]; N] = std::array::from_fn(|_| [next_edge(), next_edge()]);
+        let end = places[N - 1][1];
+        if end >= self.end.min(self.at + 64) {
+            return self.one_by_one();
+        }
+        self.at = end + 1;
+        places.map(|[start, end]| &self.text[start..end])
     }
 
-    /// The first edge from a place on, or the end of the line.
-    #[cold]
-    fn far_edge(&self, from: usize) -> usize {
-        let mut windows = (from..self.end).step_by(REACH).map(|at| (at, self.edges_from(at)));
-        let found = windows.find(|(_, edges)| *edges != 0);
-        found.map_or(self.end, |(at, edges)| at + edges.trailing_zeros() as usize)
+    #[inline(always)]
+    fn one_by_one<const N: usize>(&mut self) -> [&'t [u8]; N] {
+        let mut words = [&b""[..]; N];
+        for word in &mut words {
+            *word = self.next().unwrap_or_default();
+        }
+        words
     }
+}
+
+/// The edges from a place on, as bits.
+#[inline(always)]
+fn edges_from(edges: &[u8], place: usize) -> u128 {
+    let bytes = edges[place / 8..].first_chunk().expect("the index has a margin");
+    u128::from_le_bytes(*bytes) >> (place % 8)
+}
+
+/// The first edge from a place on, or else `end`.
+#[cold]
+fn far_edge(edges: &[u8], from: usize, end: usize) -> usize {
+    let mut windows = (from..end).step_by(REACH).map(|at| (at, edges_from(edges, at)));
+    let found = windows.find(|(_, edges)| *edges != 0);
+    found.map_or(end, |(at, edges)| at + edges.trailing_zeros() as usize)
 }
 
 impl<'t> Iterator for Words<'t, '_> {
@@ -60,13 +88,13 @@ impl<'t> Iterator for Words<'t, '_> {
         if self.at >= self.end {
             return None;
         }
-        let edges = self.edges_from(self.at);
+        let edges = edges_from(self.edges, self.at);
         let later = edges & edges.wrapping_sub(1);
         let mut start = self.at + edges.trailing_zeros() as usize;
         let mut end = self.at + later.trailing_zeros() as usize;
         if later == 0 {
-            start = self.far_edge(self.at);
-            end = self.far_edge(start + 1);
+            start = far_edge(self.edges, self.at, self.end);
+            end = far_edge(self.edges, start + 1, self.end);
         }
         self.at = end + 1;
         self.text.get(start..end.min(self.end)).filter(|word| !word.is_empty())
@@ -77,9 +105,19 @@ impl<'t> Iterator for Words<'t, '_> {
 #[inline(always)]
 pub(super) fn each_line<'t, E>(
     text: &'t [u8],
-    mut visit: impl FnMut(usize, Words<'t, '_>) -> Result<(), E>,
+    visit: impl FnMut(usize, Words<'t, '_>) -> Result<(), E>,
 ) -> Result<(), E> {
     let level = Level::new();
+    // This lets the compiler use the CPU's own instructions for finding bits.
+    dispatch!(level, _ => visit_lines(level, text, visit))
+}
+
+#[inline(always)]
+fn visit_lines<'t, E>(
+    level: Level,
+    text: &'t [u8],
+    mut visit: impl FnMut(usize, Words<'t, '_>) -> Result<(), E>,
+) -> Result<(), E> {
     let mut index = Index::default();
     for slab in slabs(text) {
         let offset = slab.start;
@@ -124,20 +162,32 @@ impl Index {
         let mut lines = 0;
         let mut count = 0;
         let mut was_blank = 1;
+        // A longer slab ends in one long line.
+        let newline_places = room(&mut self.newlines, text.len().min(SLAB) + 1);
+        let (whole, rest) = text.as_chunks::<64>();
+        let mut last = [0; 64];
+        last[..rest.len()].copy_from_slice(rest);
         let slots = all_edges.iter_mut().zip(room(&mut self.before, blocks));
-        for (position, (slot, before)) in (0..).step_by(64).zip(slots) {
-            prefetch(text.as_ptr().wrapping_add(position + text.len()));
-            let mut spare = None;
-            let bytes = u8x64::from_slice(simd, padded::<64>(text, position, &mut spare));
-            let newlines = bytes.simd_eq(b'\n').to_bitmask();
+        for (index, (slot, before)) in slots.enumerate() {
+            let block = whole.get(index).unwrap_or(&last);
+            prefetch(block.as_ptr().wrapping_add(text.len()));
+            let bytes = u8x64::from_slice(simd, block);
+            let mut newlines = bytes.simd_eq(b'\n').to_bitmask();
             let blanks = bytes.simd_eq(b' ').to_bitmask() | newlines;
             let edges = blanks ^ (blanks << 1 | was_blank);
             was_blank = blanks >> 63;
             *slot = edges.to_le();
             *before = count;
             count += edges.count_ones();
-            let slots = &mut room(&mut self.newlines, lines + SLOTS)[lines..];
-            lines += unpack::<1, _>(newlines, slots, |at| position as u32 + at);
+            // The first is written whether there is one or not: a branch would be mispredicted.
+            loop {
+                newline_places[lines] = 64 * index as u32 + newlines.trailing_zeros();
+                lines += usize::from(newlines != 0);
+                newlines &= newlines.wrapping_sub(1);
+                if newlines == 0 {
+                    break;
+                }
+            }
         }
         lines
     }
@@ -167,6 +217,8 @@ fn words_are_those_that_splitting_gives() {
         let expected: Vec<_> = line.split(' ').filter(|word| !word.is_empty()).collect();
         assert_eq!(text[start..].as_ptr(), line.as_ptr());
         assert_eq!((words.rest(), words.total()), (line.as_bytes(), expected.len()));
+        let first_three = [0, 1, 2].map(|at| expected.get(at).unwrap_or(&"").as_bytes());
+        assert_eq!(words.clone().several(), first_three);
         assert!(words.eq(expected.iter().map(|word| word.as_bytes())), "{line:?}");
         Ok::<(), ()>(())
     };

@@ -2,17 +2,19 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::doubts::{self, Disagreements, UnknownCause};
-use super::finding::Finding;
+use super::finding::{Finding, ProofSummary};
 use super::totals::{HostCount, Input, SCHEMA, TOP_HOSTS, Verdicts, top_hosts};
 use crate::dialects::{Dialect, Rule, RuleBook};
 use crate::input::Time;
 use crate::policy::{Auth, Cause, RuleId, Verdict};
-use crate::proof::Conclusion;
+use crate::proof::Conclusions;
 use crate::scan::{Accounts, Group, Sample, Scope, Tally};
+use crate::store::{Grouped, PerRule};
 
 /// What an audit should find out.
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -65,7 +67,12 @@ pub struct Audit {
     /// The fetches that the rules forbid, the most first.
     pub forbidden: Vec<Forbidden>,
     /// Each rule.
-    pub rules: Vec<AuditedRule>,
+    pub rules: PerRule<AuditedRule>,
+    /// The place and the wins of each rule that matched some URL.
+    #[serde(skip)]
+    pub(crate) matched: Vec<(usize, u64)>,
+    #[serde(skip)]
+    pub(crate) proofs: ProofSummary,
 }
 
 /// The URLs with one verdict for one cause.
@@ -172,21 +179,22 @@ pub struct AuditedRule {
 impl Audit {
     pub(super) fn new(
         book: &RuleBook,
-        conclusions: Option<&[Conclusion]>,
+        conclusions: Option<&Arc<Conclusions>>,
         accounts: &Accounts,
-        tally: &Tally,
+        tally: &Arc<Tally>,
         scope: Scope,
     ) -> Audit {
         let mut verdicts = Verdicts::default();
         let mut noindex = Group::default();
-        let (mut by_rule, mut by_cause, mut by_login) =
-            (BTreeMap::<_, Group>::new(), BTreeMap::<_, Group>::new(), BTreeMap::new());
+        let mut by_cause = BTreeMap::<_, Group>::new();
+        let mut by_login = BTreeMap::new();
+        let mut unmatched = 0;
         let mut forbidden = Vec::new();
         for (decisions, group) in &tally.groups {
             let decision = decisions[0];
             let settings = &book.settings[decisions[0].settings as usize];
             verdicts.add(decision.verdict, group.all.urls);
-            by_rule.entry(decision.rule).or_default().merge(group, scope.samples);
+            unmatched += if decision.rule.is_none() { group.all.urls } else { 0 };
             by_cause
                 .entry((decision.verdict, decision.cause))
                 .or_default()
@@ -212,38 +220,7 @@ impl Audit {
             }
         }
         forbidden.sort_by_key(|group| Reverse(group.fetches));
-        let mut takers = BTreeMap::<_, Vec<_>>::new();
-        tally.losses.iter().for_each(|(&(loser, rule), &urls)| {
-            takers.entry(loser).or_default().push(Taker { rule, urls })
-        });
-
-        let rules = book.rules.iter().enumerate().map(|(index, rule)| {
-            let Group { all: won, hosts, .. } = by_rule.remove(&Some(rule.id)).unwrap_or_default();
-            let mut taken_by = takers.remove(&rule.id).unwrap_or_default();
-            taken_by.sort_by_key(|taker| Reverse(taker.urls));
-            let matches = won.urls + taken_by.iter().map(|taker| taker.urls).sum::<u64>();
-            AuditedRule {
-                rule: rule.clone(),
-                wins: won.urls,
-                matches,
-                traffic: if won.urls > 0 {
-                    TrafficKind::Hit
-                } else if matches > 0 {
-                    TrafficKind::Outvoted
-                } else {
-                    TrafficKind::Unseen
-                },
-                taken_by,
-                bytes: won.known_bytes(),
-                last_hit: won.last,
-                samples: won.sample_urls(),
-                hosts: if scope.hosts { top_hosts(&hosts, TOP_HOSTS) } else { Vec::new() },
-                finding: conclusions
-                    .and_then(|all| all.get(index))
-                    .map(Finding::new)
-                    .unwrap_or_default(),
-            }
-        });
+        let rows = RuleRows::new(book, conclusions, tally, scope);
         let causes = by_cause.into_iter().map(|((verdict, cause), group)| CauseCount {
             verdict,
             cause,
@@ -260,8 +237,10 @@ impl Audit {
             disagreements: doubts::disagreements(tally),
             input: Input::new(accounts, tally.groups.values().map(|group| &group.all)),
             verdicts,
-            rules: rules.collect(),
-            unmatched: by_rule.get(&None).map_or(0, |group| group.all.urls),
+            matched: rows.matched(),
+            proofs: conclusions.map(|all| ProofSummary::new(all)).unwrap_or_default(),
+            rules: PerRule::new(book.rules.len(), move |index| rows.row(index)),
+            unmatched,
             causes: causes.collect(),
             auth: by_login
                 .into_iter()
@@ -269,6 +248,78 @@ impl Audit {
                 .collect(),
             noindex_filtered: top_hosts(&noindex.hosts, usize::MAX),
             forbidden,
+        }
+    }
+}
+
+/// All that the row of any rule is made from.
+struct RuleRows {
+    rules: PerRule<Rule>,
+    conclusions: Option<Arc<Conclusions>>,
+    tally: Arc<Tally>,
+    scope: Scope,
+    /// By a rule's id, the places in the tally of the groups that it decided and of its losses.
+    groups: Grouped,
+    losses: Grouped,
+}
+
+impl RuleRows {
+    fn new(
+        book: &RuleBook,
+        conclusions: Option<&Arc<Conclusions>>,
+        tally: &Arc<Tally>,
+        scope: Scope,
+    ) -> RuleRows {
+        let winners = tally.groups.keys().map(|decisions| decisions[0].rule).enumerate();
+        let losers = tally.losses.keys().map(|&(loser, _)| loser as usize);
+        RuleRows {
+            rules: book.rules.clone(),
+            conclusions: conclusions.cloned(),
+            tally: tally.clone(),
+            scope,
+            groups: Grouped::new(winners.filter_map(|(at, rule)| Some((rule? as usize, at)))),
+            losses: Grouped::new(losers.zip(0..)),
+        }
+    }
+
+    fn matched(&self) -> Vec<(usize, u64)> {
+        let with_wins = |id: usize| {
+            let wins = self.groups.get(id).map(|at| self.tally.groups[at].all.urls).sum();
+            (wins > 0 || self.losses.get(id).len() > 0).then_some((id - 1, wins))
+        };
+        (1..=self.rules.len()).filter_map(with_wins).collect()
+    }
+
+    fn row(&self, index: usize) -> AuditedRule {
+        let rule = self.rules.row(index);
+        let mut group = Group::default();
+        for at in self.groups.get(rule.id as usize) {
+            group.merge(&self.tally.groups[at], self.scope.samples);
+        }
+        let Group { all: won, hosts, .. } = group;
+        let losses =
+            self.losses.get(rule.id as usize).filter_map(|at| self.tally.losses.get_index(at));
+        let mut taken_by: Vec<_> = losses.map(|(&(_, rule), &urls)| Taker { rule, urls }).collect();
+        taken_by.sort_by_key(|taker| (Reverse(taker.urls), taker.rule));
+        let matches = won.urls + taken_by.iter().map(|taker| taker.urls).sum::<u64>();
+        let conclusion = self.conclusions.as_ref().map(|all| all.get(rule.id));
+        AuditedRule {
+            rule,
+            wins: won.urls,
+            matches,
+            traffic: if won.urls > 0 {
+                TrafficKind::Hit
+            } else if matches > 0 {
+                TrafficKind::Outvoted
+            } else {
+                TrafficKind::Unseen
+            },
+            taken_by,
+            bytes: won.known_bytes(),
+            last_hit: won.last,
+            samples: won.sample_urls(),
+            hosts: if self.scope.hosts { top_hosts(&hosts, TOP_HOSTS) } else { Vec::new() },
+            finding: conclusion.as_deref().map(Finding::new).unwrap_or_default(),
         }
     }
 }

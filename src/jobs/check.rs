@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::SCHEMA;
-use super::finding::Finding;
+use super::finding::{Finding, ProofSummary};
 use crate::dialects::{Dialect, Lint, Rule, Rules};
-use crate::policy::RuleId;
-use crate::proof::{Conclusion, Doubt, Proof, Reason};
+use crate::proof::{Conclusions, Proof};
+use crate::store::PerRule;
 
 /// What holds of a rule set for all URLs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -21,15 +21,14 @@ pub struct Check {
     /// What every report on these rules must say.
     pub notes: Vec<String>,
     /// Each rule with its proof.
-    pub rules: Vec<CheckedRule>,
+    pub rules: PerRule<CheckedRule>,
     /// Likely mistakes.
     pub lints: Vec<Lint>,
     /// The places of the notes that only repeat a lint.
     #[serde(skip)]
     pub(crate) notes_of_lints: Vec<usize>,
-    /// The rules that are undecided as they cannot be evaluated, or as another cannot.
     #[serde(skip)]
-    pub(crate) unevaluated: Vec<RuleId>,
+    pub(crate) proofs: ProofSummary,
 }
 
 /// A rule and what holds of it.
@@ -45,26 +44,22 @@ pub struct CheckedRule {
 }
 
 impl Check {
-    pub(super) fn new(rules: &Rules, conclusions: &[Conclusion], lints: Vec<Lint>) -> Check {
+    pub(super) fn new(rules: &Rules, conclusions: Conclusions, lints: Vec<Lint>) -> Check {
         let book = &rules.book;
-        let checked = |(rule, conclusion): (&Rule, _)| CheckedRule {
-            rule: rule.clone(),
-            finding: Finding::new(conclusion),
+        let proofs = ProofSummary::new(&conclusions);
+        let rows = book.rules.clone();
+        let checked = move |index| {
+            let rule: Rule = rows.row(index);
+            CheckedRule { finding: Finding::new(&conclusions.get(rule.id)), rule }
         };
         Check {
             schema: SCHEMA,
             file: book.file.clone(),
             dialect: book.dialect,
             notes: book.notes.clone(),
-            rules: book.rules.iter().zip(conclusions).map(checked).collect(),
+            rules: PerRule::new(book.rules.len(), checked),
             notes_of_lints: rules.notes_of_lints.clone(),
-            unevaluated: (1..)
-                .zip(conclusions)
-                .filter(|(_, conclusion)| {
-                    conclusion.reason == Some(Reason::Undecided(Doubt::Unknowable))
-                })
-                .map(|(id, _)| id)
-                .collect(),
+            proofs,
             lints,
         }
     }
@@ -72,6 +67,6 @@ impl Check {
     /// Whether some rule is dead or shadowed, or the crawler would refuse the file.
     pub fn failed(&self) -> bool {
         self.lints.iter().any(Lint::is_fatal)
-            || self.rules.iter().any(|rule| rule.finding.proof.is_some_and(Proof::never_decides))
+            || self.proofs.count(Proof::Dead) + self.proofs.count(Proof::Shadowed) > 0
     }
 }

@@ -38,8 +38,8 @@ impl EnginePlan {
     pub(super) fn new(compiled: &CompiledRules, rules: &Rules) -> EnginePlan {
         let plans = compiled.matcher.describe();
         let mut users = vec![BTreeSet::new(); plans.len()];
-        for clause in &rules.policy.clauses {
-            for condition in &clause.conditions {
+        for (at, clause) in rules.policy.clauses.iter().enumerate() {
+            for condition in rules.policy.clauses.conditions(at) {
                 users[condition.pattern.index()].extend(clause.decision.rule);
             }
         }
@@ -49,7 +49,8 @@ impl EnginePlan {
         let mut patterns = Vec::new();
         for (index, (mut plan, users)) in plans.into_iter().zip(users).enumerate() {
             // A piece of a secret no longer looks like one, so nothing of such a rule is shown.
-            let is_secret = |id: &RuleId| rules.book.rule(*id).pattern.contains(MASK);
+            let is_secret =
+                |id: &RuleId| rules.book.rules.row(*id as usize - 1).pattern.contains(MASK);
             if has_secret_start || users.iter().any(is_secret) {
                 plan.atoms.fill(MASK.to_owned());
                 plan.signals.fill(Signal::Literals(vec![MASK.to_owned()]));

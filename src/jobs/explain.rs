@@ -130,7 +130,7 @@ fn hints(
         let hits = evaluator.hits_of(variant.as_bytes(), facts).unwrap_or_default();
         for id in policy.matching(&policy.holding(&hits)) {
             let rule = rules.book.rule(id);
-            let is_wildcard = matches!(rules.written[id as usize - 1].syntax, Syntax::Wildcard);
+            let is_wildcard = matches!(rules.written.syntax(id as usize - 1), Syntax::Wildcard);
             let applies = !matches!(miss, NearMiss::FolderAlone(_))
                 || (is_wildcard && !rule.pattern.ends_with('*'));
             let is_news = !matching.contains(&id) && hints.iter().all(|hint| hint.rule.id != id);

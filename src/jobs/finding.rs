@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::policy::RuleId;
-use crate::proof::{Conclusion, Proof};
+use crate::proof::{Conclusion, Conclusions, Doubt, Proof, Reason};
 
 /// A rule's proof and the evidence for it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,5 +52,46 @@ impl Finding {
     /// Whether the rule's line can be deleted, together with all others that can.
     pub fn can_go(&self) -> bool {
         self.proof.is_some_and(Proof::can_go) && self.kept_because.is_none()
+    }
+}
+
+/// What a summary says of the proofs, so that it need not look at each of a million rules.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct ProofSummary {
+    /// The rules with each of [`Proof::ALL`].
+    pub counts: [u64; 5],
+    /// The live rules that may yet be redundant.
+    pub open: u64,
+    /// The live rules that can decide only on a condition, and the first such condition.
+    pub conditional: Option<(u64, String)>,
+    /// The places of the rules that are not live, or that seem to change nothing.
+    pub remarkable: Vec<usize>,
+    /// The rules that are undecided as they cannot be evaluated, or as another cannot.
+    pub unevaluated: Vec<RuleId>,
+}
+
+impl ProofSummary {
+    pub(super) fn new(conclusions: &Conclusions) -> ProofSummary {
+        let mut summary = ProofSummary::default();
+        summary.counts[Proof::Live as usize] =
+            (conclusions.len() - conclusions.proved.len()) as u64;
+        for (&id, conclusion) in &conclusions.proved {
+            let Some(proof) = conclusion.proof else { continue };
+            summary.counts[proof as usize] += 1;
+            summary.open += u64::from(proof == Proof::Live && conclusion.reason.is_some());
+            if proof != Proof::Live || conclusion.kept_because.is_some() {
+                summary.remarkable.push(id as usize - 1);
+            } else if let Some(condition) = &conclusion.condition {
+                summary.conditional.get_or_insert_with(|| (0, condition.to_string())).0 += 1;
+            }
+            if conclusion.reason == Some(Reason::Undecided(Doubt::Unknowable)) {
+                summary.unevaluated.push(id);
+            }
+        }
+        summary
+    }
+
+    pub fn count(&self, proof: Proof) -> u64 {
+        self.counts[proof as usize]
     }
 }

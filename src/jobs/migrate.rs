@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Run;
 use super::run::Job;
+use crate::dialects::Rule;
 use crate::input::Flaw;
 use crate::scan::{Tally, Traffic};
 use crate::url::{host_name, masked, masked_rule, masked_url};
@@ -12,10 +13,10 @@ use crate::url::{host_name, masked, masked_rule, masked_url};
 impl Run {
     pub(super) fn migrate_from_first_version(&mut self) {
         for book in self.books.iter_mut().map(Arc::make_mut) {
-            for rule in &mut book.rules {
-                // It did not say which rules are regexes. That reading keeps `sid=[0-9]+` whole.
-                rule.pattern = masked_rule(&rule.pattern, true).into_owned();
-            }
+            // It did not say which rules are regexes. That reading keeps `sid=[0-9]+` whole.
+            let mask =
+                |rule: Rule| Rule { pattern: masked_rule(&rule.pattern, true).into(), ..rule };
+            book.rules = book.rules.rows().map(mask).collect();
             book.notes.iter_mut().for_each(|note| *note = masked(note));
         }
         self.filters.base.iter_mut().for_each(mask);
@@ -23,11 +24,12 @@ impl Run {
             record.cause = Flaw::NotUrl;
             record.text = record.cause.words().to_owned();
         }
-        let has_masked_rule = self.books[0].rules.iter().any(|rule| rule.pattern.contains("***"));
+        let has_masked_rule = self.books[0].rules.rows().any(|rule| rule.pattern.contains("***"));
         match &mut self.job {
             Job::Audit { findings, tally, .. } => {
-                mask_tally(tally);
-                for finding in findings.iter_mut().flatten().filter(|_| has_masked_rule) {
+                mask_tally(Arc::make_mut(tally));
+                let findings = findings.iter_mut().filter(|_| has_masked_rule).map(Arc::make_mut);
+                for finding in findings.flat_map(|all| all.proved.values_mut()) {
                     finding.example.iter_mut().chain(&mut finding.lost_example).for_each(mask);
                 }
             }

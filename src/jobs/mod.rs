@@ -41,3 +41,4 @@ pub use self::sieve::Sieve;
 pub(crate) use self::totals::SCHEMA;
 pub use self::totals::{HostCount, Input, Verdicts};
 pub use self::trail::Step;
+pub(crate) use finding::ProofSummary;

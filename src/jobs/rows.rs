@@ -113,9 +113,9 @@ impl Consumer for RowWriter<'_> {
                 continue;
             }
             let url = batch.urls[span].trim_ascii();
-            append(out, &prefix.bytes, prefix.len.into());
+            append::<32>(out, &prefix.bytes, prefix.len.into());
             match self.style.format {
-                RowFormat::Tsv => append(
+                RowFormat::Tsv => append::<128>(
                     out,
                     &batch.urls[url.as_ptr().addr() - batch.urls.as_ptr().addr()..],
                     url.len(),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::audit::{Audit, AuditOptions};
@@ -13,7 +14,7 @@ use crate::dialects::{Audience, RuleBook, Rules, changed_readings, on_one_site};
 use crate::engine::Tuning;
 use crate::error::{Error, Result};
 use crate::input::LogOptions;
-use crate::proof::{self, Conclusion};
+use crate::proof::{self, Conclusions};
 use crate::scan::{
     self, Accounts, Census, DecisionCounter, HostCounter, Logs, Restart, ScanOptions, Scope,
     SharedCensus, Tally, Threads,
@@ -28,7 +29,8 @@ pub struct Run {
     pub(super) filters: LogOptions,
     pub(super) accounts: Accounts,
     /// The hash and the name of each log.
-    inputs: Vec<(String, String)>,
+    #[serde(with = "indexmap::map::serde_seq")]
+    inputs: IndexMap<String, String>,
     #[serde(default)]
     added_seeds: AddedSeeds,
     pub(super) job: Job,
@@ -39,8 +41,8 @@ pub struct Run {
 pub(super) enum Job {
     Audit {
         scope: Scope,
-        findings: Option<Vec<Conclusion>>,
-        tally: Tally,
+        findings: Option<Arc<Conclusions>>,
+        tally: Arc<Tally>,
     },
     Diff {
         scope: Scope,
@@ -102,7 +104,7 @@ impl Run {
             base,
             ..options.logs.clone()
         };
-        let inputs = std::mem::take(&mut accounts.inputs);
+        let inputs = std::mem::take(&mut accounts.inputs).into_iter().collect();
         let added_seeds = std::mem::take(&mut accounts.seed_chains);
         Run {
             added_seeds,
@@ -127,7 +129,8 @@ impl Run {
             noindex_hosts: rules.reports_noindex(),
         };
         let (accounts, tally) = count(compiled, logs, scope, options)?;
-        let findings = audit.proofs.then(|| proof::conclusions(compiled, rules));
+        let findings = audit.proofs.then(|| Arc::new(proof::conclusions(compiled, rules)));
+        let tally = Arc::new(tally);
         Ok(Run::new(&[rules], options, accounts, Job::Audit { scope, findings, tally }))
     }
 
@@ -208,7 +211,7 @@ impl Run {
         let census = SharedCensus::new(plan.exact_urls);
         let (accounts, _) =
             scan::aggregate(compiled, logs, options, Restart::Never, || census.taker())?;
-        let census = census.finish(&Threads::new(options.threads));
+        let census = census.finish();
         Ok(Run::new(
             &[rules],
             options,
@@ -220,7 +223,7 @@ impl Run {
     /// Adds another run, as if one scan had read the logs of both.
     ///
     /// It is an error if the runs differ in job, rules or options, or if they share a log.
-    pub fn merge(&mut self, mut other: Run) -> Result<()> {
+    pub fn merge(&mut self, other: Run) -> Result<()> {
         let refuse = |why: &str| Err(Error::Usage(format!("cannot merge runs {why}")));
         if std::mem::discriminant(&self.job) != std::mem::discriminant(&other.job) {
             return refuse("of different commands");
@@ -241,10 +244,8 @@ impl Run {
                 "that compare the rules for different crawlers or content sources: run the older diff again",
             );
         }
-        let known: foldhash::HashMap<_, _> =
-            self.inputs.iter().map(|(digest, name)| (digest, name)).collect();
         if let Some((first, second)) =
-            other.inputs.iter().find_map(|(digest, name)| Some((known.get(digest)?, name)))
+            other.inputs.iter().find_map(|(digest, name)| Some((self.inputs.get(digest)?, name)))
         {
             return refuse(&format!(
                 "that would count an input twice: {first} and {second} hold the same records"
@@ -269,7 +270,7 @@ impl Run {
                 Job::Audit { scope: same, findings: theirs, tally: more },
             ) if *scope == same => {
                 *findings = if takes_names { theirs } else { findings.take() };
-                tally.merge(more, scope.samples);
+                Arc::make_mut(tally).merge(Arc::unwrap_or_clone(more), scope.samples);
             }
             (
                 Job::Diff { scope, facts, tally, others },
@@ -299,7 +300,7 @@ impl Run {
         if takes_names {
             self.books = other.books;
         }
-        self.inputs.append(&mut other.inputs);
+        self.inputs.extend(other.inputs);
         self.added_seeds.merge(other.added_seeds);
         self.accounts.merge(other.accounts);
         Ok(())
@@ -326,8 +327,7 @@ impl Run {
     pub fn outcome(&self) -> Outcome {
         match &self.job {
             Job::Audit { scope, findings, tally } => Outcome::Audit(
-                Audit::new(&self.books[0], findings.as_deref(), &self.accounts, tally, *scope)
-                    .into(),
+                Audit::new(&self.books[0], findings.as_ref(), &self.accounts, tally, *scope).into(),
             ),
             Job::Diff { facts, tally, others, .. } => Outcome::Diff(
                 Diff::new([&self.books[0], &self.books[1]], facts, &self.accounts, tally, others)

@@ -95,19 +95,23 @@ impl Run {
             tally.groups.keys().all(|decisions| fit_books(decisions, books))
                 && facts.is_sound([&books[0], &books[1]], |decisions| fit_books(decisions, books))
         };
-        let is_numbered =
-            self.books.iter().all(|book| (1..).zip(&book.rules).all(|(id, rule)| rule.id == id));
+        let is_numbered = self
+            .books
+            .iter()
+            .all(|book| (1..).zip(book.rules.rows()).all(|(id, rule)| rule.id == id));
         is_numbered
             && match (&self.job, &self.books[..]) {
                 (Job::Audit { findings, tally, .. }, [book]) => {
-                    let covers =
-                        findings.iter().flatten().flat_map(|finding| &finding.covered_by).copied();
+                    let proved = findings.iter().flat_map(|all| all.proved.values());
+                    let covers = proved.flat_map(|finding| &finding.covered_by).copied();
+                    let has_each = findings.iter().all(|all| all.len() == book.rules.len());
                     let losses = tally
                         .losses
                         .keys()
                         .flat_map(|&(rule, winner)| [Some(rule), winner])
                         .flatten();
                     tally.groups.keys().all(|decisions| fit(decisions))
+                        && has_each
                         && covers.chain(losses).all(|id| has(book, id))
                 }
                 (Job::Diff { facts, tally, others, .. }, [_, _]) => {

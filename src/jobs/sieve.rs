@@ -165,14 +165,14 @@ impl Sieve {
     /// Settles each rule for all URLs, and looks for common mistakes.
     pub fn check(&self) -> Check {
         let conclusions = proof::conclusions(&self.compiled, &self.rules);
-        Check::new(&self.rules, &conclusions, lints(&self.compiled, &self.rules))
+        Check::new(&self.rules, conclusions, lints(&self.compiled, &self.rules))
     }
 
     /// The rule file without the rules that `check` found can go, and those rules.
     ///
     /// It is proved equivalent, under any [`Finding::condition`](crate::Finding::condition) of those rules.
     pub fn prune(&self, check: &Check) -> Result<(Vec<u8>, Vec<RuleId>)> {
-        let can_go: Vec<_> = check.rules.iter().map(|rule| rule.finding.can_go()).collect();
+        let can_go: Vec<_> = check.rules.rows().map(|rule| rule.finding.can_go()).collect();
         proof::pruned(&self.rules, &can_go)
     }
 

@@ -37,7 +37,12 @@ impl Input {
 
     pub(super) fn with_bytes(accounts: &Accounts, bytes: Option<u64>) -> Input {
         let incomplete = !accounts.unread.is_empty();
-        Input { accounts: accounts.clone(), records: accounts.records(), bytes, incomplete }
+        Input {
+            accounts: accounts.clone().sorted(),
+            records: accounts.records(),
+            bytes,
+            incomplete,
+        }
     }
 }
 

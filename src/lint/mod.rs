@@ -58,9 +58,9 @@ pub(crate) fn lints(compiled: &CompiledRules, rules: &Rules) -> Vec<Lint> {
     }
     for stage in &rules.conventions {
         for index in stage.rules.clone() {
-            let rule = &rules.book.rules[index];
+            let rule = &rules.book.rules.row(index);
             for lint in FIRST.iter().chain(stage.lints).chain(&LAST) {
-                if let Some(remark) = lint(rule, &rules.written[index].syntax, &mut probe) {
+                if let Some(remark) = lint(rule, rules.written.syntax(index), &mut probe) {
                     add(Some(rule), remark);
                 }
             }

@@ -10,24 +10,22 @@ pub(crate) struct Host {
     pub subdomains: bool,
     /// Whether the URL's host is put in lower case first.
     pub fold: bool,
+    /// Whether the name may have a dot after it.
+    pub final_dot: bool,
 }
 
 impl Host {
     pub fn exactly(name: &str) -> Expr {
-        Expr::Host(Host { name: name.to_ascii_lowercase().into(), subdomains: false, fold: true })
+        Expr::Host(Host::named(name))
     }
 
     pub fn or_below(name: &str) -> Expr {
-        Expr::Host(Host { name: name.to_ascii_lowercase().into(), subdomains: true, fold: true })
+        Expr::Host(Host { subdomains: true, ..Host::named(name) })
     }
 
-    /// False if no URL can pass both tests.
-    pub fn may_meet(&self, other: &Host) -> bool {
-        self.name
-            .bytes()
-            .rev()
-            .zip(other.name.bytes().rev())
-            .all(|(a, b)| a.eq_ignore_ascii_case(&b))
+    fn named(name: &str) -> Host {
+        let name = name.to_ascii_lowercase().into();
+        Host { name, subdomains: false, fold: true, final_dot: false }
     }
 
     /// The test as a regular search.
@@ -37,6 +35,7 @@ impl Host {
         Host::matching(Expr::concat([
             labels,
             Expr::Text { text: self.name.to_string(), fold: self.fold },
+            if self.final_dot { Expr::text(".").optional() } else { Expr::empty() },
         ]))
     }
 

@@ -6,6 +6,8 @@ mod class;
 mod display;
 mod expr;
 mod host;
+mod key;
+mod list;
 mod nfa;
 pub(crate) mod regex;
 mod region;
@@ -17,13 +19,13 @@ use bytemuck::{Pod, Zeroable};
 pub(crate) use class::Class;
 pub(crate) use expr::{Expr, Fold};
 pub(crate) use host::Host;
+pub(crate) use key::{Key, KeyKind};
+pub(crate) use list::{PatternSet, Patterns};
 pub(crate) use nfa::{lazy_dfa, search_nfa, shared_nfa};
 pub(crate) use region::Region;
 
-use crate::url::SharedNormalizer;
-
 /// The place of a pattern in the list that a matcher was compiled from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PatternId(pub u32);
 
 impl PatternId {
@@ -53,13 +55,6 @@ impl Hit {
     pub fn is_certain(self) -> bool {
         self.0 & 1 == 0
     }
-}
-
-/// A search for `expr` in the URL, as `normalizer` spells it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Pattern {
-    pub expr: Expr,
-    pub normalizer: Option<SharedNormalizer>,
 }
 
 /// Finds exactly the byte strings that are a URL in UTF-8, with no space at the end.

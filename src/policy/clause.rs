@@ -46,16 +46,50 @@ impl std::ops::Not for Condition {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Clause {
-    /// All must hold. The clause is filed under the first wanted one, so put the rarest first.
-    pub conditions: Box<[Condition]>,
     pub decision: Decision,
+    /// Where its conditions end among those of all clauses.
+    end: u32,
 }
 
-impl Clause {
-    /// `hits` is sorted.
-    pub fn holds(&self, hits: &[Hit]) -> Answer {
-        Condition::all_hold(&self.conditions, hits)
+/// Clauses in the order that they are tried.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Clauses {
+    clauses: Vec<Clause>,
+    conditions: Vec<Condition>,
+}
+
+impl Clauses {
+    /// All conditions must hold. The clause is filed under the first wanted one, so put the rarest first.
+    pub fn push(&mut self, conditions: impl IntoIterator<Item = Condition>, decision: Decision) {
+        self.conditions.extend(conditions);
+        let end = self.conditions.len().try_into().expect("no memory holds more conditions");
+        self.clauses.push(Clause { decision, end });
+    }
+
+    #[inline]
+    pub fn conditions(&self, clause: usize) -> &[Condition] {
+        let start = clause.checked_sub(1).map_or(0, |before| self.clauses[before].end);
+        &self.conditions[start as usize..self.clauses[clause].end as usize]
+    }
+
+    /// The conditions of all clauses.
+    pub fn all_conditions(&self) -> &[Condition] {
+        &self.conditions
+    }
+
+    /// The same clauses on patterns with new ids.
+    pub fn renumbered(&self, ids: &[PatternId]) -> Clauses {
+        let conditions = self.conditions.iter().map(|condition| condition.renumbered(ids));
+        Clauses { clauses: self.clauses.clone(), conditions: conditions.collect() }
+    }
+}
+
+impl std::ops::Deref for Clauses {
+    type Target = [Clause];
+
+    fn deref(&self) -> &[Clause] {
+        &self.clauses
     }
 }

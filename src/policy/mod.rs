@@ -5,7 +5,7 @@ mod decision;
 mod facts;
 mod stages;
 
-pub(crate) use clause::{Clause, Condition};
+pub(crate) use clause::{Clauses, Condition};
 pub use decision::{Auth, Cause, Decision, RuleId, Settings, Verdict};
 pub use facts::Facts;
 pub(crate) use facts::{FactTest, Question, UrlTest};

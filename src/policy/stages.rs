@@ -6,9 +6,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::clause::{Clause, Condition};
+use super::clause::{Clauses, Condition};
 use super::{Cause, Decision, RuleId, Verdict};
 use crate::pattern::{Answer, Hit, PatternId};
+use crate::store::Grouped;
 use crate::url::SharedNormalizer;
 
 /// One list of rules. A chain has a stage for each of its files.
@@ -31,24 +32,27 @@ pub(crate) enum Order {
 }
 
 pub(crate) struct Policy {
-    pub clauses: Vec<Clause>,
+    pub clauses: Clauses,
     pub stages: Vec<Stage>,
     /// Each stage's number with each outcome that it can give.
     pub outcomes: BTreeSet<(usize, (Verdict, u32))>,
-    /// Each clause after the pattern that it is filed under, sorted; `None` if it wants none.
-    filed: Vec<(Option<PatternId>, u32)>,
+    /// The clauses by the pattern that they are filed under, plus one. Group 0 has those that want none.
+    filed: Grouped,
 }
 
 impl Policy {
-    pub fn new(clauses: Vec<Clause>, stages: Vec<Stage>) -> Policy {
-        let key = |clause: &Clause| clause.conditions.iter().find(|c| c.wanted).map(|c| c.pattern);
-        let mut filed: Vec<_> = clauses.iter().map(key).zip(0..).collect();
-        filed.sort_unstable();
+    pub fn new(clauses: Clauses, stages: Vec<Stage>) -> Policy {
+        let group = |at: usize| {
+            let first_wanted = clauses.conditions(at).iter().find(|condition| condition.wanted);
+            first_wanted.map_or(0, |condition| condition.pattern.index() + 1)
+        };
+        let filed = Grouped::new((0..clauses.len()).map(|at| (group(at), at)));
         let mut outcomes = BTreeSet::new();
         for (number, stage) in stages.iter().enumerate() {
-            debug_assert!(clauses[stage.clauses.end - 1].conditions.is_empty());
-            for clause in &clauses[stage.clauses.clone()] {
-                outcomes.insert((number, clause.decision.outcome()));
+            debug_assert!(clauses.conditions(stage.clauses.end - 1).is_empty());
+            let own = &clauses[stage.clauses.clone()];
+            for alike in own.chunk_by(|a, b| a.decision.outcome() == b.decision.outcome()) {
+                outcomes.insert((number, alike[0].decision.outcome()));
             }
         }
         Policy { clauses, stages, outcomes, filed }
@@ -58,38 +62,22 @@ impl Policy {
         self.stages.partition_point(|stage| stage.clauses.end <= clause)
     }
 
-    /// The clauses of each of `count` rules.
-    pub fn by_rule(&self, count: usize) -> Vec<Vec<usize>> {
-        let mut by_rule = vec![Vec::new(); count];
-        for (at, clause) in self.clauses.iter().enumerate() {
-            if let Some(rule) = clause.decision.rule {
-                by_rule[rule as usize - 1].push(at);
-            }
-        }
-        by_rule
+    /// The clauses of each rule, by its id.
+    pub fn by_rule(&self) -> Grouped {
+        let rules = self.clauses.iter().map(|clause| clause.decision.rule).enumerate();
+        Grouped::new(rules.filter_map(|(at, rule)| Some((rule? as usize, at))))
     }
 
     /// The same policy over patterns with new ids.
     pub fn renumbered(&self, ids: &[PatternId]) -> Policy {
-        let clauses = self.clauses.iter().map(|clause| Clause {
-            conditions: clause
-                .conditions
-                .iter()
-                .map(|condition| condition.renumbered(ids))
-                .collect(),
-            ..*clause
-        });
-        Policy::new(clauses.collect(), self.stages.clone())
+        Policy::new(self.clauses.renumbered(ids), self.stages.clone())
     }
 
     /// The clauses that hold or may hold for sorted hits, in order, and whether each is sure to.
     pub fn holding(&self, hits: &[Hit]) -> Vec<(usize, bool)> {
-        let keys = std::iter::once(None).chain(hits.iter().map(|hit| Some(hit.pattern())));
-        let filed = keys.flat_map(|key| {
-            let from = self.filed.partition_point(|entry| entry.0 < key);
-            self.filed[from..].iter().take_while(move |entry| entry.0 == key)
-        });
-        let answers = filed.map(|&(_, at)| (at as usize, self.clauses[at as usize].holds(hits)));
+        let groups = std::iter::once(0).chain(hits.iter().map(|hit| hit.pattern().index() + 1));
+        let filed = groups.flat_map(|group| self.filed.get(group));
+        let answers = filed.map(|at| (at, Condition::all_hold(self.clauses.conditions(at), hits)));
         let mut holding: Vec<_> = answers
             .filter(|(_, answer)| *answer != Answer::No)
             .map(|(at, answer)| (at, answer == Answer::Yes))
@@ -143,8 +131,11 @@ impl Policy {
             let stage = Some(self.stage_of(at));
             let clause = &self.clauses[at];
             if stage != settled_stage {
-                let open =
-                    clause.conditions.iter().filter(|condition| condition.holds(hits).is_none());
+                let open = self
+                    .clauses
+                    .conditions(at)
+                    .iter()
+                    .filter(|condition| condition.holds(hits).is_none());
                 questions.push((open.copied().collect(), clause.decision.verdict));
                 settled_stage = stage.filter(|_| is_sure);
             }

@@ -2,6 +2,8 @@
 
 /// For a whole rule set: some ten seconds.
 const TOTAL: u64 = 500_000_000;
+/// What each pattern adds to that: enough for the questions about a plain host or prefix.
+const EACH_PATTERN: u64 = 2000;
 
 /// How hard to try on one question.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,8 +26,13 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn new() -> Budget {
-        Budget { question: 0, granted: 0, total: TOTAL, reserve: 0 }
+    pub fn new(patterns: usize) -> Budget {
+        Budget {
+            question: 0,
+            granted: 0,
+            total: TOTAL + EACH_PATTERN * patterns as u64,
+            reserve: 0,
+        }
     }
 
     /// Pays for the last question, and starts the next.

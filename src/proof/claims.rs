@@ -4,44 +4,59 @@
 //! source needs the line, where the file means something else without it, and where an export
 //! lacks the columns that would show the need.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::conclusion::{Conclusion, KeptBecause, Proof, Proviso};
+use super::conclusions::Conclusions;
 use super::settle::{needed_among, settle};
 use crate::classify::CompiledRules;
 use crate::dialects::Rules;
 use crate::engine::Tuning;
 use crate::policy::RuleId;
 
-/// A conclusion for each rule, in the order of their ids.
-pub(crate) fn conclusions(compiled: &CompiledRules, rules: &Rules) -> Vec<Conclusion> {
+type Proved = BTreeMap<RuleId, Conclusion>;
+
+pub(crate) fn conclusions(compiled: &CompiledRules, rules: &Rules) -> Conclusions {
     let mut conclusions = settle(compiled, rules);
-    if conclusions.iter().any(Conclusion::can_go) {
-        keep_for_others(rules, &mut conclusions);
+    let proved = &mut conclusions.proved;
+    if proved.values().any(Conclusion::can_go) {
+        keep_for_others(rules, proved);
     }
-    state_conditions(rules, &mut conclusions);
+    state_conditions(rules, proved);
+    for (run, reason) in &rules.caveats.kept {
+        for (_, conclusion) in
+            proved.range_mut(run.clone()).filter(|(_, conclusion)| conclusion.can_go())
+        {
+            conclusion.keep(KeptBecause::LastOfBlock((*reason).to_owned()));
+        }
+    }
     for block in &rules.caveats.blocks {
-        let indexes = || block.rules.iter().map(|&id| id as usize - 1);
-        if indexes().all(|index| conclusions[index].can_go()) {
-            let most_useful = indexes().rev().max_by_key(|&index| conclusions[index].proof);
-            let conclusion = &mut conclusions[most_useful.expect("a block has a rule")];
-            conclusion.keep(KeptBecause::LastOfBlock(block.reason.to_owned()));
+        if block.rules.iter().all(|id| proved.get(id).is_some_and(Conclusion::can_go)) {
+            let most_useful = block.rules.iter().rev().max_by_key(|id| proved[id].proof);
+            let why = KeptBecause::LastOfBlock(block.reason.to_owned());
+            keep(proved, *most_useful.expect("a block has a rule"), why);
         }
     }
     conclusions
 }
 
+fn keep(proved: &mut Proved, id: RuleId, why: KeptBecause) {
+    proved.get_mut(&id).expect("a rule that can go has a conclusion").keep(why);
+}
+
 /// Keeps the lines that another crawler or content source needs.
-fn keep_for_others(rules: &Rules, conclusions: &mut [Conclusion]) {
+fn keep_for_others(rules: &Rules, proved: &mut Proved) {
     // A rule is known by its place, since each crawler numbers only its own lines.
-    let place = |rules: &Rules, index: usize| {
-        let start = rules.written[index].extent.as_ref().map(|extent| extent.start);
-        (rules.book.rules[index].source.clone(), start)
+    let place = |rules: &Rules, id: RuleId| {
+        let index = id as usize - 1;
+        (rules.book.rules.row(index).source, rules.written.extent(index).map(|extent| extent.start))
     };
-    let can_go = (0..conclusions.len()).filter(|&index| conclusions[index].can_go());
-    let mut can_go: HashMap<_, _> = can_go.map(|index| (place(rules, index), index)).collect();
+    let can_go = proved.iter().filter(|(_, conclusion)| conclusion.can_go());
+    let mut can_go: HashMap<_, _> = can_go.map(|(&id, _)| (place(rules, id), id)).collect();
     let read = rules.each_other_reading(|audience, other| {
-        let place_of = |id: RuleId| place(other, id as usize - 1);
+        let place_of = |id: RuleId| place(other, id);
         let ids = 1..=other.book.rules.len() as RuleId;
         let shared: Vec<_> = ids.filter(|&id| can_go.contains_key(&place_of(id))).collect();
         let is_read_alike =
@@ -51,24 +66,24 @@ fn keep_for_others(rules: &Rules, conclusions: &mut [Conclusion]) {
         }
         for id in needed_among(&CompiledRules::new(&[other], Tuning::default()), other, shared) {
             if let Some(own) = can_go.remove(&place_of(id)) {
-                conclusions[own].keep(KeptBecause::NeededBy(audience.clone()));
+                keep(proved, own, KeptBecause::NeededBy(audience.clone()));
             }
         }
     });
     if let Err(error) = read {
-        for index in can_go.into_values() {
-            conclusions[index].keep(KeptBecause::OthersUnknown(error.to_string()));
+        for id in can_go.into_values() {
+            keep(proved, id, KeptBecause::OthersUnknown(error.to_string()));
         }
     }
 }
 
-fn state_conditions(rules: &Rules, conclusions: &mut [Conclusion]) {
+fn state_conditions(rules: &Rules, proved: &mut Proved) {
     let unstated = &rules.caveats.unstated;
     let names = |columns: &[&str]| columns.iter().map(|&name| name.to_owned()).collect();
-    for (rule, conclusion) in rules.book.rules.iter().zip(conclusions) {
+    for (&id, conclusion) in proved {
         if conclusion.proof == Some(Proof::Redundant)
-            && rule.action.is_fetched()
             && !unstated.outcome.is_empty()
+            && rules.book.rule(id).action.is_fetched()
         {
             conclusion.keep(KeptBecause::MissingColumns(names(&unstated.outcome)));
         } else if conclusion.proof.is_some_and(Proof::can_go) && !unstated.matching.is_empty() {

@@ -192,12 +192,12 @@ impl Comparer<'_> {
     }
 
     fn solve(&mut self, case: &Case) -> Solution {
-        let conditions = &self.compiled.policies[case.side].clauses[case.clause].conditions;
+        let conditions = self.compiled.policies[case.side].clauses.conditions(case.clause);
         self.solver.solve(conditions, &case.demands())
     }
 
     fn example(&mut self, case: &Case) -> Option<Witness> {
-        let conditions = &self.compiled.policies[case.side].clauses[case.clause].conditions;
+        let conditions = self.compiled.policies[case.side].clauses.conditions(case.clause);
         self.solver.example(conditions, &case.demands())
     }
 
@@ -252,7 +252,7 @@ fn changed_clauses(
     let mut places = HashMap::<_, Vec<usize>>::default();
     for (at, clause) in new.clauses.iter().enumerate().rev() {
         places
-            .entry((new.stage_of(at), &clause.conditions, clause.decision.outcome()))
+            .entry((new.stage_of(at), new.clauses.conditions(at), clause.decision.outcome()))
             .or_default()
             .push(at);
     }
@@ -260,7 +260,8 @@ fn changed_clauses(
     let mut pairs = Vec::<([usize; 2], Option<usize>)>::new();
     let mut ends = Vec::<usize>::new();
     for (at, clause) in old.clauses.iter().enumerate() {
-        let key = (old.stage_of(at), &clause.conditions, in_new_terms(clause.decision.outcome()));
+        let key =
+            (old.stage_of(at), old.clauses.conditions(at), in_new_terms(clause.decision.outcome()));
         let Some(twin) = places.get_mut(&key).and_then(Vec::pop) else { continue };
         let length = ends.partition_point(|&end| pairs[end].0[1] < twin);
         pairs.push(([at, twin], length.checked_sub(1).map(|before| ends[before])));

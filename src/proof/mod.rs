@@ -3,11 +3,13 @@
 //! Proofs search the matcher's automata for URLs, and judge each URL found with the matcher and the
 //! dialect's policy. So they know no dialect, and cannot disagree with a scan.
 
+mod apart;
 mod budget;
 mod choices;
 mod claims;
 mod compare;
 mod conclusion;
+mod conclusions;
 mod prover;
 mod prune;
 mod search;
@@ -21,5 +23,6 @@ pub use conclusion::Proof;
 pub(crate) use conclusion::{
     Advice, Conclusion, Death, Doubt, KeptBecause, Proviso, Reason, StandIn,
 };
+pub(crate) use conclusions::Conclusions;
 pub(crate) use prune::pruned;
 pub(crate) use settle::unreachable_rules;

@@ -10,6 +10,7 @@ use crate::classify::CompiledRules;
 use crate::dialects::Rules;
 use crate::pattern::Expr;
 use crate::policy::{Decision, Policy, RuleId, Verdict};
+use crate::store::Grouped;
 
 /// A stage's number, the clauses that may win it, and those to leave out.
 type Stage<'a> = (usize, &'a [usize], &'a dyn Fn(usize) -> bool);
@@ -31,14 +32,14 @@ pub(super) struct Prover<'p> {
     index: usize,
     pub policy: &'p Policy,
     pub rules: &'p Rules,
-    by_rule: Rc<[Rc<[usize]>]>,
+    by_rule: Rc<Grouped>,
     choices: Choices,
 }
 
 impl<'p> Prover<'p> {
     pub fn new(compiled: &'p CompiledRules, index: usize, rules: &'p Rules) -> Prover<'p> {
         let policy = &*compiled.policies[index];
-        let by_rule = policy.by_rule(rules.book.rules.len()).into_iter().map(Rc::from).collect();
+        let by_rule = Rc::new(policy.by_rule());
         let mut solver = Solver::new(compiled);
         // That a rule can decide is a claim which may have a condition. That it cannot never rests on one.
         solver.may_assume_silence = true;
@@ -46,11 +47,11 @@ impl<'p> Prover<'p> {
     }
 
     pub fn clauses_of(&self, id: RuleId) -> Rc<[usize]> {
-        self.by_rule[id as usize - 1].clone()
+        self.by_rule.get(id as usize).collect()
     }
 
     /// The clauses of every rule, for use while the prover is busy.
-    pub fn by_rule(&self) -> Rc<[Rc<[usize]>]> {
+    pub fn by_rule(&self) -> Rc<Grouped> {
         self.by_rule.clone()
     }
 
@@ -73,7 +74,7 @@ impl<'p> Prover<'p> {
                 ignores,
             })
             .collect();
-        let conditions = &self.policy.clauses[clause].conditions;
+        let conditions = self.policy.clauses.conditions(clause);
         match goal {
             Goal::Proof => self.solver.solve(conditions, &demands),
             Goal::Example => {
@@ -247,7 +248,7 @@ impl<'p> Prover<'p> {
         let Some(&clause) = self.clauses_of(id).last() else {
             return Death::NeverApplied(None);
         };
-        let conditions = &self.policy.clauses[clause].conditions;
+        let conditions = self.policy.clauses.conditions(clause);
         let is_hopeless = |solver: &mut Solver, condition| {
             matches!(solver.solve(&[condition], &[]), Solution::Impossible(_))
         };
@@ -256,8 +257,9 @@ impl<'p> Prover<'p> {
         else {
             return Death::ConditionsConflict;
         };
-        let pattern = &self.solver.compiled.matcher.patterns()[condition.pattern.index()];
-        let items = pattern.expr.items();
+        let patterns = self.solver.compiled.matcher.patterns();
+        let expr = patterns.expr(condition.pattern);
+        let items = expr.items();
         let has_text = |items: &[Expr]| items.iter().any(|item| item.width().0 > 0);
         if items.iter().position(|item| *item == Expr::End).is_some_and(|at| has_text(&items[at..]))
         {
@@ -268,9 +270,11 @@ impl<'p> Prover<'p> {
             .is_some_and(|at| has_text(&items[..at]))
         {
             Death::TextBeforeStart
-        } else if pattern.expr.has(|part| *part == Expr::never()) {
+        } else if expr.has(|part| *part == Expr::never()) {
             Death::NeverShown
-        } else if pattern.normalizer.is_some() && self.solver.may_match_unnormalized(*condition) {
+        } else if patterns.normalizer(condition.pattern).is_some()
+            && self.solver.may_match_unnormalized(*condition)
+        {
             Death::NormalizedAway
         } else {
             Death::NoSuchUrl

@@ -22,8 +22,8 @@ pub(crate) fn pruned(rules: &Rules, can_go: &[bool]) -> Result<(Vec<u8>, Vec<Rul
     }
     let mut cuts = BTreeMap::new();
     let mut needed = Vec::new();
-    for ((rule, written), &can_go) in rules.book.rules.iter().zip(&rules.written).zip(can_go) {
-        match &written.extent {
+    for (rule, &can_go) in rules.book.rules.rows().zip(can_go) {
+        match rules.written.extent(rule.id as usize - 1) {
             Some(extent) if rule.source.file == file.name && can_go => {
                 cuts.insert(extent.start, (extent.clone(), rule.id));
             }
@@ -39,7 +39,7 @@ pub(crate) fn pruned(rules: &Rules, can_go: &[bool]) -> Result<(Vec<u8>, Vec<Rul
     let extents: Vec<_> = cuts.values().map(|(extent, _)| extent.clone()).collect();
     let bytes = file.encode(&rules.text_without(&extents));
     if !cuts.is_empty() {
-        let shorter = Arc::new(RuleFile::new(&file.path, &bytes));
+        let shorter = Arc::new(RuleFile::new(&file.path, bytes.clone()));
         verify(rules, &shorter)?;
         for audience in rules.other_audiences()? {
             verify(&rules.read_by(&audience)?, &shorter)?;

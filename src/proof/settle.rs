@@ -4,24 +4,33 @@
 //! dead and shadowed rules are found before redundant ones, and examples that read well come last.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::apart::Apart;
 use super::budget::Effort;
 use super::conclusion::{Advice, Conclusion, Doubt, Proof, Proviso, Reason, StandIn};
+use super::conclusions::Conclusions;
 use super::prover::{Blockers, Goal, Prover};
 use super::solver::{Solution, Witness};
 use crate::classify::CompiledRules;
 use crate::dialects::Rules;
-use crate::policy::{Order, Policy, RuleId};
+use crate::policy::{Order, RuleId};
 
-/// A conclusion for each rule, in the order of their ids, under the options that the rules were read with.
-pub(super) fn settle(compiled: &CompiledRules, rules: &Rules) -> Vec<Conclusion> {
+/// The conclusions under the options that the rules were read with.
+pub(super) fn settle(compiled: &CompiledRules, rules: &Rules) -> Conclusions {
+    let apart = Apart::find(compiled, 0, rules);
     let mut settler = Settler::new(compiled, rules);
-    settler.find_unreachable((1..=rules.book.rules.len() as RuleId).collect());
+    settler.find_unreachable(apart.others());
     settler.find_redundant();
     settler.find_examples();
-    settler.conclusions
+    Conclusions {
+        proved: settler.conclusions,
+        apart: Some(Arc::new(apart)),
+        len: rules.book.rules.len(),
+    }
 }
 
 /// Those of the rules `ids` that are not proved to be needless, when all other rules stay.
@@ -44,8 +53,10 @@ pub(crate) fn unreachable_rules(
     rules: &Rules,
 ) -> Vec<Option<bool>> {
     let mut prover = Prover::new(compiled, policy, rules);
-    let mut answers = vec![None; rules.book.rules.len()];
-    for (id, _) in duplicates(prover.policy, answers.len()) {
+    let mut answers = vec![Some(false); rules.book.rules.len()];
+    let open = Apart::find(compiled, policy, rules).others();
+    open.iter().for_each(|&id| answers[id as usize - 1] = None);
+    for (id, _) in duplicates(&prover, &open) {
         answers[id as usize - 1] = Some(true);
     }
     for effort in [Effort::Quick, Effort::Thorough] {
@@ -61,46 +72,49 @@ pub(crate) fn unreachable_rules(
     answers
 }
 
-/// The rules whose every clause repeats the conditions of another rule's earlier one, each with those rules.
+/// Those of the rules `ids` whose every clause repeats an earlier one of another of them, each with those others.
 ///
 /// It takes no search, so they are found however the budget was spent.
-fn duplicates(policy: &Policy, count: usize) -> Vec<(RuleId, Vec<RuleId>)> {
-    let mut originals = vec![Some(Vec::new()); count];
-    for stage in &policy.stages {
-        let mut first = HashMap::default();
-        for clause in &policy.clauses[stage.clauses.clone()] {
-            let Some(id) = clause.decision.rule else { continue };
-            let original = *first.entry(&clause.conditions).or_insert(id);
-            match &mut originals[id as usize - 1] {
-                known if original == id => *known = None,
-                Some(known) if !known.contains(&original) => known.push(original),
-                _ => {}
+fn duplicates(prover: &Prover, ids: &[RuleId]) -> Vec<(RuleId, Vec<RuleId>)> {
+    let policy = prover.policy;
+    let by_rule = prover.by_rule();
+    let content = |at: usize| (policy.stage_of(at), policy.clauses.conditions(at));
+    let mut first = HashMap::default();
+    for at in ids.iter().flat_map(|&id| by_rule.get(id as usize)) {
+        let known = first.entry(content(at)).or_insert(at);
+        *known = at.min(*known);
+    }
+    let with_originals = |&id: &RuleId| {
+        let mut originals = Vec::new();
+        for at in by_rule.get(id as usize) {
+            let original = prover.rule_of(first[&content(at)]).filter(|&rule| rule != id)?;
+            if !originals.contains(&original) {
+                originals.push(original);
             }
         }
-    }
-    let repeats = (1..).zip(originals).filter_map(|(id, originals)| Some((id, originals?)));
-    repeats.filter(|(_, originals)| !originals.is_empty()).collect()
+        (!originals.is_empty()).then_some((id, originals))
+    };
+    ids.iter().filter_map(with_originals).collect()
 }
 
 struct Settler<'p> {
     prover: Prover<'p>,
-    conclusions: Vec<Conclusion>,
+    /// For the rules that have been asked about.
+    conclusions: BTreeMap<RuleId, Conclusion>,
 }
 
 impl<'p> Settler<'p> {
     fn new(compiled: &'p CompiledRules, rules: &'p Rules) -> Settler<'p> {
-        let conclusions = vec![Conclusion::default(); rules.book.rules.len()];
-        Settler { prover: Prover::new(compiled, 0, rules), conclusions }
+        Settler { prover: Prover::new(compiled, 0, rules), conclusions: BTreeMap::new() }
     }
 
     fn conclusion(&mut self, id: RuleId) -> &mut Conclusion {
-        &mut self.conclusions[id as usize - 1]
+        self.conclusions.entry(id).or_default()
     }
 
     fn with_proof(&self, proof: Proof) -> Vec<RuleId> {
-        let ids =
-            (1..).zip(&self.conclusions).filter(|(_, conclusion)| conclusion.proof == Some(proof));
-        ids.map(|(id, _)| id).collect()
+        let ids = self.conclusions.iter().filter(|(_, conclusion)| conclusion.proof == Some(proof));
+        ids.map(|(&id, _)| id).collect()
     }
 
     /// Asks of each rule quickly, and then thoroughly of those whose question ran out of budget.
@@ -123,7 +137,7 @@ impl<'p> Settler<'p> {
     }
 
     fn find_unreachable(&mut self, mut ids: Vec<RuleId>) {
-        let duplicates = duplicates(self.prover.policy, self.conclusions.len());
+        let duplicates = duplicates(&self.prover, &ids);
         ids.sort_by_key(|id| duplicates.binary_search_by_key(id, |(id, _)| *id).is_err());
         self.in_two_rounds(ids, 50, Self::reach);
         for (id, originals) in duplicates {
@@ -203,15 +217,18 @@ impl<'p> Settler<'p> {
         let rivals = self.rivals(id, &cover);
         let own_stage = policy.stage_of(self.prover.clauses_of(id)[0]);
         let is_overruled = rivals.iter().any(|&rival| policy.stage_of(rival) != own_stage);
-        let first = cover.first().filter(|_| !rivals.is_empty()).map(|&rule| rules.book.rule(rule));
+        let first = cover
+            .first()
+            .filter(|_| !rivals.is_empty())
+            .map(|&rule| rules.book.rules.row(rule as usize - 1));
         let fix = match (first, policy.stages[own_stage].order) {
             (Some(first), Order::FirstWins) if !is_overruled => {
-                Advice::MoveAbove(first.id, first.source.clone())
+                Advice::MoveAbove(first.id, first.source)
             }
             (Some(first), Order::LastWins) if !is_overruled => {
-                Advice::MoveBelow(first.id, first.source.clone())
+                Advice::MoveBelow(first.id, first.source)
             }
-            (Some(first), _) => Advice::Narrow(first.id, first.source.clone()),
+            (Some(first), _) => Advice::Narrow(first.id, first.source),
             (None, _) => Advice::Delete,
         };
         cover.sort_unstable();
@@ -228,24 +245,26 @@ impl<'p> Settler<'p> {
     fn find_redundant(&mut self) {
         let mut live = self.with_proof(Proof::Live);
         // Of two rules that can stand in for each other, the one that is tried first stays.
-        live.sort_by_key(|&id| Reverse(self.prover.clauses_of(id)[0]));
+        live.sort_by_cached_key(|&id| Reverse(self.prover.clauses_of(id)[0]));
         // Only examples come after this.
         self.in_two_rounds(live, 5, Self::need);
     }
 
     fn need(&mut self, id: RuleId) -> Option<Doubt> {
         let Settler { prover, conclusions } = self;
-        let conclusion = |rule: RuleId| &conclusions[rule as usize - 1];
-        let is_gone = |rule| conclusion(rule).proof.is_some_and(Proof::can_go);
+        let is_gone =
+            |rule| conclusions.get(&rule).and_then(|known| known.proof).is_some_and(Proof::can_go);
         let is_only_stage = prover.policy.stages.len() == 1;
         let by_rule = prover.by_rule();
         // A shadowed rule cannot take over from a clause if rules that stay take all its URLs before that.
         let is_hidden = |rule, clause| {
             let stays_before = |&cover: &RuleId| {
                 !is_gone(cover)
-                    && by_rule[cover as usize - 1].last().is_some_and(|&last| last < clause)
+                    && by_rule.get(cover as usize).next_back().is_some_and(|last| last < clause)
             };
-            let Conclusion { proof, covered_by, .. } = conclusion(rule);
+            let Some(Conclusion { proof, covered_by, .. }) = conclusions.get(&rule) else {
+                return false;
+            };
             is_only_stage && *proof == Some(Proof::Shadowed) && covered_by.iter().all(stays_before)
         };
         match prover.is_needed(id, &is_gone, &is_hidden) {
@@ -293,7 +312,7 @@ impl<'p> Settler<'p> {
         self.prover.solver.effort = Effort::Example;
         for id in self.with_proof(Proof::Shadowed) {
             // The best example is one that a rule with another outcome takes.
-            let rivals = self.rivals(id, &self.conclusions[id as usize - 1].covered_by);
+            let rivals = self.rivals(id, &self.conclusions[&id].covered_by);
             let prover = &mut self.prover;
             let goals = [Goal::Example, Goal::Proof];
             let taken = rivals
@@ -317,7 +336,7 @@ impl<'p> Settler<'p> {
                 example = prover.wins_its_stage(id, &|_| false, Goal::Example).witness();
             }
             // A plainer example is no gain if it needs a condition that the first did not.
-            let has_condition = self.conclusions[id as usize - 1].condition.is_some();
+            let has_condition = self.conclusions[&id].condition.is_some();
             if let Some(example) = example.filter(|example| has_condition || !example.needs_silence)
             {
                 let shown = self.shown(example);

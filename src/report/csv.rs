@@ -12,7 +12,7 @@ pub(super) fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     match outcome {
         Outcome::Audit(audit) => table(
             "id source pattern action wins matches bytes last_hit traffic proof covered_by example samples",
-            &audit.rules,
+            audit.rules.rows(),
             out,
         ),
         Outcome::Diff(diff) => {

@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use super::text::{WIDTH, wrapped};
 use super::units::{count, counted, rules};
 use crate::dialects::{Rule, Source};
-use crate::jobs::{Check, CheckedRule, Finding};
+use crate::jobs::{Check, CheckedRule, Finding, ProofSummary};
 use crate::policy::RuleId;
 use crate::proof::Proof;
 use crate::text::escape::printable;
@@ -69,10 +69,10 @@ pub(super) fn headline(rule: &Rule, finding: &Finding) -> String {
 }
 
 /// What a summary must add if some rules are not settled.
-pub(super) fn undecided_warning<'f>(findings: impl Iterator<Item = &'f Finding>) -> Option<String> {
-    let undecided = findings.filter(|finding| finding.proof == Some(Proof::Undecided)).count();
+pub(super) fn undecided_warning(proofs: &ProofSummary) -> Option<String> {
+    let undecided = proofs.count(Proof::Undecided);
     (undecided > 0).then(|| {
-        let rules = counted(undecided as u64, "rule");
+        let rules = counted(undecided, "rule");
         format!(
             "The proofs are incomplete: {rules} could not be settled, and may be dead or shadowed."
         )
@@ -80,27 +80,15 @@ pub(super) fn undecided_warning<'f>(findings: impl Iterator<Item = &'f Finding>)
 }
 
 /// What a summary must add if some rules are live only on a condition.
-pub(super) fn condition_of_live<'f>(findings: impl Iterator<Item = &'f Finding>) -> Option<String> {
-    let live = findings
-        .filter(|finding| finding.proof == Some(Proof::Live) && finding.kept_because.is_none());
-    let conditions: Vec<_> = live.filter_map(|finding| finding.condition.as_ref()).collect();
-    Some(format!(
-        "Of the live rules, {} can decide only {}.",
-        count(conditions.len() as u64),
-        conditions.first()?
-    ))
+pub(super) fn condition_of_live(proofs: &ProofSummary) -> Option<String> {
+    let (rules, condition) = proofs.conditional.as_ref()?;
+    Some(format!("Of the live rules, {} can decide only {condition}.", count(*rules)))
 }
 
 /// "1 shadowed, 4 live"; `None` without proofs.
-pub(super) fn proof_counts<'f>(
-    findings: impl Iterator<Item = &'f Finding> + Clone,
-) -> Option<String> {
-    let counts = Proof::ALL.map(|proof| {
-        (findings.clone().filter(|finding| finding.proof == Some(proof)).count() as u64, proof)
-    });
-    let is_open =
-        |finding: &&Finding| finding.proof == Some(Proof::Live) && finding.reason.is_some();
-    let open = findings.filter(is_open).count() as u64;
+pub(super) fn proof_counts(proofs: &ProofSummary) -> Option<String> {
+    let counts = Proof::ALL.map(|proof| (proofs.count(proof), proof));
+    let open = proofs.open;
     let parts = counts
         .iter()
         .filter(|(n, _)| *n > 0)
@@ -116,19 +104,11 @@ pub(super) fn proof_counts<'f>(
 /// The most dangerous first.
 pub(super) fn diagnostics(check: &Check) -> Vec<Diagnostic<'_>> {
     let by_id = |id: &RuleId| &check.rules[*id as usize - 1].rule;
-    let mut found: Vec<_> = check
-        .rules
-        .iter()
-        .filter_map(|rule| {
-            Some((
-                rule,
-                rule.finding
-                    .proof
-                    .filter(|&proof| proof != Proof::Live || rule.finding.kept_because.is_some())?,
-            ))
-        })
-        .collect();
-    found.retain(|(checked, _)| check.unevaluated.binary_search(&checked.rule.id).is_err());
+    let unevaluated = &check.proofs.unevaluated;
+    let remarkable = check.proofs.remarkable.iter().map(|&index| &check.rules[index]);
+    let mut found: Vec<_> =
+        remarkable.filter_map(|rule| Some((rule, rule.finding.proof?))).collect();
+    found.retain(|(checked, _)| unevaluated.binary_search(&checked.rule.id).is_err());
     found.sort_by_key(|(rule, proof)| (!rule.finding.action_differs, *proof));
     let findings = found.into_iter().map(|(CheckedRule { rule, finding }, proof)| Diagnostic {
         severity: if proof.never_decides() {
@@ -156,12 +136,12 @@ pub(super) fn diagnostics(check: &Check) -> Vec<Diagnostic<'_>> {
         example: lint.example.as_deref(),
         fix: Some(&lint.fix),
     });
-    let unevaluated = check.unevaluated.split_first().map(|(first, others)| Diagnostic {
+    let unevaluated = unevaluated.split_first().map(|(first, others)| Diagnostic {
         severity: Severity::Note,
         code: Proof::Undecided.name(),
         message: format!(
             "{} cannot be settled without a rule that cannot be evaluated",
-            rules(&check.unevaluated)
+            rules(unevaluated)
         ),
         source: &by_id(first).source,
         rule: Some(by_id(first)),
@@ -211,14 +191,13 @@ pub(super) fn write(check: &Check, colour: bool, out: &mut dyn Write) -> io::Res
             wrapped("note: ", note, out)?;
         }
     }
-    let proofs = proof_counts(check.rules.iter().map(|rule| &rule.finding))
-        .map(|counts| format!(": {counts}"))
-        .unwrap_or_default();
+    let proofs =
+        proof_counts(&check.proofs).map(|counts| format!(": {counts}")).unwrap_or_default();
     let rules = counted(check.rules.len() as u64, "rule");
     let lints = counted(check.lints.len() as u64, "lint");
     let summary = format!("{} ({}), {rules}{proofs}; {lints}.", check.file, check.dialect);
-    let warning = undecided_warning(check.rules.iter().map(|rule| &rule.finding));
-    let condition = condition_of_live(check.rules.iter().map(|rule| &rule.finding));
+    let warning = undecided_warning(&check.proofs);
+    let condition = condition_of_live(&check.proofs);
     [summary]
         .into_iter()
         .chain(warning)

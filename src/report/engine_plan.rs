@@ -14,6 +14,8 @@ pub(super) fn page(plan: &EnginePlan) -> Page {
         ("lines matched", counters.lines),
         ("lines matched again in another spelling", counters.respelt),
         ("lines searched by the prefilter", counters.prefilter),
+        ("times that it was fitted again", counters.refits),
+        ("lines read for patterns without a sign", counters.residual),
         ("lines read by the DFA", counters.dfa),
         ("of those, read in lanes", counters.lanes),
         ("look-ups of a prefix", counters.prefix_lookups),
@@ -26,7 +28,7 @@ pub(super) fn page(plan: &EnginePlan) -> Page {
         counted(plan.patterns.len() as u64, "pattern")
     )];
     if counters.prefilter == 0 {
-        summary.push("The prefilter has not run. It needs a megabyte of URLs, and a literal or a count in every pattern.".to_owned());
+        summary.push("The prefilter has not run. It needs a megabyte of URLs.".to_owned());
     }
     let sections = vec![
         Section::table("Work by stage", &["stage", "count"], stages),
@@ -67,6 +69,9 @@ fn row(pattern: &PlannedPattern) -> Row {
     let signals = plan.signals.iter().map(|signal| match signal {
         Signal::Literals(literals) => literals.join(" or "),
         Signal::Count { text, least } => format!("{least} or more of {text} in the path"),
+        Signal::Length(least) => format!("{least} or more bytes"),
+        Signal::Repeats(times) => format!("a segment {times} or more times"),
+        Signal::Residual => "nothing: a small DFA reads every line for it".to_owned(),
     });
     Row::new([Cell::words(owners), Cell::words(found_by), Cell::words(verified_by)])
         .with("prefilter", signals)

@@ -21,6 +21,11 @@ use crate::error::{Error, Result};
 use crate::jobs::{Check, EnginePlan, Explanation, Outcome};
 use crate::text::escape::PrintableJson;
 
+/// An audit lists every rule only up to so many. Nobody reads more, but a browser can search them.
+const MOST_RULES_IN_TEXT: usize = 1000;
+#[cfg(feature = "html")]
+const MOST_RULES_IN_HTML: usize = 20_000;
+
 /// How a report is written.
 #[derive(
     Clone,
@@ -91,11 +96,11 @@ impl Report for Outcome {
 
     fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> Result<()> {
         buffered::<Self>(format, out, |out| match format {
-            Format::Text => text::write(&pages::page(self), colour, out),
+            Format::Text => text::write(&pages::page(self, MOST_RULES_IN_TEXT), colour, out),
             Format::Csv => csv::write(self, out),
-            Format::Markdown => markdown::write(&pages::page(self), out),
+            Format::Markdown => markdown::write(&pages::page(self, MOST_RULES_IN_TEXT), out),
             #[cfg(feature = "html")]
-            Format::Html => html::write(&pages::page(self), out),
+            Format::Html => html::write(&pages::page(self, MOST_RULES_IN_HTML), out),
             _ => json(self, out),
         })
     }

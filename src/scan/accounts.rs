@@ -124,6 +124,13 @@ impl Accounts {
         }
     }
 
+    /// Puts the lists in order, which no order of reading or merging can change.
+    pub(crate) fn sorted(mut self) -> Accounts {
+        self.passed_over.sort();
+        self.unread.sort();
+        self
+    }
+
     pub(crate) fn merge(&mut self, other: Accounts) {
         self.missed_hosts = match (self.urls, other.urls) {
             (0, _) => other.missed_hosts,
@@ -146,12 +153,8 @@ impl Accounts {
         self.requests.crawler += other.requests.crawler;
         self.requests.others += other.requests.others;
         self.requests.unattributed += other.requests.unattributed;
-        if !other.passed_over.is_empty() || !other.unread.is_empty() {
-            self.passed_over.extend(other.passed_over);
-            self.passed_over.sort();
-            self.unread.extend(other.unread);
-            self.unread.sort();
-        }
+        self.passed_over.extend(other.passed_over);
+        self.unread.extend(other.unread);
         self.lacks_facts |= other.lacks_facts;
         self.shows_fetches |= other.shows_fetches;
         self.stored_sizes |= other.stored_sizes;

@@ -19,6 +19,9 @@ use crate::engine::Tuning;
 use crate::error::{Error, Result};
 use crate::input::{self, Fields, Listing, Log, LogFile, LogFormat, Reading};
 
+/// Logs of this size hold a megabyte of URLs in any format.
+const LONG_LOG_BYTES: u64 = 8 << 20;
+
 pub(crate) struct LogSet<'a> {
     files: Vec<LogFile>,
     /// The files that are passed over, and those that cannot be read.
@@ -138,7 +141,7 @@ impl<'a> LogSet<'a> {
         let (mut accounts, consumers) =
             self.pass(compiled, &self.files, self.reading.clone(), ledger, consumer)?;
         accounts.merge(self.left_out.clone());
-        accounts.passed_over.sort();
+        let accounts = accounts.sorted();
         if let (0, Some(first), []) =
             (accounts.files, accounts.passed_over.first(), &accounts.unread[..])
         {
@@ -171,7 +174,11 @@ impl<'a> LogSet<'a> {
             let mut worker = None;
             queue.drain(|chunk, layout, piece| {
                 let worker = worker.get_or_insert_with(|| {
-                    Worker::new(Evaluator::new(compiled), &options.logs, consumer())
+                    let mut evaluator = Evaluator::new(compiled);
+                    if size >= Some(LONG_LOG_BYTES) {
+                        evaluator.expect_long_log();
+                    }
+                    Worker::new(evaluator, &options.logs, consumer())
                 });
                 worker.read(layout, piece, |packer| chunk.read(packer));
                 progress.urls.fetch_add(piece.accounts.urls, Relaxed);

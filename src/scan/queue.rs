@@ -109,8 +109,9 @@ impl<'a> Queue<'a> {
                     Outcome::Piece(piece)
                 }
                 Err(last) => {
- state.gzips.remove(&ticket.0);
- last }
+                    state.gzips.remove(&ticket.0);
+                    last
+                }
             };
             self.deliver(state, ticket, outcome);
         }

@@ -3,11 +3,7 @@
 
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-
-/// Below this many items, sorting takes less time than starting threads does.
-const LEAST_SORTED: usize = 1 << 16;
 
 pub(crate) struct Threads {
     /// 0 for one a core.
@@ -44,18 +40,6 @@ impl Threads {
         match self.pool() {
             Some(pool) => pool.join(a, b),
             None => (a(), b()),
-        }
-    }
-
-    pub fn sort_by_key<T: Send, K: Ord>(
-        &self,
-        items: &mut [T],
-        key: impl Fn(&T) -> K + Sync + Send,
-    ) {
-        let pool = if items.len() < LEAST_SORTED { None } else { self.pool() };
-        match pool {
-            Some(pool) => pool.install(|| items.par_sort_unstable_by_key(key)),
-            None => items.sort_unstable_by_key(key),
         }
     }
 }

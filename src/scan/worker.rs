@@ -94,7 +94,8 @@ impl<'p, C: Consumer> Worker<'p, C> {
         let mut taken = 0;
         while !urls.is_empty() {
             let rows = all_rows.get(taken..).unwrap_or_default();
-            self.evaluator
+            piece.accounts.lacks_facts |= self
+                .evaluator
                 .match_batch(urls, |line| facts.get(rows.get(line).and_then(|row| row.facts)));
             let lines = self.evaluator.lines();
             let batch = Batch {
@@ -110,10 +111,6 @@ impl<'p, C: Consumer> Worker<'p, C> {
             count_records(&batch, &mut piece.accounts);
             if layout.is_of_server && self.consumer.wanted().basic {
                 count_requests(&batch, &mut piece.accounts);
-            }
-            if self.evaluator.compiled.facts.reads_records() && !piece.accounts.lacks_facts {
-                piece.accounts.lacks_facts =
-                    batch.records().any(|record| record.facts().hop_path.is_none());
             }
             self.checker.check(&batch, layout, piece);
             self.consumer.take(&batch, &mut piece.output);

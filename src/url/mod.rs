@@ -11,7 +11,7 @@ pub(crate) use agent::crawler_name;
 pub use normalizer::Normalizer;
 pub(crate) use normalizer::SharedNormalizer;
 pub use secrets::masked;
-pub(crate) use secrets::{MASK, RuleSecrets, masked_rule, masked_url, names_secret};
+pub(crate) use secrets::{MASK, RuleSecrets, is_token_byte, masked_rule, masked_url, names_secret};
 
 /// Characters that no URL holds: ASCII's controls, and the three other line breaks of Unicode.
 pub(crate) const CONTROLS: [(char, char); 4] =

@@ -21,9 +21,15 @@ pub trait Normalizer: Send + Sync + 'static {
 
     /// Texts of which a plain URL holds one, in either letter case, if it is changed.
     ///
-    /// A plain URL is printable ASCII, and starts as `http://host/` or `https://host/` does. The
+    /// A plain URL starts as `http://host/` or `https://host/` does. It is all ASCII, unless
+    /// [`changes_other_scripts`](Self::changes_other_scripts) is false. The
     /// prefilter looks for these texts, and the DFA runs [`changed_urls`](Self::changed_urls) on the other URLs.
     fn triggers(&self) -> Vec<String>;
+
+    /// Whether a URL can be changed for its characters beyond ASCII alone, although it has no trigger.
+    fn changes_other_scripts(&self) -> bool {
+        true
+    }
 
     /// Appends the new spelling of `url` to `out`. It must be a URL too.
     fn normalize(&self, url: &str, out: &mut String);

@@ -442,3 +442,71 @@ fn parquet_values_mean_what_their_types_say() {
         assert_eq!(audit["rules"][1]["last_hit"], "2026-03-14T00:00:00Z");
     }
 }
+
+#[test]
+fn a_json_line_that_only_resembles_the_one_before_is_read_by_itself() {
+    let lines = [
+        r#"{"url": "http://a/1", "mime": "x"}"#,
+        r#"{"url": "http://a/2", "mime": "}"}"#,
+        r#"{"url": "http://a/\u0033", "mime": "x"}"#,
+        r#"{"uri": "http://b/", "url": "http://a/4"}"#,
+        r#"{"url": "http://a/5", "mime": "x"} {"#,
+        r#"{"url": "http://a/6"; "mime": "x"}"#,
+        r#"{"uxl": "http://a/7", "mime": "x"}"#,
+        r#"{"url":"http://a/8","mime":"x"}"#,
+    ];
+    let expected = [
+        "http://a/1",
+        "http://a/2",
+        "http://a/3",
+        "http://a/4",
+        "http://a/8",
+        "malformed 5",
+        "malformed 6",
+        "malformed 7",
+    ];
+    assert_eq!(urls(&lines.join("\n"), None), expected);
+}
+
+#[test]
+fn threads_share_a_row_group_and_the_members_of_a_gzip_file() {
+    use parquet::data_type::{ByteArray, ByteArrayType, Int32Type};
+    const ROWS: i32 = 300_000;
+    let folder = folder();
+    let urls = Vec::from_iter((0..ROWS).map(|row| format!("http://a/{row}")));
+    let schema = "message m { required binary url (STRING); optional int32 size; }";
+    let schema = parquet::schema::parser::parse_message_type(schema).unwrap();
+    let file = std::fs::File::create(folder.path("log.parquet")).unwrap();
+    let mut writer =
+        parquet::file::writer::SerializedFileWriter::new(file, schema.into(), Default::default())
+            .unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    let texts = Vec::from_iter(urls.iter().map(|url| ByteArray::from(&**url)));
+    column.typed::<ByteArrayType>().write_batch(&texts, None, None).unwrap();
+    column.close().unwrap();
+    // The last row has no size, and the first has one that cannot be.
+    let mut column = group.next_column().unwrap().unwrap();
+    let levels = Vec::from_iter((1..=ROWS).map(|row| i16::from(row < ROWS)));
+    let sizes = Vec::from_iter((1..ROWS).map(|row| if row == 1 { -1 } else { 2 }));
+    column.typed::<Int32Type>().write_batch(&sizes, Some(&levels), None).unwrap();
+    column.close().unwrap();
+    group.close().unwrap();
+    writer.close().unwrap();
+    let list = urls.join("\n") + "\n";
+    let members =
+        list.as_bytes().chunks(9999).map(|part| crate::common::gzip(str::from_utf8(part).unwrap()));
+    folder.write("log.gz", Vec::from_iter(members).concat());
+
+    for threads in [1, 3] {
+        for log in ["log.parquet", "log.gz"] {
+            assert!(
+                folder.run(&format!("classify r.txt {log} --lines --threads {threads}")).out
+                    == list,
+                "{log}"
+            );
+        }
+        let input = &folder.json(&format!("audit r.txt log.parquet --threads {threads}"))["input"];
+        assert_eq!([&input["bytes"], &input["unreadable_fields"]], [2 * (ROWS - 2), 1]);
+    }
+}

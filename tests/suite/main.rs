@@ -13,6 +13,7 @@ mod gates;
 mod heritrix;
 mod lints;
 mod logs;
+mod long_lists;
 mod plan;
 mod proofs;
 mod recognition;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::failure::Evaluated;
 use super::view::{Text, View};
@@ -12,7 +13,7 @@ use crate::dialects::load::{Builder, RuleFile};
 /// What a line holds besides blanks and a comment.
 #[derive(Clone)]
 pub(super) struct Entry {
-    pub text: String,
+    pub text: Arc<str>,
     pub file: Rc<RuleFile>,
     pub offset: usize,
 }
@@ -90,12 +91,13 @@ pub(super) fn of_text(
         // The parser has changed line ends and entities, so lines are counted, not bytes.
         // An override can have many lines in one.
         let has_word = |offset: &usize| {
-            file.line_at(*offset).text.contains(word.split('&').next().unwrap_or(word))
+            file.text[*offset..].starts_with(word)
+                || file.line_at(*offset).text.contains(word.split('&').next().unwrap_or(word))
         };
-        let offset = offsets.get(number).copied().filter(has_word).unwrap_or(start);
+        let offset = offsets.get(number).map(|&at| at as usize).filter(has_word).unwrap_or(start);
         let is_alone = matches!(rest.trim_ascii_start().chars().next(), None | Some('#'));
         match if is_alone { Some(word) } else { word.rsplit_once('#').map(|(entry, _)| entry) } {
-            Some(text) => entries.push(Entry { text: text.to_owned(), file: file.clone(), offset }),
+            Some(text) => entries.push(Entry { text: text.into(), file: file.clone(), offset }),
             None => {
                 let message = "Heritrix drops a line with a second word";
                 builder.skipped(

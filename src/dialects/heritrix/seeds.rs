@@ -14,7 +14,7 @@ use crate::error::Result;
 
 pub(super) struct Seed {
     /// As Heritrix logs it.
-    pub url: String,
+    pub url: Arc<str>,
     /// Its line has a scheme and no slash after the host, which NetarchiveSuite takes to mean all subdomains.
     pub is_open: bool,
 }
@@ -44,7 +44,7 @@ pub(super) struct Seeds {
 
 impl Seed {
     /// `None` if Heritrix cannot parse the line.
-    fn parse(line: &str) -> Option<Seed> {
+    fn parse(line: &Arc<str>) -> Option<Seed> {
         let is_of_scheme = |c: char| c.is_ascii_alphanumeric() || "_+-".contains(c);
         let has_scheme = line.split_once(':').is_some_and(|(scheme, _)| {
             scheme.len() > 1
@@ -54,7 +54,8 @@ impl Seed {
         let url =
             if has_scheme { surt::usable(line) } else { surt::usable(&format!("http://{line}")) }?;
         Some(Seed {
-            url,
+            // Most lines are their URL, and a million of them then share their memory.
+            url: if url == **line { line.clone() } else { url.into() },
             is_open: line.split_once("://").is_some_and(|(_, rest)| !rest.contains('/')),
         })
     }
@@ -100,7 +101,7 @@ impl Seeds {
             entries.into_iter().filter_map(|entry| seed_line(entry, builder)).collect();
         let listed = lines.iter().filter_map(|line| line.seed.as_ref());
         let listed =
-            ListedSeeds::new(listed.map(|seed| (seed.url.as_str(), seed.is_open)), redirects);
+            ListedSeeds::new(listed.map(|seed| (seed.url.clone(), seed.is_open)), redirects);
 
         let mut switch = |ending: &str, name: &str, default: bool| {
             let owner =
@@ -129,7 +130,8 @@ impl Seeds {
             Targets::of(redirects, |url| listed.is_open(url)).spellings()
         };
         let added = builder.added_seeds.map_or_else(known, <[String]>::to_vec);
-        let added = added.into_iter().filter_map(|line| Some((line.clone(), Seed::parse(&line)?)));
+        let added =
+            added.into_iter().filter_map(|line| Some((line.clone(), Seed::parse(&line.into())?)));
         check_sheets(beans, redirects_add_seeds)?;
         Ok(Seeds {
             lines,

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -13,19 +12,20 @@ use super::agents::AgentGroups;
 use super::caveats::{Block, Caveats};
 use super::conventions::Conventions;
 use super::file::{Line, RuleFile};
-use super::lint::{Syntax, Written};
+use super::lint::Syntax;
 use super::options::RuleOptions;
 use super::politeness::Politeness;
 use super::premises::Premises;
+use super::rule_table::{RuleTable, Written};
 use super::seeds::ListedSeeds;
-use crate::dialects::book::{Lint, Rule, Source};
+use crate::dialects::book::{Lint, Source};
 use crate::dialects::gap::Gap;
 use crate::dialects::name::Dialect;
 use crate::error::{Error, Result};
 use crate::pattern::regex::{self, Flags, Flavor};
-use crate::pattern::{Expr, Pattern, PatternId};
+use crate::pattern::{Expr, Key, KeyKind, PatternId, PatternSet};
 use crate::policy::{
-    Cause, Clause, Condition, Decision, FactTest, Order, RuleId, Settings, Stage, Verdict,
+    Cause, Clauses, Condition, Decision, FactTest, Order, RuleId, Settings, Stage, Verdict,
 };
 use crate::url::{Normalizer, RuleSecrets, SharedNormalizer};
 
@@ -33,6 +33,8 @@ use crate::url::{Normalizer, RuleSecrets, SharedNormalizer};
 const MAX_RULES: usize = 5_000_000;
 /// The most automaton states for all of a rule set's patterns.
 const MAX_TOTAL_SIZE: usize = 100_000_000;
+/// The most bytes of the rules' own text, which a chain of files could otherwise pass.
+const MAX_TEXT_BYTES: usize = 1 << 30;
 /// How many of them may come from counts such as `{1000}`, by which a small file could fill the memory.
 const MAX_REPEATED_SIZE: usize = 2_000_000;
 
@@ -61,11 +63,11 @@ pub struct Builder<'o> {
     pub(super) normalizer: Option<SharedNormalizer>,
     size: usize,
     repeated_size: usize,
-    pub(super) rules: Vec<Rule>,
-    pub(super) written: Vec<Written>,
-    pub(super) patterns: IndexSet<Pattern, FixedState>,
+    pub(super) rules: RuleTable,
+    pub(super) written: Written,
+    pub(super) patterns: PatternSet,
     pub(super) facts: Vec<(PatternId, Arc<FactTest>)>,
-    pub(super) clauses: Vec<Clause>,
+    pub(super) clauses: Clauses,
     pub(super) stages: Vec<Stage>,
     pub(super) stage_conventions: Vec<Conventions>,
     pub(super) settings: IndexSet<Settings>,
@@ -113,13 +115,13 @@ impl<'o> Builder<'o> {
             order: Order::default(),
             depth: 0,
             secrets: RuleSecrets::default(),
-            rules: Vec::new(),
-            written: Vec::new(),
-            patterns: IndexSet::default(),
+            rules: RuleTable::default(),
+            written: Written::default(),
+            patterns: PatternSet::default(),
             size: 0,
             repeated_size: 0,
             facts: Vec::new(),
-            clauses: Vec::new(),
+            clauses: Clauses::default(),
             stages: Vec::new(),
             settings: IndexSet::from([Settings::default()]),
             notes: IndexSet::new(),
@@ -152,6 +154,10 @@ impl<'o> Builder<'o> {
     ///
     /// It is an error if the normaliser's regex is not valid, or needs backtracking.
     pub fn normalize_with(&mut self, normalizer: impl Normalizer) -> Result<()> {
+        if self.patterns.patterns().normalizers().len() >= PatternSet::MOST_NORMALIZERS {
+            let most = PatternSet::MOST_NORMALIZERS;
+            return Err(Error::Usage(format!("a rule set can have at most {most} normalisers")));
+        }
         match regex::parse(&normalizer.changed_urls(), Flavor::Pcre, Flags::default()) {
             Ok(expr) if expr.is_regular() => {
                 self.normalizer = Some(SharedNormalizer::new(normalizer));
@@ -191,8 +197,7 @@ impl<'o> Builder<'o> {
         let first_rule = self.stage_conventions.last().map_or(0, |stage| stage.rules.end);
         let clauses = first_clause..self.clauses.len();
         // A stage that never looks at the URL does not respell it either.
-        let reads_url =
-            self.clauses[clauses.clone()].iter().any(|clause| !clause.conditions.is_empty());
+        let reads_url = clauses.clone().any(|at| !self.clauses.conditions(at).is_empty());
         let normalizer = self.normalizer.clone().filter(|_| reads_url);
         self.stages.push(Stage { clauses, order: self.order, normalizer });
         self.stage_conventions
@@ -202,6 +207,10 @@ impl<'o> Builder<'o> {
     /// Makes a file part of the rule set's fingerprint, whatever its encoding and line ends.
     pub(in crate::dialects) fn reads(&mut self, file: &RuleFile) {
         self.files.push(file.path.clone());
+        // This gives the same bytes as the loop below, several times as fast.
+        if file.text.ends_with('\n') && !file.text.contains('\r') {
+            return self.digest.update(file.text.as_bytes());
+        }
         for line in file.lines() {
             self.digest.update(line.text.as_bytes());
             self.digest.update(b"\n");
@@ -230,6 +239,11 @@ impl<'o> Builder<'o> {
             );
             return Err(file.error_at(draft.offset, cause));
         }
+        if self.rules.text_bytes() > MAX_TEXT_BYTES {
+            let cause =
+                format!("the text of a rule set can take at most {} MiB", MAX_TEXT_BYTES >> 20);
+            return Err(file.error_at(draft.offset, cause));
+        }
         if self.repeated_size > MAX_REPEATED_SIZE {
             let cause = format!(
                 "written out, the counts and backreferences of these rules pass the limit of {MAX_REPEATED_SIZE} characters"
@@ -241,33 +255,52 @@ impl<'o> Builder<'o> {
                 file.error_at(draft.offset, "this rule is not in UTF-8: save the file as UTF-8")
             );
         }
-        let id = self.rules.len() as RuleId + 1;
         let is_regex = matches!(draft.syntax, Syntax::Regex(..) | Syntax::Delimited(_));
-        let pattern = self.secrets.mask_rule(draft.text, is_regex);
-        self.rules.push(Rule {
-            id,
-            source: file.source(draft.offset),
-            pattern,
-            action: draft.action,
-        });
-        self.written.push(Written { syntax: draft.syntax, extent: draft.extent });
+        let text = self.secrets.mask_rule(draft.text, is_regex);
+        let id = self.rules.push(file, draft.offset, &text, draft.action);
+        self.written.push(draft.syntax, draft.extent);
         Ok(Decision::by_rule(id, draft.action))
+    }
+
+    /// Makes room for a list that has a pattern on each line.
+    pub(in crate::dialects) fn expect_list(&mut self, file: &RuleFile) {
+        // Blank lines must not count, and no line with a name is shorter than this.
+        let lines = file.line_count().min(file.text.len() / 4);
+        self.patterns.reserve(lines.min(MAX_RULES));
+    }
+
+    /// Says that a key with this text may soon be added, which makes that quicker in a long list.
+    pub(in crate::dialects) fn expect_key(&self, text: &str) {
+        self.patterns.prefetch_key(text);
     }
 
     /// The condition that a search succeeds. Equal searches share one pattern.
     pub(in crate::dialects) fn matches(&mut self, search: &Expr) -> Condition {
-        let expr = search.tidied();
-        let (pattern, is_new) =
-            self.patterns.insert_full(Pattern { expr, normalizer: self.normalizer.clone() });
-        if is_new {
-            let expr = &self.patterns[pattern].expr;
+        if let Some(key) = Key::of(search) {
+            return self.has_key(key.text, key.kind);
+        }
+        let known = self.patterns.patterns().len();
+        let pattern = self.patterns.insert(search.tidied(), &self.normalizer);
+        if pattern.index() == known {
+            let expr = self.patterns.patterns().expr(pattern);
             let mut once = 0;
             expr.walk(&mut |node| once += if node.children().is_empty() { node.size() } else { 1 });
-            let size = regex::written_out(expr, expr);
+            let size = regex::written_out(&expr, &expr);
             self.size += size;
             self.repeated_size += size.saturating_sub(once);
         }
-        Condition { pattern: PatternId::new(pattern), wanted: true }
+        Condition { pattern, wanted: true }
+    }
+
+    /// The same for a host or a prefix, with no syntax tree in between.
+    pub(in crate::dialects) fn has_key(&mut self, text: &str, kind: KeyKind) -> Condition {
+        let Some(key) = Key::new(text, kind) else { return self.matches(&kind.search(text)) };
+        let known = self.patterns.patterns().len();
+        let pattern = self.patterns.insert_key(key, &self.normalizer);
+        if pattern.index() == known {
+            self.size += if key.is_host() { 1 } else { text.len() };
+        }
+        Condition { pattern, wanted: true }
     }
 
     /// The condition that a search built into a dialect succeeds.
@@ -285,12 +318,20 @@ impl<'o> Builder<'o> {
         conditions: impl IntoIterator<Item = Condition>,
         decision: Decision,
     ) {
-        self.clauses.push(Clause { conditions: conditions.into_iter().collect(), decision });
+        self.clauses.push(conditions, decision);
     }
 
     /// Says why a rule gets no clause.
     pub(in crate::dialects) fn never_applies(&mut self, decision: Decision, reason: &str) {
         self.caveats.never_applied.extend(decision.rule.map(|id| (id, reason.to_owned())));
+    }
+
+    /// Says that a rule's line does more than its clauses show, and what.
+    pub(in crate::dialects) fn keep(&mut self, id: RuleId, reason: &'static str) {
+        match self.caveats.kept.last_mut() {
+            Some((run, same)) if run.end == id && *same == reason => run.end += 1,
+            _ => self.caveats.kept.push((id..id + 1, reason)),
+        }
     }
 
     /// Says that deleting all of these rules would change the meaning of the file, and why.

@@ -1,5 +1,7 @@
 //! What a loader knows of its rules that their clauses do not show, and that proofs must respect.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use crate::policy::RuleId;
@@ -7,6 +9,8 @@ use crate::policy::RuleId;
 #[derive(Clone, Default)]
 pub(crate) struct Caveats {
     pub blocks: Vec<Block>,
+    /// Runs of rules whose every line must stay, each run with the reason.
+    pub kept: Vec<(Range<RuleId>, &'static str)>,
     /// Why the rules without a clause have none, where the loader knows.
     pub never_applied: HashMap<RuleId, String>,
     pub unstated: Unstated,

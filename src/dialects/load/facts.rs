@@ -5,7 +5,7 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::builder::Builder;
-use crate::pattern::{Backtracker, Expr, Pattern, PatternId};
+use crate::pattern::{Backtracker, Expr};
 use crate::policy::{Condition, FactTest, Question};
 
 impl Builder<'_> {
@@ -44,7 +44,7 @@ impl Builder<'_> {
         let mut name = String::new();
         for (conditions, says) in &cases {
             for Condition { pattern, wanted } in conditions {
-                name += &format!("{wanted} {:?} ", self.patterns[pattern.index()].expr);
+                name += &format!("{wanted} {:?} ", self.patterns.patterns().expr(*pattern));
             }
             name += &format!("gives {says}; ");
         }
@@ -59,11 +59,11 @@ impl Builder<'_> {
     /// A fact's pattern is the hash of its name behind a control character, which no URL can match.
     fn fact(&mut self, name: &str, fact: impl FnOnce() -> FactTest) -> Condition {
         let expr = Expr::text(&format!("\0{:x}", xxh3_128(name.as_bytes())));
-        let (pattern, is_new) =
-            self.patterns.insert_full(Pattern { expr, normalizer: self.normalizer.clone() });
-        if is_new {
-            self.facts.push((PatternId::new(pattern), Arc::new(fact())));
+        let known = self.patterns.patterns().len();
+        let pattern = self.patterns.insert(expr, &self.normalizer);
+        if pattern.index() == known {
+            self.facts.push((pattern, Arc::new(fact())));
         }
-        Condition { pattern: PatternId::new(pattern), wanted: true }
+        Condition { pattern, wanted: true }
     }
 }

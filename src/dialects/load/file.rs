@@ -25,7 +25,7 @@ pub struct RuleFile {
     pub(crate) marked: Option<&'static Encoding>,
     /// The file is not Unicode. Its text then has one character for each byte, so that nothing is lost.
     pub(crate) is_legacy: bool,
-    line_starts: Vec<usize>,
+    line_starts: Vec<u32>,
 }
 
 /// A line of a rule file.
@@ -43,25 +43,34 @@ impl RuleFile {
         std::fs::File::open(path)
             .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
             .map_err(Error::io(path))?;
+        RuleFile::within_limit(path, bytes)
+    }
+
+    pub(crate) fn within_limit(path: &Path, bytes: Vec<u8>) -> Result<RuleFile> {
         if bytes.len() as u64 > MAX_BYTES {
             let cause = format!("a rule file can hold at most {} MiB", MAX_BYTES >> 20);
             return Err(Error::invalid(&path.display().to_string(), None, cause));
         }
-        Ok(RuleFile::new(path, &bytes))
+        Ok(RuleFile::new(path, bytes))
     }
 
     /// A folder opens as a file without text.
     pub(crate) fn open_any(path: &Path) -> Result<RuleFile> {
-        if path.is_dir() { Ok(RuleFile::new(path, b"")) } else { RuleFile::open(path) }
+        if path.is_dir() { Ok(RuleFile::new(path, Vec::new())) } else { RuleFile::open(path) }
     }
 
-    pub(crate) fn new(path: &Path, bytes: &[u8]) -> RuleFile {
-        let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
-        let is_legacy = marked.is_none() && str::from_utf8(bytes).is_err();
-        let text = if is_legacy { WINDOWS_1252 } else { UTF_8 }.decode(bytes).0.into_owned();
+    pub(crate) fn new(path: &Path, bytes: Vec<u8>) -> RuleFile {
+        let marked = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
+        let as_unicode = match marked {
+            Some(_) => Ok(UTF_8.decode(&bytes).0.into_owned()),
+            None => String::from_utf8(bytes),
+        };
+        let is_legacy = as_unicode.is_err();
+        let text =
+            as_unicode.unwrap_or_else(|bytes| WINDOWS_1252.decode(bytes.as_bytes()).0.into_owned());
         let breaks = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes())
             .filter(|&at| !text[at..].starts_with("\r\n"));
-        let line_starts = std::iter::once(0).chain(breaks.map(|at| at + 1)).collect();
+        let line_starts = std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect();
         RuleFile {
             path: path.to_owned(),
             name: path.display().to_string().into(),
@@ -102,8 +111,8 @@ impl RuleFile {
     }
 
     fn line(&self, index: usize) -> Line<'_> {
-        let extent = self.line_starts[index]
-            ..self.line_starts.get(index + 1).copied().unwrap_or(self.text.len());
+        let end = self.line_starts.get(index + 1).map_or(self.text.len(), |&next| next as usize);
+        let extent = self.line_starts[index] as usize..end;
         Line { text: self.text[extent.clone()].trim_end_matches(['\n', '\r']), extent }
     }
 
@@ -112,12 +121,24 @@ impl RuleFile {
     }
 
     /// Where the line at `offset` starts, and each line after it.
-    pub(crate) fn line_starts_from(&self, offset: usize) -> &[usize] {
+    pub(crate) fn line_starts_from(&self, offset: usize) -> &[u32] {
         &self.line_starts[self.line_index(offset)..]
     }
 
     fn line_index(&self, offset: usize) -> usize {
-        self.line_starts.partition_point(|&start| start <= offset) - 1
+        self.line_starts.partition_point(|&start| start as usize <= offset) - 1
+    }
+
+    pub(crate) fn line_count(&self) -> usize {
+        self.line_starts.len()
+    }
+
+    /// The number of the line at `offset`. That takes no search if it is the `likely` one.
+    pub(super) fn line_number_near(&self, offset: usize, likely: usize) -> usize {
+        match self.line_starts.get(likely - 1..=likely) {
+            Some(&[start, end]) if (start as usize..end as usize).contains(&offset) => likely,
+            _ => self.line_index(offset) + 1,
+        }
     }
 
     /// Where a slice of the text starts.

@@ -1,6 +1,5 @@
 //! What a lint is given of a rule, and what it gives back. A rule system writes its own lints with these.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use crate::dialects::book::Rule;
@@ -8,14 +7,7 @@ use crate::pattern::Expr;
 use crate::pattern::regex::Flavor;
 use crate::policy::{Decision, RuleId};
 
-/// How a rule is written, for lints and for pruning.
-pub(crate) struct Written {
-    pub syntax: Syntax,
-    /// The bytes of the file's text to delete with the rule; `None` if it cannot go by itself.
-    pub extent: Option<Range<usize>>,
-}
-
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) enum Syntax {
     /// A wildcard over the whole URL.
     Wildcard,
@@ -23,6 +15,7 @@ pub(crate) enum Syntax {
     Delimited(Arc<Expr>),
     /// The search that the crawler runs, before any tidying.
     Regex(Flavor, Arc<Expr>),
+    #[default]
     Other,
 }
 

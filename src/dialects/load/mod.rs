@@ -16,6 +16,7 @@ mod options;
 mod politeness;
 mod premises;
 mod remarks;
+mod rule_table;
 mod rules;
 mod seeds;
 mod system;

@@ -10,17 +10,17 @@ use super::builder::Builder;
 use super::caveats::Caveats;
 use super::conventions::Conventions;
 use super::file::RuleFile;
-use super::lint::Written;
 use super::notation::Notation;
 use super::options::RuleOptions;
 use super::politeness::Politeness;
 use super::premises::Premises;
+use super::rule_table::Written;
 use super::seeds::ListedSeeds;
 use super::system::RuleSystem;
 use crate::dialects::book::{Lint, RuleBook};
 use crate::dialects::name::Dialect;
 use crate::error::Result;
-use crate::pattern::{Pattern, PatternId};
+use crate::pattern::{PatternId, Patterns};
 use crate::policy::{FactTest, Policy};
 use crate::url::RuleSecrets;
 
@@ -28,8 +28,8 @@ use crate::url::RuleSecrets;
 pub struct Rules {
     pub(crate) book: Arc<RuleBook>,
     /// For each rule of the book, how it was written.
-    pub(crate) written: Vec<Written>,
-    pub(crate) patterns: Arc<[Pattern]>,
+    pub(crate) written: Written,
+    pub(crate) patterns: Arc<Patterns>,
     /// The patterns that stand for something other than the URL. The engine never finds them.
     pub(crate) facts: Vec<(PatternId, Arc<FactTest>)>,
     pub(crate) policy: Arc<Policy>,
@@ -41,7 +41,7 @@ pub struct Rules {
     pub(crate) lints: Vec<Lint>,
     /// The places of the book's notes that only repeat one of those lints.
     pub(crate) notes_of_lints: Vec<usize>,
-    pub(crate) secrets: RuleSecrets,
+    pub(crate) secrets: Arc<RuleSecrets>,
     /// Those of each file that has some.
     pub(crate) seeds: Vec<Arc<ListedSeeds>>,
     /// Of the seeds that redirects have added, those that widen the scope.
@@ -71,7 +71,7 @@ impl Rules {
             file: file.name.to_string(),
             dialect,
             fingerprint: format!("{:016x}", builder.digest.digest()),
-            rules: builder.rules,
+            rules: builder.rules.into_rows(),
             settings: builder.settings.into_iter().collect(),
             notes: builder.notes.into_iter().collect(),
             gaps: builder.gaps.into_iter().collect(),
@@ -79,7 +79,7 @@ impl Rules {
         Ok(Rules {
             book: Arc::new(book),
             written: builder.written,
-            patterns: builder.patterns.into_iter().collect(),
+            patterns: Arc::new(builder.patterns.into_patterns()),
             facts: builder.facts,
             policy: Arc::new(Policy::new(builder.clauses, builder.stages)),
             conventions: builder.stage_conventions,
@@ -87,7 +87,7 @@ impl Rules {
             caveats: builder.caveats,
             lints: builder.lints,
             notes_of_lints: builder.notes_of_lints,
-            secrets: builder.secrets,
+            secrets: Arc::new(builder.secrets),
             seeds: builder.seeds,
             widening_seeds: builder.widening_seeds,
             options: builder.options.clone(),

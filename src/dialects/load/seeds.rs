@@ -1,6 +1,7 @@
 //! The seeds that a crawler's files list, and those that redirects add.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -9,7 +10,7 @@ use crate::url;
 
 pub(crate) struct ListedSeeds {
     /// Each URL as the crawler logs it, and whether its line ends at its host, with no slash.
-    urls: HashMap<Box<str>, bool>,
+    urls: HashMap<Arc<str>, bool>,
     /// The redirects that the lists tell of, which other parts of the crawl have logged.
     pub redirects: BTreeSet<SeedRedirect>,
 }
@@ -32,13 +33,14 @@ pub(crate) struct Targets<'r> {
 }
 
 impl ListedSeeds {
-    pub fn new<'s>(
-        seeds: impl Iterator<Item = (&'s str, bool)>,
+    pub fn new(
+        seeds: impl Iterator<Item = (Arc<str>, bool)>,
         redirects: BTreeSet<SeedRedirect>,
     ) -> ListedSeeds {
-        let mut urls = HashMap::<Box<str>, bool>::default();
+        let mut urls = HashMap::<Arc<str>, bool>::default();
+        urls.reserve(seeds.size_hint().1.unwrap_or(0));
         for (url, is_open) in seeds {
-            *urls.entry(url.into()).or_default() |= is_open;
+            *urls.entry(url).or_default() |= is_open;
         }
         ListedSeeds { urls, redirects }
     }

@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 
 use crate::dialects::load::Builder;
 use crate::pattern::regex::fragment;
-use crate::pattern::{Expr, Host};
-use crate::policy::Condition;
+use crate::pattern::{Expr, Host, KeyKind};
+use crate::policy::{Condition, Decision};
+use crate::url::icann_suffix;
 
 /// Each name with the labels that make a public suffix of it: `*` is any, and `!` marks an exception.
 static SUFFIXES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
@@ -18,12 +19,18 @@ static SUFFIXES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
 
 /// Why no real URL has `name` as its host or as the end of it.
 pub(super) fn flaw(name: &str) -> Option<&'static str> {
-    let is_in_label = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c) || !c.is_ascii();
-    let is_label = |label: &str| !label.is_empty() && label.chars().all(is_in_label);
+    let labels = name.strip_suffix('.').unwrap_or(name).as_bytes();
+    let is_name = !labels.is_empty()
+        && labels.iter().all(|&byte| crate::url::is_token_byte(byte) || !byte.is_ascii())
+        && !labels.starts_with(b".")
+        && !labels.ends_with(b".")
+        && !labels.array_windows().any(|pair| pair == b"..");
     let address = name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    if name.contains(char::is_whitespace) {
+    if is_name && name.is_ascii() {
+        None
+    } else if name.contains(char::is_whitespace) {
         Some("Nutch takes the whole line for the name, with its blanks and any comment")
-    } else if name.strip_suffix('.').unwrap_or(name).split('.').all(is_label)
+    } else if is_name
         || address.is_some_and(|address| address.parse::<std::net::Ipv6Addr>().is_ok())
     {
         None
@@ -36,23 +43,45 @@ pub(super) fn flaw(name: &str) -> Option<&'static str> {
     }
 }
 
-/// The ways in which a URL's host or registered domain can be `name`: each is a list of conditions.
-pub(super) fn host_or_domain(name: &str, builder: &mut Builder) -> Vec<Vec<Condition>> {
-    if is_registered_domain(name) {
-        at_or_below(name, name, builder)
-    } else {
-        // Where Nutch finds no registered domain it takes the host for one, less a final dot.
-        let is_own_domain = crate::url::icann_suffix(name).is_none_or(|suffix| suffix == name);
-        let mut hosts = vec![name.to_owned()];
-        if is_own_domain && !name.ends_with('.') {
-            hosts.insert(0, format!("{name}."));
-        }
-        hosts.iter().map(|host| vec![builder.matches(&Host::exactly(host))]).collect()
+/// Gives a decision to the URLs whose host, registered domain or public suffix is `name`.
+///
+/// If the name is a public suffix, it returns a longer one that the name does not cover.
+pub(super) fn add_clauses(name: &str, decision: Decision, builder: &mut Builder) -> Option<String> {
+    let suffix = icann_suffix(name);
+    let may_be_suffix = suffix == Some(name) || name.starts_with("*.");
+    if may_be_suffix && add_suffix(name, decision, builder) {
+        return longer_suffixes(name).into_iter().next();
     }
+    match flaw(name) {
+        Some(flaw) => builder.never_applies(decision, flaw),
+        None => {
+            let conditions = host_or_domain(name, suffix, builder);
+            builder.clause(conditions.into_iter().flatten(), decision);
+        }
+    }
+    None
 }
 
-/// The ways in which a URL's public suffix can be `name`; `None` if that is no suffix.
-pub(super) fn suffix(name: &str, builder: &mut Builder) -> Option<Vec<Vec<Condition>>> {
+/// The conditions under which a URL's host or registered domain is `name`, whose public suffix is given.
+pub(super) fn host_or_domain(
+    name: &str,
+    suffix: Option<&str>,
+    builder: &mut Builder,
+) -> [Option<Condition>; 2] {
+    let has_final_dot = name.ends_with('.');
+    let own_label = suffix.and_then(|suffix| name.get(..name.len().checked_sub(suffix.len() + 1)?));
+    if !has_final_dot
+        && own_label.is_some_and(|label| memchr::memchr(b'.', label.as_bytes()).is_none())
+    {
+        return at_or_below(name, name, builder);
+    }
+    // Where Nutch finds no registered domain it takes the host for one, less a final dot.
+    let final_dot = !has_final_dot && suffix.is_none_or(|suffix| suffix == name);
+    [Some(builder.has_key(name, KeyKind::Host { subdomains: false, fold: true, final_dot })), None]
+}
+
+/// Gives a decision to the URLs whose public suffix is `name`. False if the name is none.
+fn add_suffix(name: &str, decision: Decision, builder: &mut Builder) -> bool {
     // Nutch names a wildcard's suffixes by the wildcard itself.
     if let Some(parent) = name.strip_prefix("*.").filter(|parent| has_wildcard(parent)) {
         let labels = SUFFIXES.iter().filter(|(known, _)| *known == parent);
@@ -61,25 +90,25 @@ pub(super) fn suffix(name: &str, builder: &mut Builder) -> Option<Vec<Vec<Condit
         });
         let mut conditions = vec![builder.matches(&hosts_below([name.to_owned()].iter()))];
         conditions.extend(exceptions.map(|exception| !builder.matches(&exception)));
-        return Some(vec![conditions]);
+        builder.clause(conditions, decision);
+        return true;
     }
     let is_under_wildcard = name.split_once('.').is_some_and(|(_, parent)| has_wildcard(parent));
-    let is_suffix =
-        crate::url::icann_suffix(&format!("-.{name}")) == Some(name) && !is_under_wildcard;
+    let is_suffix = icann_suffix(&format!("-.{name}")) == Some(name) && !is_under_wildcard;
     // It reports a suffix in Punycode however the host spells it, so only that spelling is found.
     if !is_suffix || !name.is_ascii() {
-        return None;
+        return false;
     }
     let unicode = ::url::quirks::domain_to_unicode(name);
-    let mut ways = at_or_below(name, &unicode, builder);
-    if unicode != name {
-        ways.extend(at_or_below(&unicode, &unicode, builder));
+    for spelling in [name].into_iter().chain((unicode != name).then_some(&*unicode)) {
+        let conditions = at_or_below(spelling, &unicode, builder);
+        builder.clause(conditions.into_iter().flatten(), decision);
     }
-    Some(ways)
+    true
 }
 
 /// The public suffixes below `name`, which the table spells in Unicode.
-pub(super) fn longer_suffixes(name: &str) -> Vec<String> {
+fn longer_suffixes(name: &str) -> Vec<String> {
     let is_below = |parent: &str| {
         parent.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
     };
@@ -95,7 +124,7 @@ pub(super) fn longer_suffixes(name: &str) -> Vec<String> {
 }
 
 /// The hosts at or below `name`, but for those that a longer public suffix claims.
-fn at_or_below(name: &str, listed_as: &str, builder: &mut Builder) -> Vec<Vec<Condition>> {
+fn at_or_below(name: &str, listed_as: &str, builder: &mut Builder) -> [Option<Condition>; 2] {
     static PARENTS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
         let endings = |name: &'static str| {
             std::iter::successors(Some(name), |name| Some(name.split_once('.')?.1))
@@ -105,12 +134,9 @@ fn at_or_below(name: &str, listed_as: &str, builder: &mut Builder) -> Vec<Vec<Co
     let is_claimed = PARENTS
         .contains(listed_as)
         .then(|| builder.matches(&hosts_below(longer_suffixes(listed_as).iter())));
-    let ways = [format!("{name}."), name.to_owned()].map(|spelling| {
-        let mut conditions = vec![builder.matches(&Host::or_below(&spelling))];
-        conditions.extend(is_claimed.map(|is_claimed| !is_claimed));
-        conditions
-    });
-    ways.into()
+    let is_below =
+        builder.has_key(name, KeyKind::Host { subdomains: true, fold: true, final_dot: true });
+    [Some(is_below), is_claimed.map(|is_claimed| !is_claimed)]
 }
 
 /// The search for a host at or below any of the suffixes, each label in Unicode or in Punycode.
@@ -132,14 +158,7 @@ fn hosts_below<'s>(suffixes: impl Iterator<Item = &'s String>) -> Expr {
 
 fn has_wildcard(name: &str) -> bool {
     let below = format!("-.{name}");
-    crate::url::icann_suffix(&below) == Some(&below)
-}
-
-fn is_registered_domain(name: &str) -> bool {
-    !name.ends_with('.')
-        && name
-            .split_once('.')
-            .is_some_and(|(_, parent)| crate::url::icann_suffix(name) == Some(parent))
+    icann_suffix(&below) == Some(&below)
 }
 
 #[test]
@@ -148,7 +167,7 @@ fn the_table_agrees_with_the_list_that_is_looked_up() {
         for label in labels.split(' ') {
             let name = format!("{}.{parent}", label.replace('*', "-").replace('!', ""));
             let expected = if label.starts_with('!') { parent } else { name.as_str() };
-            assert_eq!(crate::url::icann_suffix(&name), Some(expected));
+            assert_eq!(icann_suffix(&name), Some(expected));
         }
     }
     assert!(longer_suffixes("pl").contains(&"agro.pl".to_owned()));

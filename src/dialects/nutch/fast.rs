@@ -10,8 +10,8 @@ use crate::dialects::load::{
     Builder, Draft, Evidence, FirstLines, Notation, Politeness, RuleFile, RuleSystem, Syntax,
 };
 use crate::error::Result;
+use crate::pattern::KeyKind;
 use crate::pattern::regex::{self, Flags, Flavor, SyntaxErrorKind};
-use crate::pattern::{Expr, Host};
 use crate::policy::{Condition, Order, Verdict};
 
 pub(in crate::dialects) struct FastFilter;
@@ -53,7 +53,7 @@ fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
             })?;
             let subdomains = text.starts_with("Domain");
             let host = (name != "." || !subdomains).then(|| {
-                builder.matches(&Expr::Host(Host { name: name.into(), subdomains, fold: false }))
+                builder.has_key(name, KeyKind::Host { subdomains, fold: false, final_dot: false })
             });
             flaw = host.and(domains::flaw(name));
             block = Some((

@@ -6,7 +6,7 @@ use crate::dialects::load::{
     Builder, Draft, Evidence, FirstLines, Line, Politeness, RuleFile, RuleSystem, Syntax,
 };
 use crate::error::Result;
-use crate::pattern::Expr;
+use crate::pattern::{Expr, KeyKind};
 use crate::policy::{Decision, Order, Verdict};
 
 /// The list of the domains that get this verdict.
@@ -67,11 +67,15 @@ impl RuleSystem for SuffixFilter {
 }
 
 /// The lines that are neither blank nor comments, trimmed.
-fn entries<'f>(file: &'f RuleFile, builder: &mut Builder) -> Vec<Line<'f>> {
+fn entries<'f>(
+    file: &'f RuleFile,
+    builder: &mut Builder,
+) -> impl Iterator<Item = Line<'f>> + use<'f> {
     note_encoding(file, "Nutch would misread its first line, or all of it", builder);
     builder.order = Order::Irrelevant;
+    builder.expect_list(file);
     let lines = file.lines().map(|line| Line { text: line.text.trim(), ..line });
-    lines.filter(|line| !line.text.is_empty() && !line.text.starts_with('#')).collect()
+    lines.filter(|line| !line.text.is_empty() && !line.text.starts_with('#'))
 }
 
 fn rule(file: &RuleFile, line: Line, action: Verdict, builder: &mut Builder) -> Result<Decision> {
@@ -89,37 +93,32 @@ fn rule(file: &RuleFile, line: Line, action: Verdict, builder: &mut Builder) -> 
 
 /// An entry is a host, a registered domain or a public suffix. `action` is what happens to its URLs.
 fn load_domains(file: &RuleFile, action: Verdict, builder: &mut Builder) -> Result<()> {
-    let entries = entries(file, builder);
+    let mut entries = entries(file, builder).peekable();
     // An empty list of allowed domains allows all.
-    let default = if action == Verdict::Exclude || entries.is_empty() {
-        Verdict::Include
-    } else {
-        Verdict::Exclude
-    };
-    if action == Verdict::Exclude || !entries.is_empty() {
+    let allows_all = action == Verdict::Include && entries.peek().is_none();
+    let default =
+        if action == Verdict::Exclude || allows_all { Verdict::Include } else { Verdict::Exclude };
+    if !allows_all {
         reject_unparsable(builder);
     }
     let mut ids = Vec::new();
+    let mut name = String::new();
     for line in entries {
-        let name = line.text.to_lowercase();
-        let source = file.source(line.extent.start);
-        let decision = rule(file, line, action, builder)?;
-        ids.extend(decision.rule);
-        let ways = if let Some(ways) = domains::suffix(&name, builder) {
-            if let Some(longer) = domains::longer_suffixes(&name).first() {
-                builder.note(format!(
-                    "{source}: to Nutch, {name} does not cover longer public suffixes such as {longer}"
-                ));
-            }
-            ways
-        } else if let Some(flaw) = domains::flaw(&name) {
-            builder.never_applies(decision, flaw);
-            continue;
+        if line.text.is_ascii() {
+            line.text.clone_into(&mut name);
+            name.make_ascii_lowercase();
         } else {
-            domains::host_or_domain(&name, builder)
-        };
-        for conditions in ways {
-            builder.clause(conditions, decision);
+            name = line.text.to_lowercase();
+        }
+        builder.expect_key(&name);
+        let offset = line.extent.start;
+        let decision = rule(file, line, action, builder)?;
+        ids.extend(decision.rule.filter(|_| action == Verdict::Include));
+        if let Some(longer) = domains::add_clauses(&name, decision, builder) {
+            builder.note(format!(
+                "{}: to Nutch, {name} does not cover longer public suffixes such as {longer}",
+                file.source(offset)
+            ));
         }
     }
     if action == Verdict::Include {
@@ -141,8 +140,9 @@ fn load_prefixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
             );
             continue;
         }
-        let matches = builder.matches(&Expr::concat([Expr::Start, Expr::text(untrimmed)]));
+        builder.expect_key(untrimmed);
         let decision = rule(file, line, Verdict::Include, builder)?;
+        let matches = builder.has_key(untrimmed, KeyKind::Prefix { fold: false });
         builder.clause([matches], decision);
     }
     builder.end_stage(Verdict::Exclude);
@@ -152,7 +152,7 @@ fn load_prefixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
 /// A line of `+` lets all but the listed suffixes through, `-` only them; `I` ignores case, and `P` looks at the path.
 fn load_suffixes(file: &RuleFile, builder: &mut Builder) -> Result<()> {
     let (modes, suffixes): (Vec<_>, Vec<_>) =
-        entries(file, builder).into_iter().partition(|line| line.text.starts_with(['+', '-']));
+        entries(file, builder).partition(|line| line.text.starts_with(['+', '-']));
     let has = |flag| modes.iter().any(|mode| mode.text.contains(flag));
     let accepts = modes.last().is_some_and(|mode| mode.text.starts_with('+'));
     let (action, default) = if accepts {

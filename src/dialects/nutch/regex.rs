@@ -51,8 +51,8 @@ fn load(file: &RuleFile, is_nutch: bool, builder: &mut Builder) -> Result<()> {
         builder,
     );
     builder.conventions.notation = Notation::SignedRegex;
-    // The ways in which a URL can be in the present scope, or else why none is.
-    let everywhere = || Ok(vec![Vec::new()]);
+    // The conditions under which a URL is in the present scope, or else why none is.
+    let everywhere = || Ok(Vec::new());
     let mut scope = everywhere();
     for line in file.lines() {
         let offset = line.extent.start;
@@ -60,7 +60,7 @@ fn load(file: &RuleFile, is_nutch: bool, builder: &mut Builder) -> Result<()> {
             Some('+') => Verdict::Include,
             Some('-') => Verdict::Exclude,
             Some('>') if is_nutch => {
-                scope = ways_into_scope(line.text[1..].trim(), builder);
+                scope = scope_of(line.text[1..].trim(), builder);
                 continue;
             }
             Some('<') if is_nutch => {
@@ -104,11 +104,7 @@ fn load(file: &RuleFile, is_nutch: bool, builder: &mut Builder) -> Result<()> {
         let decision = builder
             .rule(file, Draft { offset, text, action, syntax, extent: Some(line.extent) })?;
         match &scope {
-            Ok(ways) => {
-                for conditions in ways {
-                    builder.clause(conditions.iter().copied().chain([matches]), decision);
-                }
-            }
+            Ok(conditions) => builder.clause(conditions.iter().copied().chain([matches]), decision),
             Err(reason) => builder.never_applies(decision, reason),
         }
     }
@@ -117,17 +113,13 @@ fn load(file: &RuleFile, is_nutch: bool, builder: &mut Builder) -> Result<()> {
 }
 
 /// The conditions under which the rules after `>name` are tried, or why they never are.
-fn ways_into_scope(
-    name: &str,
-    builder: &mut Builder,
-) -> std::result::Result<Vec<Vec<Condition>>, String> {
+fn scope_of(name: &str, builder: &mut Builder) -> std::result::Result<Vec<Condition>, String> {
     let capital = "Nutch puts the URL's host in lower case, but not this name";
     if let Some(flaw) = domains::flaw(name).or(name.contains(char::is_uppercase).then_some(capital))
     {
         return Err(format!("no URL is on the host that the `>` line above it names: {flaw}"));
     }
     let parses = unparsable(builder).map(|fault| !fault);
-    let mut ways = domains::host_or_domain(name, builder);
-    ways.iter_mut().for_each(|conditions| conditions.extend(parses));
-    Ok(ways)
+    let is_on_host = domains::host_or_domain(name, crate::url::icann_suffix(name), builder);
+    Ok(is_on_host.into_iter().flatten().chain(parses).collect())
 }

@@ -29,6 +29,10 @@ impl Normalizer for Address {
         triggers.into_iter().map(str::to_owned).collect()
     }
 
+    fn changes_other_scripts(&self) -> bool {
+        false
+    }
+
     fn has_regular_fixed_points(&self) -> bool {
         true
     }

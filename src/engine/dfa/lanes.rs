@@ -14,7 +14,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x64, u32x16};
 
 use super::{AtomSet, Dfa, Event, StateId};
-use crate::engine::simd::{SLOTS, prefetch, room, unpack};
+use crate::engine::simd::{SLOTS, room, unpack};
+use crate::store::prefetch;
 
 /// As many as fit x86-64's registers.
 const LANES: usize = 10;
@@ -23,7 +24,7 @@ const ROUND: usize = 64;
 /// The most text for one lane. An odd number of cache lines spreads the lanes over the cache's sets.
 const STRETCH: usize = 129 * ROUND;
 /// The least and the most text that a walk takes.
-pub(in crate::engine) const LEAST_LANE_BYTES: usize = 2 * LANES * ROUND;
+pub(super) const LEAST_LANE_BYTES: usize = 2 * LANES * ROUND;
 pub(crate) const BATCH_BYTES: usize = LANES * STRETCH;
 
 /// The DFA entered a `state` with an event on the byte at `position`.
@@ -33,7 +34,7 @@ struct Arrival {
     state: StateId,
 }
 
-pub(in crate::engine) struct Lanes {
+pub(super) struct Lanes {
     level: Level,
     /// Each lane's arrivals, of which so many are in use.
     arrivals: [Vec<Arrival>; LANES],

@@ -18,19 +18,20 @@
 
 mod closure;
 mod lanes;
+mod reader;
 
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use mmap_rs::{MmapFlags, MmapMut, MmapOptions};
 use regex_automata::nfa::thompson::NFA;
 
 use self::closure::{Closure, Place};
 pub(crate) use self::lanes::BATCH_BYTES;
-pub(super) use self::lanes::{LEAST_LANE_BYTES, Lanes};
+pub(super) use self::reader::DfaReader;
 use super::atom::AtomId;
 use super::sets::{Interner, SetId, Sets};
 use crate::pattern::{Expr, shared_nfa};
+use crate::store::Zeroed;
 
 /// The atoms of a line. It is void while they are not known.
 pub(super) type AtomSet = SetId<AtomId>;
@@ -139,10 +140,10 @@ impl Automaton {
 }
 
 /// One thread's states.
-pub(super) struct Dfa {
+struct Dfa {
     automaton: Arc<Automaton>,
     /// Every cell after a row's first holds the id of a state whose row lies within the table.
-    table: MmapMut,
+    table: Zeroed<u32>,
     keys: Interner,
     /// By the number of its key.
     states: Vec<StateId>,
@@ -155,15 +156,8 @@ pub(super) struct Dfa {
 
 impl Dfa {
     pub fn new(automaton: Arc<Automaton>, cache_bytes: usize) -> Dfa {
-        let size = cache_bytes
-            .clamp(LEAST_BYTES_A_CELL * automaton.stride, MOST_BYTES)
-            .next_multiple_of(MmapOptions::page_size());
-        let map = |flags| MmapOptions::new(size)?.with_flags(flags).map_mut();
-        // Huge pages keep the table within the TLB's reach, where the kernel has them.
-        let table = map(MmapFlags::TRANSPARENT_HUGE_PAGES).or_else(|_| map(MmapFlags::empty()));
-        let table = table.unwrap_or_else(|_| {
-            std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; 1 << 20]>())
-        });
+        let size = cache_bytes.clamp(LEAST_BYTES_A_CELL * automaton.stride, MOST_BYTES);
+        let table = Zeroed::new(size / size_of::<u32>());
         let mut dfa = Dfa {
             closure: Closure::new(&automaton.nfa),
             automaton,
@@ -178,11 +172,7 @@ impl Dfa {
     }
 
     fn table(&self) -> &[u32] {
-        bytemuck::cast_slice(&self.table[..])
-    }
-
-    fn table_mut(&mut self) -> &mut [u32] {
-        bytemuck::cast_slice_mut(&mut self.table[..])
+        &self.table
     }
 
     /// The state at the start of a line, which is also where a newline leads until that is built.
@@ -192,7 +182,7 @@ impl Dfa {
 
     fn forget_states(&mut self) {
         let used = self.states.len() * self.automaton.stride;
-        self.table_mut()[..used].fill(StateId::UNBUILT.0);
+        self.table[..used].fill(StateId::UNBUILT.0);
         self.keys = Interner::default();
         self.states.clear();
         self.line_starts.clear();
@@ -243,7 +233,7 @@ impl Dfa {
         let stride = self.automaton.stride;
         let number = |state: StateId| state.0 / stride as u32;
         if size_of::<u32>() * stride * (self.states.len() + 1) + self.keys.bytes()
-            > self.table.len()
+            > size_of_val(self.table())
         {
             let key = self.keys.get(number(from)).to_vec();
             self.forget_states();
@@ -272,7 +262,7 @@ impl Dfa {
             self.closure.reached = key;
             to
         };
-        let table: &mut [u32] = bytemuck::cast_slice_mut(&mut self.table[..]);
+        let table = &mut *self.table;
         let rows = if at_start { &self.line_starts[..] } else { std::slice::from_ref(&from) };
         for row in rows {
             table[row.offset() + column] = to.0;
@@ -307,7 +297,7 @@ impl Dfa {
         self.states.push(state);
         let newline = usize::from(self.automaton.columns[usize::from(b'\n')]);
         let start = self.start();
-        let table = self.table_mut();
+        let table = &mut *self.table;
         table[state.offset()] = event.map_or(0, |event| event.0);
         table[state.offset() + newline] = start.0;
         if let [LINE_START, _] = key {

@@ -5,6 +5,7 @@
 
 mod hosts;
 mod prefixes;
+mod records;
 
-pub(super) use self::hosts::{HostTable, plain_host};
+pub(super) use self::hosts::{HostScratch, HostTable};
 pub(super) use self::prefixes::{PrefixScratch, PrefixTable};

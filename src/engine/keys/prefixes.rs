@@ -8,17 +8,18 @@
 //! by the whole segment `news/`, and the other by its first 3 bytes. The line `http://a.org/news/1`
 //! takes the first edge, tries both of the next, and so meets both literals.
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
-use foldhash::HashMap;
 
+use super::records::{RecordId, Records};
 use crate::engine::atom::{AtomId, Found};
 use crate::engine::bloom::Bloom;
 use crate::engine::lines::line_start;
-use crate::engine::packed_literal::PackedLiteral;
 use crate::engine::selection::Selection;
-use crate::engine::simd::{GOLDEN_RATIO, padded, prefetch, room, set_bits};
+use crate::engine::simd::{mix, padded, room, set_bits};
 use crate::pattern::required::Literal;
+use crate::store::{PREFETCH_DISTANCE, Zeroed};
 
 /// The most bytes on an edge.
 const LABEL: usize = 32;
@@ -28,41 +29,26 @@ const SCHEME: u32 = 0xff;
 const WHOLE: u32 = 1 << (LABEL - 1);
 /// So few lines at a time that their steps stay in the first-level cache.
 const LINES: usize = 256;
-/// How many comparisons ahead the cache is warmed: enough to cover one trip to memory.
-const PREFETCH_DISTANCE: usize = 12;
-
-/// A place in [`PrefixTable::prefixes`].
-#[derive(Clone, Copy, Default, PartialEq)]
-struct PrefixId(u32);
-
-impl PrefixId {
-    const NONE: PrefixId = PrefixId(u32::MAX);
-}
+/// The slots up to which memory does not matter.
+const ROOMY_SLOTS: usize = 1 << 21;
 
 pub(in crate::engine) struct PrefixTable {
     /// The [`Node::lengths`] of the root.
     lengths: u32,
     /// By the top bits of their hash. Those that meet there are merged, which only costs comparisons.
-    nodes: Vec<Node>,
+    nodes: Zeroed<Node>,
     shift: u32,
     known: Bloom,
-    prefixes: Vec<Prefix>,
+    records: Records,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Node {
     /// Bit `n` is set if a literal ends `n + 1` bytes into the next segment.
     lengths: u32,
     /// The first of the literals that end here.
-    prefix: PrefixId,
-}
-
-#[repr(align(64))]
-struct Prefix {
-    atom: AtomId,
-    literal: PackedLiteral<64>,
-    /// The next of the literals that end at the same node.
-    next: PrefixId,
+    prefix: RecordId,
 }
 
 /// A line that has come as far as `position`, and may be at the node with this hash.
@@ -82,7 +68,7 @@ pub(in crate::engine) struct PrefixScratch {
     labels: Vec<([u8; LABEL], u32)>,
     likely: Selection<Step>,
     /// Lines, each with a prefix to compare, now and in the next round.
-    comparisons: [Selection<(u32, PrefixId)>; 2],
+    comparisons: [Selection<(u32, RecordId)>; 2],
 }
 
 /// The segment at `position`, with both cases and both line ends alike, and its length.
@@ -104,75 +90,63 @@ fn cut<S: Simd>(simd: S, label: &[u8; LABEL], len: u32) -> [u8; LABEL] {
     (u8x32::from_slice(simd, label) & u8x32::from_slice(simd, kept)).into()
 }
 
-/// The node that a label leads to. The folded product of two words mixes all their bits, as in wyhash.
+/// The node that a label leads to.
 #[inline(always)]
 fn hash(from: u64, label: &[u8; LABEL]) -> u64 {
-    // No word of a label equals this, so no factor is zero.
-    const NOT_TEXT: u64 = GOLDEN_RATIO | 0x80;
     let [a, b, c, d]: [u64; 4] = bytemuck::cast(*label);
-    let fold = |x: u64, y: u64| {
-        let product = u128::from(x) * u128::from(y ^ NOT_TEXT);
-        product as u64 ^ (product >> 64) as u64
-    };
-    fold(a ^ from, b) ^ fold(!c, d)
+    mix(a ^ from, b) ^ mix(!c, d)
 }
 
 impl PrefixTable {
     /// `None` if there are no literals. None of them may be empty.
     pub fn new(literals: impl Iterator<Item = (AtomId, Literal)>) -> Option<PrefixTable> {
         let mut root = 0;
-        let mut lengths = HashMap::<u64, u32>::default();
-        let mut prefixes = Vec::new();
-        // The node at which each prefix ends.
-        let mut hashes = Vec::new();
-        for (atom, literal) in literals {
+        let mut records = Records::new();
+        // Nodes by their hash: those with an edge, each with its length, and those where a literal ends.
+        let mut edges = Vec::new();
+        let mut ends = Vec::new();
+        for (atom, mut literal) in literals {
             debug_assert!(!literal.bytes.is_empty());
+            let record = records.push(atom, &literal);
+            let total = literal.bytes.len();
+            literal.bytes.extend([0; LABEL]);
             let mut node = 0;
             let mut position = 0;
-            while position < literal.bytes.len() {
-                let (skip, known) = if position == 0 {
-                    (SCHEME, &mut root)
-                } else {
-                    (0, lengths.entry(node).or_default())
-                };
+            while position < total {
+                let skip = if position == 0 { SCHEME } else { 0 };
                 position += dispatch!(Level::baseline(), simd => {
                     let (label, whole) = label(simd, &literal.bytes, position, skip);
-                    let len = whole.min((literal.bytes.len() - position) as u32);
-                    *known |= if len == whole { WHOLE } else { 1 << (len - 1) };
+                    let len = whole.min((total - position) as u32);
+                    let length = if len == whole { WHOLE } else { 1 << (len - 1) };
+                    if position == 0 { root |= length } else { edges.push((node, length)) }
                     node = hash(node, &cut(simd, &label, len));
                     len as usize
                 });
             }
-            lengths.entry(node).or_default();
-            hashes.push(node);
-            prefixes.push(Prefix {
-                atom,
-                literal: PackedLiteral::new(&literal),
-                next: PrefixId::NONE,
-            });
+            ends.push((node, record));
         }
-        if prefixes.is_empty() {
+        if ends.is_empty() {
             return None;
         }
-        // With four slots for each node, about one node in five shares its slot.
-        let slots = (4 * lengths.len()).next_power_of_two();
+        edges.extend(ends.iter().map(|&(node, _)| (node, 0)));
+        edges.sort_unstable_by_key(|&(node, _)| node);
+        edges.dedup_by(|later, kept| {
+            kept.1 |= if later.0 == kept.0 { later.1 } else { 0 };
+            later.0 == kept.0
+        });
+        // With four slots for each node, about one node in five shares its slot. A huge table has fewer.
+        let slots = (4 * edges.len()).min(ROOMY_SLOTS).max(edges.len() * 3 / 2).next_power_of_two();
         let shift = 64 - slots.ilog2();
-        let mut nodes = vec![Node { lengths: 0, prefix: PrefixId::NONE }; slots];
-        for (hash, lengths) in &lengths {
+        let mut nodes = Zeroed::<Node>::new(slots);
+        for &(hash, lengths) in &edges {
             nodes[(hash >> shift) as usize].lengths |= lengths;
         }
-        for ((index, prefix), hash) in (0..).zip(&mut prefixes).zip(hashes) {
-            let node = &mut nodes[(hash >> shift) as usize];
-            prefix.next = node.prefix;
-            node.prefix = PrefixId(index);
+        for (hash, record) in ends {
+            let first = &mut nodes[(hash >> shift) as usize].prefix;
+            records.set_next(record, std::mem::replace(first, record));
         }
-        Some(PrefixTable {
-            lengths: root,
-            nodes,
-            shift,
-            known: Bloom::new(lengths.into_keys()),
-            prefixes,
-        })
+        let known = Bloom::new(edges.into_iter().map(|(hash, _)| hash));
+        Some(PrefixTable { lengths: root, nodes, shift, known, records })
     }
 
     /// Adds the atoms that start the lines with these `ends`.
@@ -250,7 +224,7 @@ impl PrefixTable {
         text_len: usize,
         likely: &[Step],
         taken: &mut Selection<(Step, u32)>,
-        comparisons: &mut Selection<(u32, PrefixId)>,
+        comparisons: &mut Selection<(u32, RecordId)>,
     ) {
         let mut taken = taken.clear().writer(likely.len());
         let mut comparisons = comparisons.writer(likely.len());
@@ -260,7 +234,7 @@ impl PrefixTable {
             let Node { lengths, prefix } = nodes[(step.hash >> shift) as usize];
             // A merged node can lead a line on past its end, where no prefix will fit.
             taken.offer((step, lengths), (lengths != 0) & (step.position as usize <= text_len));
-            comparisons.offer((step.line, prefix), prefix != PrefixId::NONE);
+            comparisons.offer((step.line, prefix), prefix != RecordId::NONE);
         }
     }
 
@@ -271,26 +245,20 @@ impl PrefixTable {
         simd: S,
         text: &[u8],
         ends: &[u32],
-        comparisons: &[(u32, PrefixId)],
-        later: &mut Selection<(u32, PrefixId)>,
+        comparisons: &[(u32, RecordId)],
+        later: &mut Selection<(u32, RecordId)>,
         found: &mut Selection<Found<AtomId>>,
     ) {
         let mut later = later.clear().writer(comparisons.len());
         let mut found = found.writer(comparisons.len());
-        let prefixes = &self.prefixes[..];
-        for (index, &(line, prefix)) in comparisons.iter().enumerate() {
+        for (index, &(line, record)) in comparisons.iter().enumerate() {
             if let Some(&(_, ahead)) = comparisons.get(index + PREFETCH_DISTANCE) {
-                let ahead = prefixes.as_ptr().wrapping_add(ahead.0 as usize).cast::<u8>();
-                // A prefix takes two cache lines.
-                prefetch(ahead);
-                prefetch(ahead.wrapping_add(64));
+                self.records.prefetch(ahead);
             }
-            let Prefix { atom, ref literal, next } = prefixes[prefix.0 as usize];
-            later.offer((line, next), next != PrefixId::NONE);
-            found.offer(
-                Found { line, what: atom },
-                literal.is_at(simd, text, line_start(ends, line) as usize),
-            );
+            let start = line_start(ends, line) as usize;
+            let (atom, next, fits) = self.records.compare(simd, record, text, start);
+            later.offer((line, next), next != RecordId::NONE);
+            found.offer(Found { line, what: atom }, fits);
         }
     }
 }

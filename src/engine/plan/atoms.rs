@@ -22,7 +22,7 @@ const WIDE_SHARE: f32 = 0.3;
 const LONGEST_COUNT: u32 = 4;
 
 pub(super) struct Choice {
-    /// At most two, the rarer first. With none, every URL is a candidate.
+    /// At most two, the rarer first. With none, every URL matches.
     pub atoms: Vec<Expr>,
     /// Whether a URL with the atoms surely matches.
     pub is_exact: bool,
@@ -41,7 +41,12 @@ impl AtomChooser {
 
     pub fn choose(&mut self, pattern: &Expr) -> Choice {
         let regular = pattern.approximated(Bound::Over);
-        let mut choice = match self.pieces(&regular) {
+        // What stands in for a loop has many gaps and matches most URLs. The test for a repeated segment does better.
+        let is_loop = !pattern.is_regular() && {
+            let required = Required::of(pattern);
+            required.repeats_of_a_segment().is_some() && required.as_segment_loop().is_none()
+        };
+        let mut choice = match self.pieces(&regular, !is_loop) {
             Some(atoms) => {
                 let is_settled = || {
                     Required::of(pattern)
@@ -53,19 +58,27 @@ impl AtomChooser {
             None => Choice { atoms: vec![regular], is_exact: pattern.is_regular() },
         };
         choice.atoms.retain(|atom| !is_in_every_url(atom));
+        if choice.atoms.is_empty() && !choice.is_exact {
+            // The DFA finds this in every line. The prefilter may know a better sign of the pattern.
+            choice.atoms.push(Expr::End);
+        }
         choice
     }
 
     /// Up to two pieces that every match holds, the rarest first; `None` to take the pattern whole.
-    fn pieces(&mut self, expr: &Expr) -> Option<Vec<Expr>> {
-        if !self.may_use_pieces || self.is_cheap_whole(expr) {
+    fn pieces(&mut self, expr: &Expr, may_go_whole: bool) -> Option<Vec<Expr>> {
+        if !self.may_use_pieces || (may_go_whole && self.is_cheap_whole(expr)) {
             return None;
         }
         let cost = |piece: &Expr| -self.rarity.bits(piece.items());
         let pieces = Required::of(expr).pieces(&|item| self.has_gap(item), &cost);
         let has_rare_piece = pieces.first().is_some_and(|(cost, _)| -cost >= RARE_BITS);
         let has_long_count = expr.has(|part| self.is_long_count(part));
-        if !has_rare_piece && !has_long_count && self.whole_with_gaps < MAX_WHOLE_WITH_GAPS {
+        if may_go_whole
+            && !has_rare_piece
+            && !has_long_count
+            && self.whole_with_gaps < MAX_WHOLE_WITH_GAPS
+        {
             self.whole_with_gaps += 1;
             return None;
         }

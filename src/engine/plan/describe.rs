@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::{Plan, Verification};
+use super::{Plan, Signals, Verification};
 use crate::engine::atom::AtomId;
-use crate::engine::prefilter::{Meaning, Sought};
+use crate::engine::prefilter::{Count, Counted, Meaning, Sought};
 use crate::engine::verify::Verifier;
-use crate::pattern::Pattern;
+use crate::pattern::Patterns;
 use crate::pattern::required::Literal;
 
 /// How one pattern is matched.
@@ -40,43 +40,53 @@ pub enum Signal {
         /// How often.
         least: u32,
     },
+    /// A URL of at least so many bytes.
+    Length(u32),
+    /// A segment that stands at least so often.
+    Repeats(usize),
+    /// No sign at all: a small DFA reads every line for the pattern.
+    Residual,
 }
 
 impl Plan {
-    /// Describes each pattern. `signals` are the prefilter's, if there is one.
+    /// Describes each pattern.
     pub(in crate::engine) fn describe(
         &self,
-        patterns: &[Pattern],
-        signals: &[(Sought, Meaning)],
+        patterns: &Patterns,
+        signals: &Signals,
     ) -> Vec<PatternPlan> {
-        // A pattern that has no atoms is in the table of hosts.
-        let mut plans =
-            vec![PatternPlan { by_host: true, ..PatternPlan::default() }; patterns.len()];
+        // A pattern that has no requirement is a key in one of the tables.
+        let in_table = |id| {
+            let by_host = patterns.key(id).is_some_and(|key| key.is_host());
+            PatternPlan { by_host, by_prefix: !by_host, ..PatternPlan::default() }
+        };
+        let mut plans: Vec<_> = patterns.ids().map(in_table).collect();
         let mut proofs = HashMap::default();
-        for (sought, meaning) in signals {
+        for (sought, meaning) in &signals.sought {
             match meaning {
-                Meaning::Atom(atom) => _ = proofs.insert(*atom, sought),
+                Meaning::Atom(atom) => _ = proofs.insert(*atom, Signal::of(sought)),
                 Meaning::Verify(pattern) | Meaning::AskDfa(pattern) => {
                     plans[pattern.index()].signals.push(Signal::of(sought));
                 }
             }
         }
+        proofs.extend(signals.residual.iter().map(|(atom, _)| (*atom, Signal::Residual)));
         for (first, requirement) in self.each_requirement() {
             let index = requirement.pattern.index();
             let plan = &mut plans[index];
             plan.by_host = false;
+            plan.by_prefix = false;
             let is_suspected = !plan.signals.is_empty();
             for atom in [first, requirement.also].into_iter().filter(|&atom| atom != AtomId::URL) {
                 match self.dfa_atom(atom) {
                     Some(expr) => plan.atoms.push(expr.to_string()),
                     None => plan.by_prefix = true,
                 }
-                if let Some(sought) = proofs.get(&atom).filter(|_| !is_suspected) {
-                    plan.signals.push(Signal::of(sought));
-                }
+                plan.signals.extend(proofs.get(&atom).filter(|_| !is_suspected).cloned());
             }
             if is_suspected || !requirement.is_exact {
-                plan.verification = Some(Verifier::planned(&patterns[index].expr).method());
+                plan.verification =
+                    Some(Verifier::planned(&patterns.expr(requirement.pattern)).method());
             }
         }
         plans
@@ -94,7 +104,17 @@ impl Signal {
         };
         match sought {
             Sought::Literals(literals, _) => Signal::Literals(literals.iter().map(text).collect()),
-            Sought::Count(count) => Signal::Count { text: count.text, least: count.least },
+            &Sought::Count(Count { repeats: Some(times), .. }) => Signal::Repeats(times),
+            &Sought::Count(Count { counted, least, .. }) => match counted {
+                Counted::Text(text) => Signal::Count { text, least },
+                Counted::AnyOf(bytes) => {
+                    let distinct = std::collections::BTreeSet::from_iter(bytes);
+                    Signal::Literals(
+                        distinct.into_iter().map(|byte| char::from(byte).into()).collect(),
+                    )
+                }
+                Counted::Length => Signal::Length(least),
+            },
         }
     }
 }

@@ -5,6 +5,7 @@
 //! | which atoms stand for a pattern, and whether they prove it | [`atoms`] |
 //! | which atoms go into the DFA, and which hosts and prefixes are looked up | here |
 //! | how a pattern is verified if its atoms do not prove it | [`verification`] |
+//! | which atoms the scheme and the host alone settle | [`origin`] |
 //! | what the prefilter looks for, once there is a sample of the log | [`signals`] |
 //!
 //! For `/print/.*\?id=` the atoms are `/print/` and `\?id=`. The DFA finds both, and the prefilter
@@ -12,6 +13,7 @@
 
 mod atoms;
 mod describe;
+mod origin;
 mod signals;
 mod verification;
 
@@ -21,14 +23,13 @@ use indexmap::IndexSet;
 
 use self::atoms::AtomChooser;
 pub use self::describe::{PatternPlan, Signal};
-pub(super) use self::signals::choose as choose_signals;
+pub(super) use self::signals::Signals;
 pub use self::verification::Verification;
 use super::atom::AtomId;
-use super::keys::{HostTable, PrefixTable, plain_host};
+use super::keys::{HostTable, PrefixTable};
 use super::tuning::Tuning;
 use crate::pattern::required::{Literal, spellings};
-use crate::pattern::{Expr, Pattern, PatternId, regex, url_syntax};
-use crate::url::SharedNormalizer;
+use crate::pattern::{Expr, KeyKind, PatternId, Patterns, regex, url_syntax};
 
 /// A prefix that ends within the host costs each line a look-up of its own. So the table takes such
 /// prefixes only if there are this many times more than [`Tuning::few_keys`].
@@ -50,36 +51,54 @@ pub(super) struct Plan {
     followers: HashMap<AtomId, Vec<AtomId>>,
     /// The atoms that the DFA looks for, in order. The others are prefixes.
     pub dfa_atoms: Vec<(AtomId, Expr)>,
+    /// The tables hold most keys, which then have no requirement.
     pub prefixes: Option<PrefixTable>,
     pub hosts: Option<HostTable>,
 }
 
 impl Plan {
-    pub fn new(patterns: &[Pattern], normalizers: &[&SharedNormalizer], tuning: Tuning) -> Plan {
-        let changed =
-            normalizers.iter().map(|normalizer| regex::fragment(&normalizer.changed_urls()));
+    pub fn new(patterns: &Patterns, tuning: Tuning) -> Plan {
+        let normalizers = patterns.normalizers().iter().flatten();
+        let changed = normalizers.map(|normalizer| regex::fragment(&normalizer.changed_urls()));
         let mut atoms = IndexSet::<Expr, FixedState>::from_iter([url_syntax(), Expr::alt(changed)]);
         debug_assert_eq!(atoms.len(), AtomId::UNNORMALIZED.index() + 1);
-
-        let host_count = patterns.iter().filter_map(plain_host).count();
-        let hosts = (host_count > tuning.few_keys).then(|| HostTable::new(patterns, host_count));
         let mut chooser = AtomChooser::new(tuning);
         let mut unfiled = Vec::new();
-        for (index, pattern) in patterns.iter().enumerate() {
-            if hosts.is_some() && plain_host(pattern).is_some() {
-                continue;
-            }
-            let choice = chooser.choose(&pattern.expr);
+        let mut add_atoms = |pattern: PatternId, atoms: &mut IndexSet<Expr, FixedState>| {
+            let choice = chooser.choose(&patterns.expr(pattern));
             let mut ids =
                 choice.atoms.into_iter().map(|atom| AtomId::new(atoms.insert_full(atom).0));
             let first = ids.next().unwrap_or(AtomId::URL);
             let also = ids.next().unwrap_or(AtomId::URL);
-            let pattern = PatternId::new(index);
             unfiled.push((first, Requirement { pattern, also, is_exact: choice.is_exact }));
+        };
+
+        let mut host_count = 0;
+        let mut prefix_count = 0;
+        for pattern in patterns.ids() {
+            match patterns.key(pattern) {
+                Some(key) if key.is_host() => host_count += 1,
+                Some(_) => prefix_count += 1,
+                None => add_atoms(pattern, &mut atoms),
+            }
+        }
+        prefix_count += atoms.iter().filter(|atom| is_anchored(atom)).count();
+        let hosts = (host_count > tuning.few_keys).then(|| HostTable::new(patterns, host_count));
+        let fits_table = |prefix: &[u8]| fits_prefix_table(prefix, prefix_count, tuning);
+        let mut prefix_keys = Vec::new();
+        for pattern in patterns.ids() {
+            match patterns.key(pattern) {
+                None => {}
+                Some(key) if key.is_host() && hosts.is_some() => {}
+                Some(key) if !key.is_host() && fits_table(key.text.as_bytes()) => {
+                    prefix_keys.push(pattern)
+                }
+                Some(_) => add_atoms(pattern, &mut atoms),
+            }
         }
         let requirements = filed(unfiled, atoms.len());
 
-        let (prefixes, is_prefix) = prefix_table(&atoms, tuning);
+        let (prefixes, is_prefix) = prefix_table(&atoms, patterns, &prefix_keys, fits_table);
         let mut dfa_atoms = Vec::new();
         for (index, atom) in atoms.into_iter().enumerate() {
             if !is_prefix[index] {
@@ -123,7 +142,7 @@ impl Plan {
         debug_assert!(atoms.is_sorted());
         let filed = atoms.iter().filter_map(|atom| self.requirements.get(atom)).flatten();
         let met = filed.filter(|requirement| atoms.binary_search(&requirement.also).is_ok());
-        let named = atoms.iter().filter_map(|atom| atom.as_candidate());
+        let named = atoms.iter().filter_map(|atom| atom.as_pattern());
         met.map(|met| (met.pattern, met.is_exact)).chain(named.map(|pattern| (pattern, false)))
     }
 }
@@ -169,29 +188,38 @@ fn followers(
     partners
 }
 
-/// The table of the atoms that are literals at the start of a URL, and for each atom whether it has it.
+fn is_anchored(atom: &Expr) -> bool {
+    atom.items().first() == Some(&Expr::Start)
+}
+
+/// Whether a prefix is to be looked up, where there are `count` of them.
+fn fits_prefix_table(prefix: &[u8], count: usize, tuning: Tuning) -> bool {
+    if count > tuning.few_keys.saturating_mul(MANY_PREFIXES) {
+        return !prefix.is_empty();
+    }
+    count > tuning.few_keys && memchr::memchr_iter(b'/', prefix).count() > 2
+}
+
+/// The table of some keys and of the atoms that are prefixes which fit it, and for each atom whether it is one.
 fn prefix_table(
     atoms: &IndexSet<Expr, FixedState>,
-    tuning: Tuning,
+    patterns: &Patterns,
+    keys: &[PatternId],
+    fits: impl Fn(&[u8]) -> bool,
 ) -> (Option<PrefixTable>, Vec<bool>) {
-    let is_anchored = |atom: &Expr| atom.items().first() == Some(&Expr::Start);
-    let count = atoms.iter().filter(|atom| is_anchored(atom)).count();
     let mut is_prefix = vec![false; atoms.len()];
-    if count <= tuning.few_keys {
-        return (None, is_prefix);
-    }
-    let takes_all = count > tuning.few_keys.saturating_mul(MANY_PREFIXES);
-    let fits = |literal: &Literal| {
-        let has_whole_host = memchr::memchr_iter(b'/', &literal.bytes).count() > 2;
-        has_whole_host || (takes_all && !literal.bytes.is_empty())
-    };
     let with_ids = atoms.iter().enumerate().map(|(index, atom)| (AtomId::new(index), atom));
     let anchored = with_ids.filter(|&(id, atom)| id.is_of_pattern() && is_anchored(atom));
     // The literals are made as the table takes them, since a million at once would double the memory.
-    let literals = anchored.flat_map(|(id, atom)| {
-        let spelt = spellings(atom).filter(|all| all.iter().all(fits));
+    let of_atoms = anchored.flat_map(|(id, atom)| {
+        let spelt = spellings(atom).filter(|all| all.iter().all(|literal| fits(&literal.bytes)));
         is_prefix[id.index()] = spelt.is_some();
         spelt.into_iter().flatten().map(move |literal| (id, literal))
     });
-    (PrefixTable::new(literals), is_prefix)
+    let of_keys = keys.iter().filter_map(|&pattern| {
+        let key = patterns.key(pattern)?;
+        let literal = Literal::new(key.text, key.kind == KeyKind::Prefix { fold: true })?;
+        Some((AtomId::whole(pattern), literal))
+    });
+    (PrefixTable::new(of_atoms.chain(of_keys)), is_prefix)
 }

@@ -33,7 +33,7 @@ pub(super) struct Word<'l> {
 
 #[derive(Clone)]
 struct PackedWord {
-    literal: PackedLiteral<32>,
+    literal: PackedLiteral,
     key_start: u32,
     position: Position,
     report: LineReport,

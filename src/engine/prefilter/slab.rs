@@ -13,7 +13,8 @@ use super::sought::LineReport;
 use super::teddy::Teddy;
 use crate::engine::atom::Found;
 use crate::engine::selection::Selection;
-use crate::engine::simd::{SLOTS, prefetch, unpack};
+use crate::engine::simd::{SLOTS, unpack};
+use crate::store::prefetch;
 
 /// The blocks of 64 bytes in a slab.
 pub(super) const BLOCKS: usize = 64;
@@ -118,21 +119,32 @@ pub(super) fn number_lines(
     count
 }
 
-/// Leaves to the DFA the lines with a control character, a byte beyond ASCII, or a space at their end.
+/// Leaves to the DFA the lines with a control character or a space at their end, and those with a
+/// byte beyond ASCII unless it `takes_any_script`. Returns whether there is such a byte.
 #[inline(always)]
 pub(super) fn report_unprintable_lines<S: Simd>(
     simd: S,
     text: &[u8],
     newlines: &[Marks],
+    takes_any_script: bool,
     reports: &mut Selection<Found<LineReport>>,
-) {
+) -> bool {
+    let mut any_beyond_ascii = 0;
     for (index, &Marks { mask, before }) in newlines.iter().enumerate() {
         let block = &text[64 * index..][..65];
         let bytes = u8x64::from_slice(simd, &block[..64]);
         let next = u8x64::from_slice(simd, &block[1..]);
         let harmless = (bytes.simd_eq(b'\r') & next.simd_eq(b'\n'))
             | (bytes.simd_eq(b' ') & next.simd_ge(b' '));
+        let beyond_ascii = bytes.simd_ge(0x80).to_bitmask();
+        any_beyond_ascii |= beyond_ascii;
         let mut odd = is_invisible(bytes) & !(harmless.to_bitmask() | mask);
+        if takes_any_script {
+            // These pairs end the line breaks U+0085, U+2028 and U+2029, and a few rare letters.
+            let breaks = (bytes.simd_eq(0xc2) & next.simd_eq(0x85))
+                | (bytes.simd_eq(0x80) & (next | 1).simd_eq(0xa9));
+            odd = (odd & !beyond_ascii) | breaks.to_bitmask();
+        }
         while odd != 0 {
             let up_to_first = odd ^ (odd - 1);
             let line = before + (mask & up_to_first).count_ones();
@@ -141,5 +153,22 @@ pub(super) fn report_unprintable_lines<S: Simd>(
             let later_ends = mask & !up_to_first;
             odd &= later_ends | later_ends.wrapping_neg();
         }
+    }
+    any_beyond_ascii != 0
+}
+
+/// Leaves to the DFA the lines that are not valid UTF-8.
+pub(super) fn report_invalid_lines(
+    text: &[u8],
+    newlines: &[Marks],
+    ends: &[u32],
+    reports: &mut Selection<Found<LineReport>>,
+) {
+    let end = ends.last().map_or(0, |&end| end as usize + 1);
+    let mut start = 0;
+    while let Err(error) = simdutf8::compat::from_utf8(&text[start..end]) {
+        let line = rank(newlines, (start + error.valid_up_to()) as u32);
+        reports.push(Found { line, what: LineReport::ASK_DFA });
+        start = ends[line as usize] as usize + 1;
     }
 }

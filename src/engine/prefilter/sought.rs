@@ -14,11 +14,27 @@ pub(in crate::engine) enum Sought {
     Count(Count),
 }
 
-/// The path of a plain line holds the text so often. The text has one byte or two.
-#[derive(Clone, Copy)]
+/// A plain line has at least so many of something.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::engine) struct Count {
-    pub text: &'static str,
+    pub counted: Counted,
     pub least: u32,
+    /// How often some segment must stand in the line besides.
+    pub repeats: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(in crate::engine) enum Counted {
+    /// A text of one byte or two, in the path.
+    Text(&'static str),
+    /// Any of these bytes, anywhere. One of them fills the places that are left.
+    AnyOf([u8; Counted::MOST_BYTES]),
+    /// All bytes of the line.
+    Length,
+}
+
+impl Counted {
+    pub const MOST_BYTES: usize = 6;
 }
 
 /// Where a literal must stand in its line.
@@ -53,6 +69,8 @@ impl Meaning {
 }
 
 /// What the prefilter says of a line: the number of a list of atoms that the line has.
+///
+/// A prefilter that takes the place of another goes on counting where that one stopped.
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(in crate::engine) struct LineReport(u32);

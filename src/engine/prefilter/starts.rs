@@ -1,12 +1,13 @@
 //! Finds the lines that do not start as plain ones do, and where the paths of the others start.
 //!
-//! `https://h/a` is plain, and its path starts at 9. `HTTP://h/a` and `ftp://h/a` are not. Where a
+//! `https://h/a` is plain, and its path starts at 9. `HTTP://h/a`, `ftp://h/a` and `http:///a` are not. Where a
 //! path is wanted, `http://h` and `http://h?a/` are not either, since a normaliser may supply a slash.
+//! Where the host must be simple, neither is `http://h:8/`.
 
 use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
-use fearless_simd::u8x32;
+use fearless_simd::{i8x32, u8x32};
 
 use super::slab::MARGIN;
 use super::sought::LineReport;
@@ -18,14 +19,30 @@ use crate::engine::selection::Selection;
 const AFTER_HTTP: usize = 7;
 const AFTER_HTTPS: usize = 8;
 
-/// Checks the lines from `first` on. It fills in their `paths` only if `wants_path`.
+/// What must follow the scheme of a plain line.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum AfterScheme {
+    /// Anything but a slash.
+    Anything,
+    /// A host and a slash.
+    Path,
+    /// The same, where each byte [`is_in_simple_host`].
+    SimpleHost,
+}
+
+/// False for the signs that bring a user, a port or an IPv6 address, and for a few that lie among them.
+pub(in crate::engine) fn is_in_simple_host(byte: u8) -> bool {
+    !matches!(byte, 0..=b'#' | b'/' | b':'..=b'@' | b'[' | 0x80..)
+}
+
+/// Checks the lines from `first` on. It fills in their `paths` unless anything may follow the scheme.
 #[inline(always)]
 pub(super) fn check<S: Simd>(
     simd: S,
     text: &[u8],
     ends: &[u32],
     first: usize,
-    wants_path: bool,
+    after_scheme: AfterScheme,
     paths: &mut [u32],
     reports: &mut Selection<Found<LineReport>>,
 ) {
@@ -43,18 +60,26 @@ pub(super) fn check<S: Simd>(
             word(head) ^ word(b"https://"),
             word(head) << 8 ^ word(b"\0http://"),
         );
-        let mut is_plain = difference == 0;
-        if wants_path {
+        let mut is_plain = (difference == 0) & (head[AFTER_HTTP + usize::from(is_secure)] != b'/');
+        if after_scheme != AfterScheme::Anything {
+            let is_simple = after_scheme == AfterScheme::SimpleHost;
             let bytes = u8x32::from_slice(simd, &head[AFTER_HTTP..AFTER_HTTP + 32]);
             // After `https:/`, the first byte is still the scheme's slash.
             let slashes = bytes.simd_eq(b'/').to_bitmask() & !u64::from(is_secure);
             // `;` and `?` are 0x3b and 0x3f, so adding the bit 0x04 makes them equal.
-            let stops = ((bytes | 4).simd_eq(b'?') | bytes.simd_eq(b'\n')).to_bitmask();
+            let mut stops = ((bytes | 4).simd_eq(b'?') | bytes.simd_eq(b'\n')).to_bitmask();
+            if is_simple {
+                // With a sign, the bytes beyond ASCII are below all others.
+                stops |= bytes.bitcast::<i8x32<S>>().simd_le(b'#' as i8).to_bitmask()
+                    | ((bytes - b':').simd_le(b'@' - b':') | bytes.simd_eq(b'[')).to_bitmask();
+            }
             *path = end.min((start + AFTER_HTTP) as u32 + slashes.trailing_zeros());
             if slashes.trailing_zeros() >= stops.trailing_zeros() {
                 // A long host, or no path.
                 let rest = text[..end as usize].get(start + AFTER_HTTPS..).unwrap_or_default();
-                let stop = rest.iter().position(|byte| b"/;?".contains(byte));
+                let stop = rest.iter().position(|&byte| {
+                    b"/;?".contains(&byte) || (is_simple && !is_in_simple_host(byte))
+                });
                 is_plain &= stops == 0 && stop.is_some_and(|stop| rest[stop] == b'/');
                 *path = stop.map_or(end, |stop| (start + AFTER_HTTPS + stop) as u32);
             }

@@ -73,7 +73,7 @@ impl Teddy {
             all
         }));
         let distinct = HashSet::from_iter(choices.iter().map(|choices| choices[0].window)).len();
-        let groups = (distinct / GROUP_DIVISOR).isqrt().clamp(1, MAX_GROUPS);
+        let groups = (distinct / GROUP_DIVISOR).isqrt().clamp(distinct.min(1), MAX_GROUPS);
 
         // Those with no good choice shape the buckets, and the others fit in.
         let mut order = Vec::from_iter(0..literals.len());

@@ -9,9 +9,10 @@
 mod sample;
 mod windows;
 
-pub(super) use self::sample::LogSample;
 use self::sample::Observed;
+pub(super) use self::sample::{LogSample, PIECES};
 pub(super) use self::windows::{WINDOW_BYTES, Window, WindowShares};
+use super::prefilter::Counted;
 use crate::pattern::required::Literal;
 use crate::pattern::{Class, Expr};
 
@@ -140,15 +141,9 @@ impl Rarity {
             .min(1.0)
     }
 
-    /// The share of lines whose path holds `text` at least so often.
-    pub fn share_with_count(&self, text: &'static str, least: usize) -> f32 {
-        match &self.observed {
-            Some(observed) => observed.share_with_count(text, least),
-            None => {
-                let mean = self.text_share(text.as_bytes()) * LINE_BYTES;
-                (mean / (1.0 + mean)).powi(least as i32)
-            }
-        }
+    /// The share of lines that have at least so many of something. Without a sample, all may.
+    pub fn share_with_count(&self, counted: Counted, least: usize) -> f32 {
+        self.observed.as_ref().map_or(1.0, |observed| observed.share_with_count(counted, least))
     }
 }
 
@@ -164,8 +159,7 @@ mod tests {
         let refined = Rarity::refined(&sample);
         assert!((1.0 / prior.text_share(b"/z") - 6667.0).abs() < 1.0);
         assert!(refined.text_share(b"/z") > 0.2);
-        assert!(prior.share_with_count("/", 4) < 0.5);
-        assert!(refined.share_with_count("/", 4) > 0.9);
-        assert!(refined.share_with_count("/", 5) < 0.1);
+        assert!(refined.share_with_count(Counted::Text("/"), 4) > 0.9);
+        assert!(refined.share_with_count(Counted::Text("/"), 5) < 0.1);
     }
 }

@@ -7,13 +7,14 @@ use std::sync::{Mutex, PoisonError};
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::HashMap;
 
+use crate::engine::prefilter::Counted;
 use crate::engine::simd::GOLDEN_RATIO_32;
 use crate::pattern::required::Literal;
 
 /// The text in a sample: about a thousand lines. Tests reach the prefilter with less.
 const SAMPLE_BYTES: usize = if cfg!(any(test, fuzzing)) { 1 << 10 } else { 1 << 16 };
 /// A long text gives this many pieces, evenly spread.
-const PIECES: usize = 64;
+pub(in crate::engine) const PIECES: usize = 64;
 /// Building a prefilter takes longer than the DFA needs for fewer samples' worth of text.
 const WORTH_A_PREFILTER: usize = 16;
 /// The longest text that is counted by itself. A longer one is judged by its parts.
@@ -22,13 +23,20 @@ const GRAM: usize = 4;
 const SLOT_BITS: u32 = 17;
 
 /// Gathers the sample from the texts that a thread is given.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::engine) struct LogSample {
     text: Vec<u8>,
     offered: usize,
+    /// How many pieces have been replaced.
+    replaced: usize,
 }
 
 impl LogSample {
+    /// Has a full sample count as enough.
+    pub fn expect_long_log(&mut self) {
+        self.offered += (WORTH_A_PREFILTER - 1) * SAMPLE_BYTES;
+    }
+
     /// Takes some of the text, and says whether the log is long enough for a prefilter.
     pub fn extend(&mut self, text: &[u8]) -> bool {
         let piece_bytes = SAMPLE_BYTES / PIECES;
@@ -40,6 +48,17 @@ impl LogSample {
         self.offered += text.len().min(SAMPLE_BYTES);
         self.offered.max(text.len()) >= WORTH_A_PREFILTER * SAMPLE_BYTES && !self.text.is_empty()
     }
+
+    /// Puts a piece from the middle of the text in the place of the oldest.
+    pub fn replace_a_piece(&mut self, text: &[u8]) {
+        let piece_bytes = SAMPLE_BYTES / PIECES;
+        // Bits in reverse spread the new pieces evenly over the old ones.
+        let piece = self.replaced.reverse_bits() >> (usize::BITS - PIECES.ilog2());
+        self.replaced += 1;
+        let old = self.text.iter_mut().skip(piece * piece_bytes).take(piece_bytes);
+        let new = text[text.len() / 2..].iter().filter(|&&byte| byte != b'\r');
+        old.zip(new).for_each(|(old, new)| *old = *new);
+    }
 }
 
 pub(super) struct Observed {
@@ -47,8 +66,8 @@ pub(super) struct Observed {
     pub byte_shares: [f32; 256],
     /// The texts of up to [`GRAM`] bytes in lower case, counted by their hash.
     grams: Vec<u16>,
-    /// For each text that was asked about, how often each line's path holds it, in rising order.
-    counts: Mutex<HashMap<&'static str, Vec<usize>>>,
+    /// For each thing that was asked about, how many of it each line has, in rising order.
+    counts: Mutex<HashMap<Counted, Vec<usize>>>,
 }
 
 impl Observed {
@@ -84,13 +103,19 @@ impl Observed {
         searcher.find_overlapping_iter(&self.text).take(lines).count() as f32 / lines as f32
     }
 
-    pub fn share_with_count(&self, text: &'static str, least: usize) -> f32 {
+    pub fn share_with_count(&self, counted: Counted, least: usize) -> f32 {
         let mut known = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
-        let counts = known.entry(text).or_insert_with(|| {
-            let finder = memchr::memmem::Finder::new(text);
+        let counts = known.entry(counted).or_insert_with(|| {
             let lines = self.text.split(|&byte| byte == b'\n');
-            let mut counts: Vec<_> =
-                lines.map(|line| finder.find_iter(path(line)).count()).collect();
+            let count = |line: &[u8]| match counted {
+                Counted::Text(text) => path(line)
+                    .windows(text.len())
+                    .filter(|&here| here.iter().eq(text.as_bytes()))
+                    .count(),
+                Counted::AnyOf(bytes) => line.iter().filter(|byte| bytes.contains(byte)).count(),
+                Counted::Length => line.len(),
+            };
+            let mut counts: Vec<_> = lines.map(count).collect();
             counts.sort_unstable();
             counts
         });

@@ -17,6 +17,9 @@ pub(in crate::engine) const WINDOW_BYTES: usize = 4;
 /// A text is common if it stands at more than this share of the sample's places.
 const COMMON: f32 = 1e-4;
 
+/// The high half 1 is that of control characters alone, so its row serves for all bytes beyond ASCII.
+const BEYOND_ASCII: usize = 1;
+
 /// For each byte, the low and the high halves that it may have, a bit each.
 pub(in crate::engine) type Window = [[u16; 2]; WINDOW_BYTES];
 
@@ -50,7 +53,11 @@ impl WindowShares {
             let lowest = set.trailing_zeros() as usize;
             let rest = set & (set - 1);
             for (low, sums) in [lowest, lowest + 8].into_iter().zip(&mut bytes) {
-                sums[set] = from_fn(|high| sums[rest][high] + rarity.shares[16 * high + low]);
+                let share = |high: usize| match high {
+                    BEYOND_ASCII => (8..16).map(|high| rarity.shares[16 * high + low]).sum(),
+                    _ => rarity.shares[16 * high + low],
+                };
+                sums[set] = from_fn(|high| sums[rest][high] + share(high));
             }
             for texts in fitting.as_flattened_mut() {
                 texts[set] = from_fn(|word| texts[rest][word] | texts[1 << lowest][word]);
@@ -64,12 +71,12 @@ impl WindowShares {
     pub fn by_bytes(&self, window: &Window) -> f32 {
         let byte = |&[lows, highs]: &[u16; 2]| {
             let [first, second] = lows.to_le_bytes().map(usize::from);
+            let highs = highs | u16::from(highs > 0xff) << BEYOND_ASCII;
             let row = |high: usize| {
                 let all = self.bytes[0][first][high] + self.bytes[1][second][high];
                 if highs >> high & 1 == 1 { all } else { 0.0 }
             };
-            // The high half 1 is that of control characters alone.
-            (row(0) + row(2) + row(3)) + (row(4) + row(5)) + (row(6) + row(7))
+            ((row(0) + row(1)) + (row(2) + row(3))) + ((row(4) + row(5)) + (row(6) + row(7)))
         };
         // Letters come in words, which makes some pairs likelier than single bytes say.
         2.0 * window.iter().map(byte).product::<f32>()

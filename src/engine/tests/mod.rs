@@ -10,7 +10,7 @@ use fearless_simd::Level;
 
 use super::{Counters, MatchSet, Matcher, Searcher, Tuning};
 use crate::pattern::regex::{self, Flags, Flavor};
-use crate::pattern::{Expr, Pattern};
+use crate::pattern::{Expr, PatternSet};
 use crate::url::{Normalizer, SharedNormalizer};
 
 /// Turns `%20` into `_`.
@@ -27,6 +27,10 @@ impl Normalizer for Spaces {
 
     fn triggers(&self) -> Vec<String> {
         vec!["%20".to_owned()]
+    }
+
+    fn changes_other_scripts(&self) -> bool {
+        false
     }
 
     fn normalize(&self, url: &str, out: &mut String) {
@@ -52,15 +56,20 @@ fn java(pattern: &str) -> Expr {
     regex::parse(pattern, Flavor::Java, Flags::default()).unwrap()
 }
 
+/// A search, and the normaliser that it reads the URL through.
+type Pattern = (Expr, Option<SharedNormalizer>);
+
 fn pattern(expr: &Expr, is_normalized: bool) -> Pattern {
-    Pattern {
-        expr: expr.tidied(),
-        normalizer: is_normalized.then(|| SharedNormalizer::new(Spaces)),
-    }
+    (expr.tidied(), is_normalized.then(|| SharedNormalizer::new(Spaces)))
 }
 
+/// The patterns must all differ.
 fn matcher(patterns: &[Pattern], tuning: Tuning, level: Level) -> Arc<Matcher> {
-    Arc::new(Matcher::with_level(patterns.into(), tuning, level))
+    let mut set = PatternSet::default();
+    for (index, (expr, normalizer)) in patterns.iter().enumerate() {
+        assert_eq!(set.insert(expr.clone(), normalizer).index(), index);
+    }
+    Arc::new(Matcher::with_level(Arc::new(set.into_patterns()), tuning, level))
 }
 
 /// The numbers of the patterns in a match set; `None` for a line that is no URL.

@@ -36,9 +36,20 @@ fn random_expr(rng: &mut Rng) -> Expr {
     let text = match rng.u8(..12) {
         0 => {
             return Expr::Host(Host {
-                name: pick(rng, &["a.org", "org", "b.a.org"]).into(),
+                name: pick(
+                    rng,
+                    &[
+                        "a.org",
+                        "org",
+                        "b.a.org",
+                        "a.org.",
+                        "a-label-that-is-long-enough-for-three-pieces-of-a-hash.a.org",
+                    ],
+                )
+                .into(),
                 subdomains: rng.bool(),
                 fold: rng.bool(),
+                final_dot: rng.bool(),
             });
         }
         1 => pick(rng, &LOOPS).to_owned(),
@@ -64,6 +75,8 @@ fn random_line(rng: &mut Rng) -> Vec<u8> {
             "HTTP://A.org/",
             "https://u@b.a.org:8/",
             "http://x:y.a.org",
+            "http://b.a.org./",
+            "http://a-label-that-is-long-enough-for-three-pieces-of-a-hash.a.org?",
             "dns:",
             r"\\srv\",
             "a.org/",
@@ -120,6 +133,9 @@ fn oracle(patterns: &[(Backtracker, bool)], line: &[u8]) -> Option<Vec<Answer>> 
 ///
 /// The default tuning runs at every level of vector instructions, and each other one at the seed's level.
 fn agrees_with_oracle(seed: u64, written: &[(Expr, bool)], lines: &[Vec<u8>]) -> Counters {
+    let mut seen = foldhash::HashSet::default();
+    let mut written = written.to_vec();
+    written.retain(|(expr, is_normalized)| seen.insert(pattern(expr, *is_normalized)));
     let oracles: Vec<_> = written
         .iter()
         .map(|(expr, is_normalized)| (Backtracker::new(expr), *is_normalized))
@@ -222,7 +238,10 @@ fn rare_literals_in_a_long_log_are_all_found() {
 /// Rules as people write them and lines that are nearly all plain, so that the prefilter answers.
 #[test]
 fn the_prefilter_and_the_prefix_table_agree_with_the_oracle() {
-    const WORDS: [&str; 22] = [
+    const WORDS: [&str; 25] = [
+        "é",
+        "新闻",
+        "\u{85}",
         "a",
         "ab",
         "News",
@@ -246,7 +265,9 @@ fn the_prefilter_and_the_prefix_table_agree_with_the_oracle() {
         "www.a.org",
         "http://",
     ];
-    const STARTS: [&str; 9] = [
+    const STARTS: [&str; 11] = [
+        "http://a.org:8/",
+        "https://u@é.org/",
         "http://a.org/",
         "https://a.org/",
         "http://A.org/",
@@ -259,7 +280,16 @@ fn the_prefilter_and_the_prefix_table_agree_with_the_oracle() {
     ];
     const GAPS: [&str; 9] =
         [".*", ".*", ".*", ".+", "[^/]+", r"\d{1,3}", "[?&]", "(?:a|/)?", "[Nn]"];
-    const WHOLE: [&str; 5] = [
+    const WHOLE: [&str; 14] = [
+        "[?=7]",
+        "^[^:]*://[^/]*@.*news.*[^a]+/",
+        r"/(.*?/)\1{2}",
+        r"(/[^/]+(?=/)).*\1(?=/)",
+        "^.{40,}",
+        "[a-z][0-9][a-z]",
+        "(?i)^(?:https?|ftp):",
+        "^[^:]*://[^/:@]*(?:/|$)",
+        "^[^:]*://[^/]*[:@]",
         r"(/[^/]+)/[^/]+\1/[^/]+\1/",
         "//.*//.*//",
         r"^https?://[^/]+.*(?:/[^./]*\.[^/]*){2,}",
@@ -285,7 +315,7 @@ fn the_prefilter_and_the_prefix_table_agree_with_the_oracle() {
                 text = text + pick(rng, &GAPS) + &regex_syntax::escape(&words(rng, 1..3));
             }
             text += pick(rng, &["", "", "$"]);
-            let text = if rng.u8(..25) == 0 { pick(rng, &WHOLE) } else { &text };
+            let text = if rng.u8(..15) == 0 { pick(rng, &WHOLE) } else { &text };
             (java(text), seed % 4 == 0)
         };
         let written = Vec::from_iter((0..rng.usize(1..25)).map(|_| rule(rng)));
@@ -299,7 +329,10 @@ fn the_prefilter_and_the_prefix_table_agree_with_the_oracle() {
     }
     // Of the lines in batches, most must have gone the ways that this test is about.
     assert!(work.prefilter > work.lines / 3 && work.prefix_lookups > work.lines / 10, "{work:?}");
-    assert!(work.lanes > 0 && work.respelt > 0 && work.verifications > 0, "{work:?}");
+    assert!(
+        work.residual > 0 && work.lanes > 0 && work.respelt > 0 && work.verifications > 0,
+        "{work:?}"
+    );
 }
 
 #[test]
@@ -321,8 +354,8 @@ proptest! {
     #[test]
     fn loops_globs_and_counts_agree_with_the_oracle(
         before in pieces(&["^", "/", "/a", ".*", "[^/]+"], 0..3),
-        group in pieces(&["/", "/", "a", "[^/]+", "[^/]+", ".*", "$"], 1..4),
-        after in pieces(&[r"\1", r"\1", r"\1{2}", r"(?:\1/)+", "/", "/", "[^/]+", ".*", "b", "(?:/[^/]+){2}", "$"], 0..6),
+        group in pieces(&["/", "/", "a", "[^/]+", "[^/]+", ".*", "$", "(?=/)"], 1..4),
+        after in pieces(&[r"\1", r"\1", r"\1{2}", r"(?:\1/)+", "/", "/", "[^/]+", ".*", "b", "(?:/[^/]+){2}", "$", "(?=/)"], 0..6),
         paths in prop::collection::vec(pieces(&["/", "/a", "/a", "/b", "a", "/ab"], 0..10), 1..30),
     ) {
         let lines: Vec<_> = paths.iter().map(|path| format!("http://h/{path}").into_bytes()).collect();

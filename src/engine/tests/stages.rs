@@ -2,9 +2,9 @@
 
 use fearless_simd::Level;
 
-use super::{Counters, Tuning, java, matcher, pattern, search_counting};
+use super::{Counters, Pattern, Tuning, java, matcher, pattern, search_counting};
 use crate::engine::{Signal, Verification};
-use crate::pattern::{Expr, Host, Pattern};
+use crate::pattern::{Expr, Host};
 
 /// A thousand lines, of which every hundredth is `odd`.
 fn log(odd: &str) -> String {
@@ -38,7 +38,7 @@ fn the_prefilter_answers_for_plain_lines() {
 
 #[test]
 fn the_dfa_reads_only_the_lines_that_are_not_plain() {
-    for odd in ["ftp://h/a.pdf", "http://h/é.pdf"] {
+    for odd in ["ftp://h/a.pdf", "HTTP://h/é.pdf"] {
         let (matches, work) = run(&regexes(&[r"\.pdf$"]), Tuning::default(), odd);
         assert_eq!(matches, 10);
         assert!((10..=10 + LAST_LINES).contains(&work.dfa), "{work:?}");
@@ -114,5 +114,47 @@ fn the_plan_says_how_each_pattern_is_matched() {
     );
     assert_eq!(plans[0].signals, [Signal::Literals(vec![".pdf$".to_owned()])]);
     assert_eq!(plans[1].atoms, ["/print/", r"\?id="]);
-    assert_eq!(plans[2].signals, [Signal::Count { text: "/", least: 5 }]);
+    assert_eq!(plans[2].signals, [Signal::Repeats(3)]);
+}
+
+#[test]
+fn the_prefilter_answers_for_letters_of_any_script() {
+    let (matches, work) = run(&regexes(&["/новости$"]), Tuning::default(), "http://h/é/новости");
+    assert_eq!(matches, 10);
+    assert!(work.dfa <= LAST_LINES, "{work:?}");
+}
+
+#[test]
+fn a_rule_without_a_literal_costs_the_others_nothing() {
+    let cases = [
+        // It has no sign, so a DFA of its own reads every line.
+        (r"[a-z]{3}[0-9]{4}", "http://h/abc1234", true),
+        // Only long lines are verified.
+        (r"^.{200,}", &format!("http://h/{}", "a".repeat(200)), false),
+        // No simple host can match.
+        (r"^[^:]*://[^/]*[^-./a-z0-9]", "http://h_/", true),
+        (r"^[^:]*://[^/:]*:[^/]", "http://h:8/", false),
+        (r"^[^?]*(/[^/]{3,}(?=/))[^?]*\1(?=/)[^?]*\1(?=/)", "http://h/abc/abc/abc/", false),
+    ];
+    for (regex, odd, is_residual) in cases {
+        let (matches, work) = run(&regexes(&[r"\.pdf$", regex]), Tuning::default(), odd);
+        assert_eq!((matches, work.residual > 0), (10, is_residual), "{regex}: {work:?}");
+        assert!(work.dfa.max(work.verifications) <= 10 + LAST_LINES, "{regex}: {work:?}");
+    }
+}
+
+#[test]
+fn the_prefilter_is_fitted_again_when_the_log_changes() {
+    let patterns = regexes(&["/quick/zebra/"]);
+    let matcher = matcher(&patterns, Tuning::default(), Level::new());
+    let mut searcher = crate::engine::Searcher::new(matcher.clone());
+    // Whichever end of the literal the first fit has chosen, one of these raises an alarm on every line.
+    for line in ["http://h/an-ordinary-story\n", "http://h/quick/zeb\n", "http://h/ick/zebra/\n"] {
+        let found = super::search(&mut searcher, line.repeat(30_000).as_bytes());
+        assert!(found.iter().all(|matches| *matches == Some(Vec::new())));
+    }
+    let found = super::search(&mut searcher, "http://h/quick/zebra/\n".repeat(100).as_bytes());
+    assert!(found.iter().all(|matches| *matches == Some(vec![0])));
+    drop(searcher);
+    assert!(matcher.counters().refits > 0, "{:?}", matcher.counters());
 }

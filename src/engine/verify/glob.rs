@@ -19,7 +19,7 @@ pub(in crate::engine) struct PackedGlob {
 
 /// memchr's `memmem` cannot ignore case, and most of these must.
 struct Needle {
-    literal: PackedLiteral<32>,
+    literal: PackedLiteral,
     len: usize,
     /// Its first and its last byte, with both cases alike.
     ends: [u8; 2],

@@ -24,6 +24,7 @@ use regex_automata::{Anchored, Input};
 
 use self::glob::PackedGlob;
 pub(super) use self::haystack::Haystack;
+pub(super) use self::repeats::may_repeat_a_segment;
 pub(super) use self::segments::MAX_LOOP_SEGMENTS;
 use crate::pattern::required::{Glob, Required, SegmentLoop};
 use crate::pattern::{Answer, Backtracker, Bound, Expr, PatternId, lazy_dfa};
@@ -114,7 +115,7 @@ impl Search {
             }
         }
         if let Some(times) = self.repeats_of_a_segment
-            && !repeats::may_repeat_a_segment(simd, times, haystack)
+            && !may_repeat_a_segment(simd, times, haystack)
         {
             return false;
         }

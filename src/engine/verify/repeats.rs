@@ -11,7 +11,11 @@ use crate::engine::simd::{GOLDEN_RATIO, padded, set_bits};
 
 /// False only if no segment between slashes stands so many `times`. It counts no further than three.
 #[inline(always)]
-pub(super) fn may_repeat_a_segment<S: Simd>(simd: S, times: usize, haystack: Haystack) -> bool {
+pub(in crate::engine) fn may_repeat_a_segment<S: Simd>(
+    simd: S,
+    times: usize,
+    haystack: Haystack,
+) -> bool {
     debug_assert!(times > 1);
     // Each half of a mask is for one of the two bits.
     let mut once = 0_u128;

@@ -253,6 +253,12 @@ fn long_number(head: &[u8]) -> Option<u64> {
 
 #[inline(always)]
 pub(super) fn signed(digits: &[u8]) -> Option<i32> {
+    // Nearly every status has three digits.
+    if let [hundreds @ b'0'..=b'9', tens @ b'0'..=b'9', ones @ b'0'..=b'9'] = *digits {
+        return Some(
+            [hundreds, tens, ones].iter().fold(0, |sum, digit| 10 * sum + i32::from(digit - b'0')),
+        );
+    }
     let (sign, digits) = digits.strip_prefix(b"-").map_or((1, digits), |digits| (-1, digits));
     Some(sign * i32::try_from(number(digits)?).ok()?)
 }

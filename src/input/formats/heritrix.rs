@@ -17,37 +17,67 @@ pub(super) fn fits(line: &[u8]) -> bool {
 
 impl Format for CrawlLog {
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
-        read_lines(block, packer, record)
+        read_lines(
+            block,
+            packer,
+            #[inline(always)]
+            |first, words, row, packer| record(first, words, row, packer),
+        )
     }
 }
 
-/// Reads lines that start with a time, as those of both of Heritrix's logs do. `record` reads the other words, and gives the URL.
+/// Reads lines that start with a time, as those of both of Heritrix's logs do. `record` gets the two words after the time and the rest, and gives the URL.
 #[inline(always)]
 pub(super) fn read_lines<'t>(
     block: &'t [u8],
     packer: &mut Packer,
-    record: impl Fn(Words<'t, '_>, &mut Row, &mut Packer) -> Option<&'t [u8]>,
+    record: impl Fn([&'t [u8]; 2], Words<'t, '_>, &mut Row, &mut Packer) -> Option<&'t [u8]>,
 ) -> Result<(), ReadError> {
-    each_line(block, |start, mut words| {
-        let line = words.rest();
-        let mut row = packer.row(start..start + line.len());
-        let time = words.next().unwrap_or_default();
-        match record(words, &mut row, packer) {
-            Some(url) => {
-                if packer.wanted.basic {
-                    row.time = Time::parse(time, None);
-                    if row.time.is_none() {
-                        packer.unreadable_time(time)?;
+    let mut clock = Clock::default();
+    each_line(
+        block,
+        #[inline(always)]
+        |start, mut words| {
+            let line = words.rest();
+            let mut row = packer.row(start..start + line.len());
+            let [time, second, third] = words.several();
+            match record([second, third], words, &mut row, packer) {
+                Some(url) => {
+                    if packer.wanted.basic {
+                        row.time = clock.read(time);
+                        if row.time.is_none() {
+                            packer.unreadable_time(time)?;
+                        }
                     }
+                    packer.push(block, url, row);
                 }
-                packer.push(block, url, row);
+                None if line.trim_ascii().is_empty() => {}
+                None => packer.malformed(block, row, Flaw::Layout),
             }
-            None if line.trim_ascii().is_empty() => {}
-            None => packer.malformed(block, row, Flaw::Layout),
+            packer.lines += 1;
+            Ok(())
+        },
+    )
+}
+
+/// Reads times such as `2026-03-04T09:12:00.123Z`. Many lines in a row have the same second.
+#[derive(Default)]
+struct Clock {
+    second: [u8; 20],
+    time: Option<Time>,
+}
+
+impl Clock {
+    #[inline(always)]
+    fn read(&mut self, text: &[u8]) -> Option<Time> {
+        let Some((second @ [.., b'.'], [_, _, _, b'Z'])) = text.split_first_chunk::<20>() else {
+            return Time::parse(text, None);
+        };
+        if *second != self.second {
+            *self = Clock { second: *second, time: Time::parse(text, None) };
         }
-        packer.lines += 1;
-        Ok(())
-    })
+        self.time
+    }
 }
 
 /// The fields up to the thread. A line with fewer was cut off, perhaps inside its URL.
@@ -56,12 +86,16 @@ const LEAST_FIELDS: usize = 8;
 const PLAIN_FIELDS: usize = 12;
 
 #[inline(always)]
-fn record<'t>(mut words: Words<'t, '_>, row: &mut Row, packer: &mut Packer) -> Option<&'t [u8]> {
+fn record<'t>(
+    [status, size]: [&'t [u8]; 2],
+    mut words: Words<'t, '_>,
+    row: &mut Row,
+    packer: &mut Packer,
+) -> Option<&'t [u8]> {
     if words.total() < LEAST_FIELDS {
         return None;
     }
-    let status = signed(words.next()?)?;
-    let size = words.next()?;
+    let status = signed(status)?;
     let url = words.next()?;
     if packer.wanted.basic {
         row.status = Some(status);
@@ -70,14 +104,18 @@ fn record<'t>(mut words: Words<'t, '_>, row: &mut Row, packer: &mut Packer) -> O
     }
     if packer.wanted.has_facts() {
         let mut later = words.clone();
-        let mut field =
-            |skipped| later.nth(skipped).map(|text| if text == b"-" { &text[..0] } else { text });
-        let mut facts = Facts { hop_path: field(0), referrer: field(0), ..Facts::default() };
+        let field =
+            |word: Option<&'t [u8]>| word.map(|text| if text == b"-" { &text[..0] } else { text });
+        let mut facts = Facts {
+            hop_path: field(later.next()),
+            referrer: field(later.next()),
+            ..Facts::default()
+        };
         if packer.wanted.other_facts {
-            facts.content_type = field(0);
+            facts.content_type = field(later.next());
             // The thread, the timing and the digest stand before the seed.
-            facts.seed = field(3);
-            facts.annotations = field(0);
+            facts.seed = field(later.nth(3));
+            facts.annotations = field(later.next());
         }
         packer.add_facts(row, url, facts);
     }

@@ -165,7 +165,12 @@ impl Keys {
 
     /// The cells of a flat object, by one of the `shapes` so far if that fits. Otherwise its shape is added.
     #[inline(always)]
-    fn cells<'t>(&self, line: Marked<'t, '_>, start: usize, shapes: &mut Vec<Shape>) -> Option<Cells<'t>> {
+    fn cells<'t>(
+        &self,
+        line: Marked<'t, '_>,
+        start: usize,
+        shapes: &mut Vec<Shape>,
+    ) -> Option<Cells<'t>> {
         if let Some(cells) = shapes.iter().find_map(|shape| shape.cells(line, start)) {
             return Some(cells);
         }
@@ -262,8 +267,10 @@ impl Format for Lines {
                 .map_or((None, 0), |(first, second)| (Some(&text[first + 1..second]), second + 1));
             if self.is_cdxj && matches!(text, [b'!' | b'@', ..]) {
                 packer.header(block, text);
-            } else if let Some(cells) =
-                self.keys.cells(line, line.start + start, &mut shapes).filter(|cells| !cells[0].is_empty())
+            } else if let Some(cells) = self
+                .keys
+                .cells(line, line.start + start, &mut shapes)
+                .filter(|cells| !cells[0].is_empty())
             {
                 self.keys.push(block, span, cells, time, false, packer)?;
             } else if !text.trim_ascii().is_empty() {

@@ -39,8 +39,12 @@ impl Format for ScopeLog {
     }
 }
 
-fn record<'t>(mut words: Words<'t, '_>, row: &mut Row, packer: &mut Packer) -> Option<&'t [u8]> {
-    let class = words.nth(1)?;
+fn record<'t>(
+    [_, class]: [&'t [u8]; 2],
+    mut words: Words<'t, '_>,
+    row: &mut Row,
+    packer: &mut Packer,
+) -> Option<&'t [u8]> {
     let word = words.next().filter(|word| matches!(*word, b"ACCEPT" | b"REJECT"))?;
     let url = words.next()?;
     let json = words.rest().trim_ascii();

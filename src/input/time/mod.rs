@@ -125,7 +125,8 @@ impl Time {
             ["%d/%b/%Y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%Y%m%d"];
         // Newer versions of .NET and Java put a narrow space before AM and PM.
         let text = &text.replace(['\u{a0}', '\u{202f}'], " ");
-        let in_numbers = || numeric::parse(text, order).and_then(|(at, zone)| Time::from_civil(at, zone));
+        let in_numbers =
+            || numeric::parse(text, order).and_then(|(at, zone)| Time::from_civil(at, zone));
         // No other spelling starts as `3/4/` or `03.04.` does, so a log of those need not try them all.
         if text.bytes().skip(1).take(5).filter(|byte| b"/.-".contains(byte)).count() == 2
             && let Some(time) = in_numbers()

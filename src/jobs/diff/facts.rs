@@ -128,12 +128,11 @@ impl DiffFacts {
 fn twins(compiled: &CompiledRules, sets: [&Rules; 2]) -> Vec<Option<RuleId>> {
     let contents = |side: usize| {
         let policy = &compiled.policies[side];
-        let rules = &sets[side].book.rules;
-        let conditions = policy
-            .by_rule(rules.len())
-            .into_iter()
-            .map(|own| own.last().map(|&at| &policy.clauses[at].conditions));
-        rules.iter().zip(conditions).map(|(rule, conditions)| (rule.id, (rule.action, conditions)))
+        let by_rule = policy.by_rule();
+        sets[side].book.rules.rows().map(move |rule| {
+            let last = by_rule.get(rule.id as usize).next_back();
+            (rule.id, (rule.action, last.map(|at| policy.clauses.conditions(at))))
+        })
     };
     let mut unpaired = HashMap::<_, Vec<RuleId>>::default();
     contents(1).rev().for_each(|(id, content)| unpaired.entry(content).or_default().push(id));

@@ -2,15 +2,19 @@
 
 mod assumption;
 mod model;
+mod shapes;
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 pub(crate) use assumption::{Assumption, Origin};
+use foldhash::HashMap;
 pub(super) use model::PlanFacts;
 pub use model::{Bounds, Limit, PlanOptions};
 use model::{Load, Model};
 use serde::Serialize;
+use shapes::slowest_shapes;
 
 use super::totals::{Input, SCHEMA, top};
 use crate::dialects::{Dialect, RuleBook};
@@ -18,7 +22,6 @@ use crate::policy::{Cause, RuleId, Verdict};
 use crate::scan::{Accounts, Census, Traffic};
 
 const MOST_HOSTS: usize = 20;
-const MOST_SHAPES: usize = 10;
 
 /// The result of a plan. Its counts are of distinct URLs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -146,17 +149,16 @@ impl Plan {
         census: &Census,
     ) -> Plan {
         let model = Model::new(facts, census);
-        let host_name =
-            |host: usize| &**census.hosts.get_index(host).expect("entries refer to hosts").0;
+        let host_name = |host| census.host_name(host);
         let mut all = Load::default();
         let mut total = Load::default();
         let mut indexed = 0;
         let mut never_fetched = 0;
         let mut unknown = 0;
-        let (mut hosts, mut savings, mut to_fetch) =
-            (vec![Load::default(); census.hosts.len()], BTreeMap::<_, Load>::new(), Vec::new());
-        let mut hosts_at_most = hosts.clone();
-        for (index, entry) in census.entries.iter().enumerate() {
+        let mut hosts = vec![Load::default(); census.hosts.len()];
+        let mut if_unknown_are_fetched = HashMap::<u32, Load>::default();
+        let mut savings = BTreeMap::<_, Load>::new();
+        for entry in &census.entries {
             let decision = census.decisions[entry.decision()];
             let load = model.load(entry);
             all += load;
@@ -167,41 +169,30 @@ impl Plan {
                 Verdict::Unknown => {
                     unknown += load.urls;
                     if !entry.never_fetched() {
-                        hosts_at_most[entry.host as usize] += load;
+                        *if_unknown_are_fetched.entry(entry.host).or_default() += load;
                     }
                 }
                 _ if entry.never_fetched() => never_fetched += load.urls,
                 verdict => {
                     total += load;
                     hosts[entry.host as usize] += load;
-                    hosts_at_most[entry.host as usize] += load;
                     indexed += if verdict == Verdict::Include { load.urls } else { 0 };
-                    to_fetch.push((entry.host, entry.shape, index as u32));
                 }
             }
         }
-        to_fetch.sort_unstable();
-        let shapes = to_fetch
-            .chunk_by(|a, b| (a.0, a.1) == (b.0, b.1))
-            .filter(|run| run.len() > 1)
-            .map(|run| {
-                let mut load = Load::default();
-                run.iter()
-                    .for_each(|&(_, _, index)| load += model.load(&census.entries[index as usize]));
-                (host_name(run[0].0 as usize), &*census.shapes[run[0].1 as usize], load)
+        let mut hosts_at_most = Cow::Borrowed(&hosts[..]);
+        for (host, load) in if_unknown_are_fetched {
+            hosts_at_most.to_mut()[host as usize] += load;
+        }
+        let shapes =
+            slowest_shapes(&model, census, &hosts).into_iter().map(|(host, shape, load)| Shape {
+                host: host.to_owned(),
+                shape: shape.to_owned(),
+                urls: load.urls,
+                bytes: load.known_bytes(),
+                seconds: load.seconds(),
+                candidate: facts.notation.exclusion(host, shape),
             });
-        let shapes = top(shapes, MOST_SHAPES, |&(host, shape, load)| {
-            (Reverse(load.queue_millis), host, shape)
-        })
-        .into_iter()
-        .map(|(host, shape, load)| Shape {
-            host: host.to_owned(),
-            shape: shape.to_owned(),
-            urls: load.urls,
-            bytes: load.known_bytes(),
-            seconds: load.seconds(),
-            candidate: facts.notation.exclusion(host, shape),
-        });
         let mut savings: Vec<_> = savings
             .into_iter()
             .map(|((rule, cause), load)| Saving {

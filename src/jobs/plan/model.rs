@@ -164,6 +164,10 @@ pub(super) struct Model<'a> {
     pacing: Pacing,
     /// The mean of the logged fetch times.
     logged_millis: Option<u64>,
+    /// The fetch time that the options give.
+    given_millis: Option<u64>,
+    /// The wait that each host asks for; empty if none does.
+    asked_millis: Vec<u64>,
 }
 
 fn millis(seconds: f64) -> u64 {
@@ -186,19 +190,27 @@ impl<'a> Model<'a> {
             .filter_map(DistinctUrl::millis);
         let (count, sum) =
             logged.fold((0, 0), |(count, sum), millis| (count + 1, sum + u64::from(millis)));
-        Model { facts, census, politeness, pacing, logged_millis: sum.checked_div(count) }
+        let delays = &facts.crawl_delays;
+        let asked =
+            |host: &str| delays.get(host).or(delays.get("")).map_or(0, |&seconds| millis(seconds));
+        let asking = census.hosts.keys().take_while(|_| !delays.is_empty());
+        Model {
+            facts,
+            census,
+            politeness,
+            pacing,
+            logged_millis: sum.checked_div(count),
+            given_millis: options.fetch_time.map(millis),
+            asked_millis: asking.map(|host| asked(host)).collect(),
+        }
     }
 
     /// The work that a sampled URL stands for.
+    #[inline]
     pub fn load(&self, entry: &DistinctUrl) -> Load {
         let logged = entry.millis().map(u64::from).or(self.logged_millis);
-        let fetch = self.facts.options.fetch_time.map(millis).or(logged).unwrap_or(1000);
-        let delays = &self.facts.crawl_delays;
-        let host = self.census.hosts.get_index(entry.host as usize);
-        let asked = host
-            .and_then(|(host, _)| delays.get(&**host))
-            .or(delays.get(""))
-            .map_or(0, |&seconds| millis(seconds));
+        let fetch = self.given_millis.or(logged).unwrap_or(1000);
+        let asked = self.asked_millis.get(entry.host as usize).copied().unwrap_or(0);
         let wait = self.pacing.wait.after(fetch, asked);
         let scaled = |value: u64| value.saturating_mul(1 << self.census.level);
         Load {

@@ -9,6 +9,8 @@ const MAX_SPELLINGS: usize = 128;
 /// The largest class and the highest count that are spelt out: enough for `\d` and `[0-9a-f]`.
 const MAX_CLASS: usize = 20;
 const MAX_COUNT: u32 = 8;
+/// Enough starts for two schemes, with and without `www.`, and one more choice.
+const MAX_STARTS: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Literal {
@@ -82,6 +84,20 @@ pub(crate) fn spellings(expr: &Expr) -> Option<Vec<Literal>> {
         _ => return None,
     };
     (all.len() <= MAX_SPELLINGS).then_some(all)
+}
+
+/// Some texts of which a URL that matches starts with one, and whether that is all that it takes.
+pub(crate) fn starts(expr: &Expr) -> (Vec<Literal>, bool) {
+    let mut all = vec![Literal::default()];
+    let [Expr::Start, items @ ..] = expr.items() else { return (all, false) };
+    for item in items {
+        let longer = spellings(item).and_then(|next| joined(&all, &next));
+        match longer.filter(|longer| longer.len() <= MAX_STARTS) {
+            Some(longer) => all = longer,
+            None => return (all, false),
+        }
+    }
+    (all, true)
 }
 
 fn characters(class: &Class) -> Vec<Literal> {

@@ -4,7 +4,7 @@
 //!
 //! | Question | Answer |
 //! |---|---|
-//! | [`Required::prefix`] | `https://a.org/` |
+//! | [`starts`] | `https://a.org/` |
 //! | [`Required::pieces`] | `^https://a\.org/`, `/print/` and `\.pdf$`, in the order of their cost |
 //! | [`Required::literals`] | the cheapest of the same, as plain text |
 //! | [`Required::count_in_path`] of `/` | 3 |
@@ -17,7 +17,7 @@ mod literal;
 mod outline;
 
 use self::factors::{Literals, Pieces, factors};
-pub(crate) use self::literal::{Literal, spellings};
+pub(crate) use self::literal::{Literal, spellings, starts};
 use self::outline::{Group, Outline, Token};
 use super::Expr;
 
@@ -47,14 +47,6 @@ pub(crate) struct SegmentLoop {
 impl<'e> Required<'e> {
     pub fn of(expr: &'e Expr) -> Required<'e> {
         Required { expr, outline: Outline::of(expr) }
-    }
-
-    /// The text that a URL starts with, in one letter case or another. It may be empty.
-    pub fn prefix(&self) -> &'e str {
-        match self.outline.tokens[..] {
-            [Token::Start, Token::Text { text, .. }, ..] => text,
-            _ => "",
-        }
     }
 
     /// Expressions without a gap, each found in every match, with their costs. The cheapest is first.
@@ -176,13 +168,20 @@ impl<'e> Required<'e> {
     fn delimited_places(&self, group: &Group) -> usize {
         let outline = &self.outline;
         let places = || group.places.iter().filter(|place| !place.is_empty());
+        let slashes = outline.tokens[group.places[0].clone()].iter().map(|token| match token {
+            Token::Text { text, .. } => text.matches('/').count(),
+            _ => 0,
+        });
+        if slashes.sum::<usize>() > 1 {
+            return places().count();
+        }
         // The first slash is either the group's own or the one before it. These give different segments.
         let with_own_slash = places().filter(|place| {
-            outline.starts_with_slash(place.start) && outline.starts_with_slash(place.end)
+            outline.starts_with_slash(place.start) && outline.is_at_slash(place.end)
         });
         let after_slash = places().filter(|place| {
             outline.follows_slash(place.start)
-                && (outline.follows_slash(place.end) || outline.starts_with_slash(place.end))
+                && (outline.follows_slash(place.end) || outline.is_at_slash(place.end))
         });
         with_own_slash.count().max(after_slash.count())
     }
@@ -211,7 +210,7 @@ mod tests {
     fn the_example_in_the_documentation_holds() {
         let expr = fragment(r"^https://a\.org/.*/print/.*\.pdf$");
         let required = Required::of(&expr);
-        assert_eq!(required.prefix(), "https://a.org/");
+        assert_eq!(starts(&expr).0[0].bytes, b"https://a.org/");
         assert_eq!((required.slashes(), required.count_in_path("/")), (5, 3));
         let pieces = required.pieces(&Expr::is_any_run, &|piece| piece.size() as f32);
         let pieces: Vec<_> = pieces.iter().map(|(_, piece)| piece.to_string()).collect();
@@ -227,6 +226,9 @@ mod tests {
             (r"(/[^/]+)/[^/]+\1/[^/]+\1/", Some(3), Some(vec![0, 2, 4])),
             (r"/(.*?/)\1{2}", Some(3), None),
             (r"/([^/]+)/\1/", Some(2), Some(vec![0, 1])),
+            (r"(/[^/]{3,}(?=/)).*\1(?=/).*\1(?=/).*\1(?=/|$)", Some(3), None),
+            (r"(/[^/]+/[^/]+).*\1.*\1", Some(3), None),
+            (r"(/[^/]+(?=/)).*\1", None, None),
             (r"(/[^/]+)\1", None, None),
             (r"(?:(/[^/]+)/x){2}\1/", None, None),
         ];

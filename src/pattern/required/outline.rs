@@ -27,6 +27,8 @@ pub(super) enum Token<'e> {
     Anything,
     /// `[^/]+`
     Segment,
+    /// `(?=/)`
+    BeforeSlash,
     /// Something that the outline does not describe. Without this token it is exact.
     Other {
         may_be_empty: bool,
@@ -81,6 +83,9 @@ impl<'e> Outline<'e> {
                     self.tokens.push(Token::Other { may_be_empty: true });
                 }
             }
+            Expr::Look { body, behind: false, negated: false } if is_slash(body) => {
+                self.tokens.push(Token::BeforeSlash);
+            }
             Expr::Backref { group, fold: None } => self.add_copy(*group),
             _ => self.tokens.push(Token::Other { may_be_empty: expr.width().0 == 0 }),
         }
@@ -95,7 +100,9 @@ impl<'e> Outline<'e> {
         for index in group.places[0].clone() {
             // A copy has the group's text, but need not stand where that did.
             let token = match self.tokens[index] {
-                Token::Start | Token::End => Token::Other { may_be_empty: true },
+                Token::Start | Token::End | Token::BeforeSlash => {
+                    Token::Other { may_be_empty: true }
+                }
                 token => token,
             };
             self.tokens.push(token);
@@ -107,6 +114,13 @@ impl<'e> Outline<'e> {
         matches!(self.tokens.get(index), Some(Token::Text { text, .. }) if text.starts_with('/'))
     }
 
+    /// Whether a slash surely stands where the token at `index` starts.
+    pub fn is_at_slash(&self, index: usize) -> bool {
+        self.starts_with_slash(index)
+            || self.tokens.get(index) == Some(&Token::BeforeSlash)
+            || self.tokens[..index].last() == Some(&Token::BeforeSlash)
+    }
+
     /// Whether the token before `index` ends in a slash.
     pub fn follows_slash(&self, index: usize) -> bool {
         matches!(self.tokens[..index].last(), Some(Token::Text { text, .. }) if text.ends_with('/'))
@@ -115,4 +129,8 @@ impl<'e> Outline<'e> {
 
 fn is_all_but_slash(expr: &Expr) -> bool {
     matches!(expr, Expr::Class(class) if *class == Class::none_of("/"))
+}
+
+fn is_slash(expr: &Expr) -> bool {
+    matches!(expr, Expr::Text { text, .. } if text == "/")
 }

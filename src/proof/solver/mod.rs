@@ -4,24 +4,32 @@
 //! clause wins, then in any solution either that clause fails or a right one holds before it; each
 //! case is tried with its conditions added. So only the rules that get in the way are ever searched.
 
+mod guess;
+mod overlaps;
+mod place;
 mod witness;
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
+use self::overlaps::Overlaps;
+use self::place::Place;
 use super::budget::{Budget, Effort};
 use super::conclusion::Doubt;
 use super::search::{Found, Unwanted, Wanted};
 use crate::classify::{CompiledRules, Evaluator};
-use crate::pattern::required::Required;
-use crate::pattern::{Answer, Bound, Expr, Hit, PatternId, regex, url_syntax};
+use crate::pattern::{Answer, Backtracker, Bound, Hit, PatternId, regex, url_syntax};
 use crate::policy::{Condition, FactTest, UrlTest};
 use crate::url::SharedNormalizer;
 
-/// About this many clauses can be ruled out by their hosts or prefixes in the time of one step.
-const CLAUSES_A_STEP: usize = 4;
+/// Up to so many clauses are tried one by one, which is quicker than asking the trees.
+const FEW_CLAUSES: usize = 16;
+/// With more patterns than this, examples are guessed where they can be. A search gives shorter ones.
+const MANY_PATTERNS: usize = 500;
 const MAX_CONDITIONS: usize = 300;
 const MAX_AUTOMATA: usize = 2000;
 const MAX_REFUTED: usize = 100_000;
@@ -48,6 +56,13 @@ pub(super) struct Demand<'a> {
 impl Demand<'_> {
     fn allows(&self, clause: usize) -> bool {
         self.allowed.binary_search(&clause).is_ok()
+    }
+
+    /// Whether it fails wherever a clause of another demand's stage holds, as that precedes all that it allows.
+    fn forbids(&self, other: &Demand, clause: usize) -> bool {
+        (self.policy, self.stage) == (other.policy, other.stage)
+            && self.allowed.first().is_some_and(|&first| clause < first)
+            && !(self.ignores)(clause)
     }
 }
 
@@ -100,8 +115,11 @@ pub(super) struct Solver<'p> {
     changed: Vec<(&'p SharedNormalizer, Option<Unwanted>)>,
     wanted: HashMap<(PatternId, Bound), Rc<Wanted>>,
     unwanted: HashMap<PatternId, Unwanted>,
-    /// By pattern, the text in lower case that its URLs start with.
-    prefixes: Vec<Box<[u8]>>,
+    /// Each of the shapes, to test a guess with.
+    shapes: [OnceCell<Backtracker>; SHAPES.len()],
+    places: HashMap<PatternId, Rc<Place>>,
+    /// By policy and stage.
+    overlaps: HashMap<(usize, usize), Overlaps>,
     pub budget: Budget,
     pub effort: Effort,
     /// Whether a witness may [need silence](Witness::needs_silence).
@@ -122,8 +140,6 @@ impl<'p> Solver<'p> {
                 (normalizer, Some(Unwanted::new(&regex::fragment(&normalizer.changed_urls()))))
             },
         );
-        let prefix =
-            |expr: &Expr| Required::of(expr).prefix().to_ascii_lowercase().into_bytes().into();
         Solver {
             compiled,
             evaluator: Evaluator::new(compiled),
@@ -136,13 +152,10 @@ impl<'p> Solver<'p> {
             changed: changed.collect(),
             wanted: HashMap::default(),
             unwanted: HashMap::default(),
-            prefixes: compiled
-                .matcher
-                .patterns()
-                .iter()
-                .map(|pattern| prefix(&pattern.expr))
-                .collect(),
-            budget: Budget::new(),
+            shapes: Default::default(),
+            places: HashMap::default(),
+            overlaps: HashMap::default(),
+            budget: Budget::new(compiled.matcher.patterns().len()),
             effort: Effort::Quick,
             may_assume_silence: false,
             asked: 0,
@@ -157,14 +170,21 @@ impl<'p> Solver<'p> {
 
     /// A solution whose URL reads well, if one is found with little effort.
     pub fn example(&mut self, conditions: &[Condition], demands: &[Demand]) -> Option<Witness> {
-        (1..=SHAPES.len()).find_map(|shape| self.solve_within(conditions, demands, shape).witness())
+        // A guess is on example.com wherever it can be, so the first shape adds nothing to it.
+        let first = if self.guesses_examples() { 2 } else { 1 };
+        (first..=SHAPES.len())
+            .find_map(|shape| self.solve_within(conditions, demands, shape).witness())
+    }
+
+    fn guesses_examples(&self) -> bool {
+        self.compiled.matcher.patterns().len() > MANY_PATTERNS
     }
 
     /// Whether some URL could meet a condition if no normaliser respelt it.
     pub fn may_match_unnormalized(&mut self, condition: Condition) -> bool {
         self.budget.start(self.effort);
-        let expr = &self.compiled.matcher.patterns()[condition.pattern.index()].expr;
-        !matches!(self.text(&[(condition, expr)], Bound::Over, Some(0), &[]), Found::Nothing)
+        let expr = self.compiled.matcher.patterns().expr(condition.pattern);
+        !matches!(self.text(&[(condition, &expr)], Bound::Over, Some(0), &[]), Found::Nothing)
     }
 
     fn solve_within(
@@ -181,19 +201,21 @@ impl<'p> Solver<'p> {
             self.refuted.clear();
         }
         self.asked = conditions.len();
-        self.explore(conditions, demands, universe)
+        self.explore(conditions, 0, demands, universe)
     }
 
+    /// The conditions from `first_new` on have just been added.
     fn explore(
         &mut self,
         conditions: &[Condition],
+        first_new: usize,
         demands: &[Demand],
         universe: usize,
     ) -> Solution {
-        if conditions.iter().any(|&condition| conditions.contains(&!condition)) {
-            return Solution::Impossible(BTreeSet::new());
-        } else if conditions.len() > MAX_CONDITIONS || !self.budget.spend(1) {
+        if conditions.len() > MAX_CONDITIONS || !self.budget.spend(conditions.len()) {
             return Solution::Undecided(Doubt::Budget);
+        } else if self.are_at_odds(conditions, first_new) {
+            return Solution::Impossible(BTreeSet::new());
         }
         let mut witness = match self.witness(conditions, Bound::Over, universe) {
             Solution::Found(witness) => witness,
@@ -255,34 +277,45 @@ impl<'p> Solver<'p> {
         };
 
         let clauses = &self.compiled.policies[demand.policy].clauses;
-        let failures = clauses[wrong].conditions.iter().rev().map(|&condition| vec![!condition]);
-        let earlier = demand
-            .allowed
-            .iter()
-            .take_while(|&&at| at < wrong)
-            .filter(|&&at| !(demand.ignores)(at));
-        if !self.budget.spend(demand.allowed.partition_point(|&at| at < wrong) / CLAUSES_A_STEP) {
+        let failures = clauses.conditions(wrong).iter().rev().map(|&condition| vec![!condition]);
+        let earlier = self.allowed_before(wrong, demand, conditions);
+        if !self.budget.spend(earlier.len()) {
             return Solution::Undecided(Doubt::Budget);
         }
-        let cases = failures
-            .map(std::borrow::Cow::Owned)
-            .chain(earlier.map(|&at| clauses[at].conditions[..].into()));
-        let solutions = cases.filter_map(|case: std::borrow::Cow<[Condition]>| {
-            let is_open = self.may_combine(conditions, &case);
+        let is_open = |&&at: &&usize| {
+            !(demand.ignores)(at) && !demands.iter().any(|other| other.forbids(demand, at))
+        };
+        let earlier = earlier.iter().filter(is_open);
+        let cases =
+            failures.map(Cow::Owned).chain(earlier.map(|&at| clauses.conditions(at).into()));
+        let solutions = cases.map(|case: Cow<[Condition]>| {
             let added = case.iter().filter(|condition| !conditions.contains(condition));
-            is_open.then(|| {
-                self.explore(
-                    &conditions.iter().chain(added).copied().collect::<Vec<_>>(),
-                    demands,
-                    universe,
-                )
-            })
+            let all: Vec<_> = conditions.iter().chain(added).copied().collect();
+            self.explore(&all, conditions.len(), demands, universe)
         });
         Solution::any(
             [Solution::Impossible(BTreeSet::from([(demand.policy, wrong)]))]
                 .into_iter()
                 .chain(solutions),
         )
+    }
+
+    /// The clauses before `wrong` that a demand allows, less some that cannot hold with the conditions.
+    fn allowed_before<'d>(
+        &mut self,
+        wrong: usize,
+        demand: &Demand<'d>,
+        conditions: &[Condition],
+    ) -> Cow<'d, [usize]> {
+        let all = &demand.allowed[..demand.allowed.partition_point(|&at| at < wrong)];
+        if all.len() > FEW_CLAUSES
+            && let Some(mut near) =
+                self.overlapping((demand.policy, demand.stage), conditions, 4 * all.len())
+        {
+            near.retain(|at| all.binary_search(at).is_ok());
+            return near.into();
+        }
+        all.into()
     }
 
     /// The clauses of a demand's stage that may win, up to the first that is sure to hold.
@@ -322,18 +355,6 @@ impl<'p> Solver<'p> {
                     .last()
                     .is_some_and(|&sure| demand.allows(sure))
             })
-    }
-
-    /// False if the literal starts or the hosts of the wanted patterns rule each other out.
-    fn may_combine(&self, these: &[Condition], those: &[Condition]) -> bool {
-        let patterns = self.compiled.matcher.patterns();
-        let fit = |a: usize, b: usize| match (&patterns[a].expr, &patterns[b].expr) {
-            _ if patterns[a].normalizer != patterns[b].normalizer => true,
-            (Expr::Host(a), Expr::Host(b)) => a.may_meet(b),
-            _ => self.prefixes[a].iter().zip(&self.prefixes[b]).all(|(a, b)| a == b),
-        };
-        let wanted = |condition: &Condition| condition.wanted.then_some(condition.pattern.index());
-        those.iter().filter_map(wanted).all(|a| these.iter().filter_map(wanted).all(|b| fit(a, b)))
     }
 
     fn fact(&self, pattern: PatternId) -> Option<&'p FactTest> {

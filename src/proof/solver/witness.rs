@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Solution, Solver, Witness};
-use crate::pattern::{Bound, Expr, Hit};
+use super::guess::guesses;
+use super::{SHAPES, Solution, Solver, Witness};
+use crate::pattern::{Answer, Backtracker, Bound, Expr, Hit, regex};
 use crate::policy::{Condition, FactTest, Facts};
 use crate::proof::conclusion::Doubt;
 use crate::proof::search::{Found, Unwanted, Wanted, find};
@@ -21,15 +22,13 @@ impl Solver<'_> {
         bound: Bound,
         universe: usize,
     ) -> Solution {
-        let mut on_url = Vec::new();
+        let mut searches = Vec::new();
         let mut on_hops = Vec::new();
         let mut stand_ins = Vec::new();
         for &condition in conditions {
             match self.fact(condition.pattern) {
-                None => on_url.push((
-                    condition,
-                    &self.compiled.matcher.patterns()[condition.pattern.index()].expr,
-                )),
+                None => searches
+                    .push((condition, self.compiled.matcher.patterns().expr(condition.pattern))),
                 Some(FactTest::HopPath(expr, _)) => on_hops.push((condition, expr)),
                 Some(FactTest::Answer(question, answers)) => {
                     let test = self
@@ -42,6 +41,14 @@ impl Solver<'_> {
                 }
                 Some(FactTest::FirstOf(_) | FactTest::Unknowable) => {}
             }
+        }
+        let mut on_url: Vec<_> =
+            searches.iter().map(|(condition, expr)| (*condition, &**expr)).collect();
+        if bound == Bound::Over
+            && on_url.len() == conditions.len()
+            && let Some(witness) = self.guessed(&on_url, universe)
+        {
+            return Solution::Found(witness);
         }
         on_url.extend(stand_ins.iter().map(|(condition, test)| (*condition, &test.search)));
         let normalizers = self.compiled.matcher.normalizers();
@@ -58,14 +65,45 @@ impl Solver<'_> {
             Found::Nothing => return Solution::Impossible(BTreeSet::new()),
             Found::OutOfBudget => return Solution::Undecided(Doubt::Budget),
         };
+        self.judged(url, hop_path).map_or(Solution::Undecided(Doubt::Budget), Solution::Found)
+    }
+
+    /// A witness that takes no search, if a guess at its URL turns out to be right.
+    fn guessed(&mut self, conditions: &[(Condition, &Expr)], universe: usize) -> Option<Witness> {
+        if universe > 0 && !self.guesses_examples() {
+            return None;
+        }
+        let wanted = conditions.iter().filter(|(condition, _)| condition.wanted);
+        for url in guesses(wanted.map(|&(_, expr)| expr)) {
+            let has_shape = |shape: usize| {
+                let compile = || Backtracker::new(&regex::fragment(SHAPES[shape]));
+                self.shapes[shape].get_or_init(compile).run(url.as_bytes()) == Answer::Yes
+            };
+            if !crate::url::is_url(&url)
+                || url.ends_with(' ')
+                || !universe.checked_sub(1).is_none_or(has_shape)
+            {
+                continue;
+            }
+            let witness = self.judged(url, String::new())?;
+            if conditions.iter().all(|(condition, _)| condition.holds(&witness.hits) == Some(true))
+            {
+                return Some(witness);
+            }
+        }
+        None
+    }
+
+    /// What the matcher makes of a record; `None` if the budget does not cover that.
+    fn judged(&mut self, url: String, hop_path: String) -> Option<Witness> {
         // On a text that repeats itself, each byte can cost the matcher a state as long as the text.
         if !self.budget.spend(url.len().saturating_mul(url.len()) / 16) {
-            return Solution::Undecided(Doubt::Budget);
+            return None;
         }
         let hits = self
             .evaluator
             .hits_of(url.as_bytes(), Facts::default().with_hop_path(&hop_path))
-            .expect("the search yields only URLs");
+            .expect("only URLs are judged");
         let has_failed = |hit: &&Hit| !hit.is_certain() && self.fact(hit.pattern()).is_none();
         let failed = hits.iter().filter(has_failed).count();
         self.budget.charge(hits.len() + failed * FAILED_BACKTRACKING_STEPS);
@@ -74,7 +112,7 @@ impl Solver<'_> {
             .facts
             .reads_hop_paths()
             .then(|| if hop_path.is_empty() { "-".to_owned() } else { hop_path });
-        Solution::Found(Witness { url, hop_path, hits, needs_silence: false })
+        Some(Witness { url, hop_path, hits, needs_silence: false })
     }
 
     /// No URL that every normaliser leaves alone meets the conditions, but one that some normaliser changes still may.
@@ -88,9 +126,7 @@ impl Solver<'_> {
         let patterns = self.compiled.matcher.patterns();
         for normalizer in self.compiled.matcher.normalizers() {
             let mut own = conditions.to_vec();
-            own.retain(|(condition, _)| {
-                patterns[condition.pattern.index()].normalizer == *normalizer
-            });
+            own.retain(|(condition, _)| patterns.normalizer(condition.pattern) == normalizer);
             match self.text(&own, bound, Some(universe), std::slice::from_ref(normalizer)) {
                 Found::Nothing => return Solution::Impossible(BTreeSet::new()),
                 Found::OutOfBudget => return Solution::Undecided(Doubt::Budget),

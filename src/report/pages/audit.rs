@@ -15,23 +15,28 @@ use crate::scan::Requests;
 
 /// The summary names so many reasons for unknown verdicts. The notes have them all.
 const MOST_CAUSES: usize = 3;
+/// Of a list with too many rules to show, so many of those with most wins are shown.
+const MOST_WINNERS: usize = 50;
 
-pub(super) fn page(audit: &Audit) -> Page {
+/// A report with more than `most_rules` rules lists those that need action, and counts the rest.
+pub(super) fn page(audit: &Audit, most_rules: usize) -> Page {
     let urls = audit.input.accounts.urls;
     let verdicts = Verdict::ALL.map(|verdict| (verdict, audit.verdicts.get(verdict)));
     let shares = verdicts
         .iter()
         .filter(|(_, n)| *n > 0)
         .map(|&(verdict, n)| format!("{} {verdict} ({})", count(n), share(n, urls)));
-    let traffic = [TrafficKind::Hit, TrafficKind::Outvoted, TrafficKind::Unseen].map(|kind| {
-        format!(
-            "{} {}",
-            count(audit.rules.iter().filter(|rule| rule.traffic == kind).count() as u64),
-            kind.name()
-        )
-    });
-    let proofs = proof_counts(audit.rules.iter().map(|rule| &rule.finding))
-        .map(|counts| format!(" For all URLs: {counts}."));
+    let mut winners = audit.matched.clone();
+    winners.retain(|&(_, wins)| wins > 0);
+    winners.sort_unstable_by_key(|&(index, wins)| (Reverse(wins), index));
+    let traffic = [
+        (TrafficKind::Hit, winners.len()),
+        (TrafficKind::Outvoted, audit.matched.len() - winners.len()),
+        (TrafficKind::Unseen, audit.rules.len() - audit.matched.len()),
+    ];
+    let traffic = traffic.map(|(kind, rules)| format!("{} {}", count(rules as u64), kind.name()));
+    let winners = || winners.iter().map(|&(index, _)| &audit.rules[index]);
+    let proofs = proof_counts(&audit.proofs).map(|counts| format!(" For all URLs: {counts}."));
     let summary = [
         Some(totals(&audit.input)),
         (urls > 0).then(|| format!("Verdicts: {}.", shares.collect::<Vec<_>>().join(", "))),
@@ -41,19 +46,17 @@ pub(super) fn page(audit: &Audit) -> Page {
             traffic.join(", "),
             proofs.unwrap_or_default()
         )),
-        undecided_warning(audit.rules.iter().map(|rule| &rule.finding)),
+        undecided_warning(&audit.proofs),
         (urls == 0)
             .then(|| "No URL was classified, so this says nothing of what was fetched.".to_owned()),
-        condition_of_live(audit.rules.iter().map(|rule| &rule.finding)),
+        condition_of_live(&audit.proofs),
         audit.disagreements.as_ref().map(agreement),
         requests(audit.input.accounts.requests),
     ];
 
-    let mut findings: Vec<_> = audit
-        .rules
-        .iter()
-        .filter(|rule| rule.finding.proof.is_some_and(|proof| proof < Proof::Undecided))
-        .collect();
+    let remarkable = audit.proofs.remarkable.iter().map(|&index| &audit.rules[index]);
+    let mut findings: Vec<_> =
+        remarkable.filter(|rule| rule.finding.proof < Some(Proof::Undecided)).collect();
     findings.sort_by_key(|rule| (!rule.finding.action_differs, rule.finding.proof));
     let findings = findings.into_iter().map(|AuditedRule { rule, finding, .. }| {
         let row = Row::new([
@@ -66,9 +69,7 @@ pub(super) fn page(audit: &Audit) -> Page {
             .with("example", &finding.lost_example)
             .with("fix", &finding.fix)
     });
-    let mut winners: Vec<_> = audit.rules.iter().collect();
-    winners.sort_by_key(|rule| Reverse(rule.wins));
-    let wins = winners.into_iter().take(MOST_BARS).map(|AuditedRule { rule, wins, .. }| Bar {
+    let wins = winners().take(MOST_BARS).map(|AuditedRule { rule, wins, .. }| Bar {
         label: format!("{}  {}", rule.id, rule.pattern),
         value: *wins as f64,
         text: count(*wins),
@@ -103,6 +104,19 @@ pub(super) fn page(audit: &Audit) -> Page {
         false => "Traffic speaks of these logs alone: unseen does not mean useless.",
     };
 
+    let (heading, listed): (_, Vec<_>) = if audit.rules.len() <= most_rules {
+        ("Rules".to_owned(), audit.rules.iter().collect())
+    } else {
+        let listed: Vec<_> = winners().take(MOST_WINNERS).collect();
+        let all = counted(audit.rules.len() as u64, "rule");
+        (
+            format!(
+                "The {} of {all} with most wins (--format csv or json lists all)",
+                listed.len()
+            ),
+            listed,
+        )
+    };
     let disagreements = audit.disagreements.iter().flat_map(|all| &all.rules);
     let sections = [
         Section::table(
@@ -137,9 +151,9 @@ pub(super) fn page(audit: &Audit) -> Page {
         Section::table("Fetched URLs by login", &["authentication", "account", "URLs"], logins),
         Section::table("Noindex filtered", &["host", "URLs"], noindex),
         Section::table(
-            "Rules",
+            heading,
             &["rule", "action", "wins", "matches", "bytes", "traffic", "proof", "pattern"],
-            audit.rules.iter().map(rule),
+            listed.into_iter().map(rule),
         )
         .remark(caveat),
     ];

@@ -13,9 +13,9 @@ use crate::jobs::{HostCount, Input, Outcome};
 const MOST_BARS: usize = 12;
 const MOST_SEEDS: usize = 20;
 
-pub(super) fn page(outcome: &Outcome) -> Page {
+pub(super) fn page(outcome: &Outcome, most_rules: usize) -> Page {
     let mut page = match outcome {
-        Outcome::Audit(audit) => audit::page(audit),
+        Outcome::Audit(audit) => audit::page(audit, most_rules),
         Outcome::Diff(diff) => diff::page(diff),
         Outcome::Plan(plan) => plan::page(plan),
     };

@@ -3,23 +3,14 @@
 //! A URL is known by a 64-bit hash. The sample is the URLs whose hash starts with `level` zero bits,
 //! at the lowest level that fits the limit, so it is the same however the logs are split and merged.
 
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, PoisonError};
-
 use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::shape::write_shape;
 use super::tally::Traffic;
-use crate::input::Fields;
+use crate::input::Row;
 use crate::policy::Decision;
-use crate::scan::aggregate::Aggregate;
-use crate::scan::batch::Batch;
-use crate::scan::threads::Threads;
-use crate::url;
+use crate::store::{HashIndex, PREFETCH_DISTANCE};
 
 /// The most distinct URLs that are counted exactly.
 pub(crate) const EXACT_URLS: usize = 10_000_000;
@@ -39,6 +30,36 @@ pub(crate) struct Census {
     /// The sizes of all records. A saved run may lack them.
     #[serde(default)]
     pub logged: Option<Traffic>,
+    #[serde(skip)]
+    index: UrlIndex,
+}
+
+/// The entries by their hash. It is made when it is needed, so a copy can start without.
+#[derive(Default)]
+struct UrlIndex(Option<HashIndex>);
+
+impl UrlIndex {
+    /// The index of these entries, with room for so many `more`.
+    fn of(&mut self, entries: &[DistinctUrl], more: usize) -> &mut HashIndex {
+        self.0.take_if(|index| !index.has_room_for(entries.len() + more));
+        self.0.get_or_insert_with(|| {
+            let mut index = HashIndex::new(entries.len() + more);
+            index.extend(entries.iter().map(|entry| entry.hash).zip(0..));
+            index
+        })
+    }
+}
+
+impl Clone for UrlIndex {
+    fn clone(&self) -> UrlIndex {
+        UrlIndex(None)
+    }
+}
+
+impl std::fmt::Debug for UrlIndex {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("UrlIndex").finish_non_exhaustive()
+    }
 }
 
 /// One distinct URL. Of several records, it has the largest size and the longest fetch.
@@ -70,6 +91,23 @@ impl From<DistinctUrl> for Packed {
 }
 
 impl DistinctUrl {
+    /// `decision` is a place in the census. The host and the shape are still to be filled in.
+    #[inline]
+    pub(super) fn new(hash: u64, row: Option<&Row>, decision: u32) -> DistinctUrl {
+        DistinctUrl {
+            hash,
+            size: row.and_then(|row| row.size).map_or(0, |size| size + 1),
+            duration: row.and_then(|row| row.duration).map_or(0, |millis| millis.saturating_add(1)),
+            host: 0,
+            shape: 0,
+            state: decision << 1 | u32::from(row.is_none_or(|row| row.fetched != Some(false))),
+        }
+    }
+
+    pub(super) fn is_sampled_at(&self, level: u32) -> bool {
+        self.hash.leading_zeros() >= level
+    }
+
     pub fn size(&self) -> Option<u64> {
         self.size.checked_sub(1)
     }
@@ -87,7 +125,7 @@ impl DistinctUrl {
     }
 }
 
-fn intern(set: &mut IndexSet<Box<str>, FixedState>, text: &str) -> u32 {
+pub(super) fn intern(set: &mut IndexSet<Box<str>, FixedState>, text: &str) -> u32 {
     set.get_index_of(text).unwrap_or_else(|| set.insert_full(text.into()).0) as u32
 }
 
@@ -103,6 +141,7 @@ impl Census {
             decisions,
             lookups: 0,
             logged: Some(Traffic::default()),
+            index: UrlIndex::default(),
         }
     }
 
@@ -116,13 +155,17 @@ impl Census {
         self.level < 40 && self.limit > 0 && self.entries.iter().all(fits)
     }
 
-    fn host(&mut self, name: &str, has_work: bool) -> u32 {
+    pub(super) fn host(&mut self, name: &str, has_work: bool) -> u32 {
         let index = self
             .hosts
             .get_index_of(name)
             .unwrap_or_else(|| self.hosts.insert_full(name.into(), false).0);
         self.hosts[index] |= has_work;
         index as u32
+    }
+
+    pub fn host_name(&self, place: usize) -> &str {
+        self.hosts.get_index(place).expect("entries refer to hosts").0
     }
 
     /// Hosts that get the same name become one.
@@ -135,37 +178,50 @@ impl Census {
         }
     }
 
-    fn add(&mut self, entry: DistinctUrl) {
-        if self.entries.len() > self.limit + self.limit / 2 {
-            self.settle();
+    /// Joins each record with the others of its URL, and thins the sample until it fits.
+    pub(super) fn add(&mut self, records: &[DistinctUrl]) {
+        // A few at a time, so that the sample never outgrows its limit by much.
+        for records in records.chunks(1 << 14) {
+            let Census { entries, index, decisions, level, .. } = self;
+            let index = index.of(entries, records.len());
+            let rank = |entry: &DistinctUrl| {
+                (decisions[entry.decision()].verdict, decisions[entry.decision()])
+            };
+            for (at, record) in records.iter().enumerate() {
+                index.prefetch(records.get(at + PREFETCH_DISTANCE).unwrap_or(record).hash);
+                if !record.is_sampled_at(*level) {
+                    continue;
+                }
+                let Some(place) =
+                    index.find(record.hash).find(|&place| entries[place].hash == record.hash)
+                else {
+                    index.insert(record.hash, entries.len());
+                    entries.push(*record);
+                    continue;
+                };
+                let kept = &mut entries[place];
+                let lenient = if rank(record) < rank(kept) { record.state } else { kept.state };
+                kept.state = lenient & !1 | (kept.state | record.state) & 1;
+                kept.size = kept.size.max(record.size);
+                kept.duration = kept.duration.max(record.duration);
+            }
+            while self.entries.len() > self.limit {
+                self.raise_level(self.level + 1);
+            }
         }
-        self.entries.push(entry);
     }
 
-    /// Joins the records of each URL, and thins the sample until it fits.
-    pub fn settle(&mut self) {
-        self.entries.sort_unstable_by_key(|entry| entry.hash);
-        let rank = |entry: &DistinctUrl| {
-            (self.decisions[entry.decision()].verdict, self.decisions[entry.decision()])
-        };
-        self.entries.dedup_by(|other, kept| {
-            if other.hash == kept.hash {
-                let lenient = if rank(other) < rank(kept) { other.state } else { kept.state };
-                kept.state = lenient & !1 | (kept.state | other.state) & 1;
-                kept.size = kept.size.max(other.size);
-                kept.duration = kept.duration.max(other.duration);
-            }
-            other.hash == kept.hash
-        });
-        loop {
-            self.entries.truncate(
-                self.entries.partition_point(|entry| entry.hash.leading_zeros() >= self.level),
-            );
-            if self.entries.len() <= self.limit {
-                return;
-            }
-            self.level += 1;
+    fn raise_level(&mut self, level: u32) {
+        if level > self.level {
+            self.level = level;
+            self.entries.retain(|entry| entry.is_sampled_at(level));
+            self.forget_index();
         }
+    }
+
+    /// Frees the memory that only adding needs.
+    pub(super) fn forget_index(&mut self) {
+        self.index = UrlIndex::default();
     }
 
     pub fn merge(&mut self, other: Census) {
@@ -178,123 +234,18 @@ impl Census {
             .iter()
             .map(|&decision| self.decisions.insert_full(decision).0 as u32)
             .collect();
-        self.level = self.level.max(other.level);
+        self.raise_level(other.level);
         self.lookups += other.lookups;
         self.logged = self.logged.take().zip(other.logged).map(|(mut logged, other)| {
             logged.merge(&other, 0);
             logged
         });
-        for entry in other.entries {
-            let state = decisions[entry.decision()] << 1 | entry.state & 1;
-            self.add(DistinctUrl {
-                host: hosts[entry.host as usize],
-                shape: shapes[entry.shape as usize],
-                state,
-                ..entry
-            });
+        let mut entries = other.entries;
+        for entry in &mut entries {
+            entry.host = hosts[entry.host as usize];
+            entry.shape = shapes[entry.shape as usize];
+            entry.state = decisions[entry.decision()] << 1 | entry.state & 1;
         }
-        self.settle();
+        self.add(&entries);
     }
-}
-
-/// One census for all threads, so that its memory does not grow with their number.
-pub(crate) struct SharedCensus {
-    census: Mutex<Census>,
-    level: AtomicU32,
-}
-
-impl SharedCensus {
-    pub fn new(limit: usize) -> SharedCensus {
-        SharedCensus { census: Mutex::new(Census::new(limit)), level: AtomicU32::new(0) }
-    }
-
-    pub fn taker(&self) -> CensusTaker<'_> {
-        CensusTaker { shared: self, names: String::new(), records: Vec::new() }
-    }
-
-    pub fn finish(self, threads: &Threads) -> Census {
-        let mut census = self.census.into_inner().unwrap_or_else(PoisonError::into_inner);
-        threads.sort_by_key(&mut census.entries, |entry| entry.hash);
-        census.settle();
-        census
-    }
-}
-
-pub(crate) struct CensusTaker<'c> {
-    shared: &'c SharedCensus,
-    /// Each record's host and then its shape.
-    names: String,
-    /// The entries of a batch, whose `host` and `shape` are where those end in `names`.
-    records: Vec<(DistinctUrl, Decision)>,
-}
-
-impl Aggregate for CensusTaker<'_> {
-    fn fields(&self) -> Fields {
-        Fields::ALL
-    }
-
-    fn add(&mut self, batch: &Batch) {
-        let level = self.shared.level.load(Relaxed);
-        let mut lookups = 0;
-        let mut logged = Traffic::default();
-        for record in batch.records() {
-            let url = record.url();
-            let row = record.row();
-            if let Some(row) = row {
-                logged.add_fields(row);
-            }
-            let is_on_server = url.starts_with(b"http") || url::is_on_server(url);
-            let Some(authority) = url::authority(url).filter(|_| is_on_server) else {
-                lookups += 1;
-                continue;
-            };
-            let decision = record.decision();
-            let hash = xxh3_64(url);
-            let start = self.names.len();
-            let name = url::host(&url[authority.clone()]);
-            let is_odd = url::is_odd_host(name);
-            if is_odd {
-                self.names.push_str(&url::host_name(name));
-            } else {
-                self.names.push_str(&url::text(name));
-                self.names[start..].make_ascii_lowercase();
-            }
-            let host = self.names.len() as u32;
-            if is_odd {
-                // What looks like the path may be the rest of a password.
-                self.names.push_str("/**");
-            } else if hash.leading_zeros() >= level {
-                write_shape(&url::text(&url[authority.end..]), &mut self.names);
-            }
-            let size = row.and_then(|row| row.size).map_or(0, |size| size + 1);
-            let duration =
-                row.and_then(|row| row.duration).map_or(0, |millis| millis.saturating_add(1));
-            let state = u32::from(row.is_none_or(|row| row.fetched != Some(false)));
-            self.records.push((
-                DistinctUrl { hash, size, duration, host, shape: self.names.len() as u32, state },
-                decision,
-            ));
-        }
-
-        let mut census = self.shared.census.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut start = 0;
-        census.lookups += lookups;
-        census.logged.iter_mut().for_each(|all| all.merge(&logged, 0));
-        for (entry, decision) in self.records.drain(..) {
-            let (host, shape) =
-                self.names[start..entry.shape as usize].split_at(entry.host as usize - start);
-            start = entry.shape as usize;
-            let host = census.host(host, decision.verdict.is_fetched() && !entry.never_fetched());
-            if entry.hash.leading_zeros() >= census.level {
-                let shape = intern(&mut census.shapes, shape);
-                let place = census.decisions.insert_full(decision).0 as u32;
-                census.add(DistinctUrl { host, shape, state: place << 1 | entry.state, ..entry });
-            }
-        }
-        self.shared.level.store(census.level, Relaxed);
-        self.names.clear();
-    }
-
-    /// All takers fill one census, so there is nothing left to merge.
-    fn merge(&mut self, _other: Self) {}
 }

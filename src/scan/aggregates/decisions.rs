@@ -55,9 +55,8 @@ impl DecisionCounter {
 
     pub fn into_tally(mut self) -> Tally {
         self.empty_slots();
-        let mut sorted = Tally::default();
-        sorted.merge(self.tally, self.samples);
-        sorted
+        self.tally.sort();
+        self.tally
     }
 
     /// Moves the counts of the cases into the tally.

@@ -12,6 +12,9 @@ use crate::url;
 /// The bytes kept of a sample URL.
 const SAMPLE_BYTES: usize = 2000;
 
+/// A URL is compared with so many samples before it is masked.
+const FEW_SAMPLES: usize = 8;
+
 /// What to count besides URLs and bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scope {
@@ -82,7 +85,11 @@ impl Traffic {
         self.sized += other.sized;
         self.bytes = self.bytes.saturating_add(other.bytes);
         self.last = self.last.max(other.last);
-        other.samples.iter().for_each(|sample| self.keep(sample.clone(), most_samples));
+        for sample in &other.samples {
+            if self.takes(sample.length, &sample.url, most_samples) {
+                self.keep(sample.clone(), most_samples);
+            }
+        }
     }
 
     /// The sum of the sizes, if any is known.
@@ -108,8 +115,16 @@ impl Traffic {
     }
 
     pub(super) fn offer(&mut self, url: &[u8], row: Option<&Row>, most: usize) {
-        let limit = self.limit(most);
-        if url.len() > limit {
+        if url.len() > self.limit(most) {
+            return;
+        }
+        let time = row.and_then(|row| row.time);
+        let status = row.and_then(|row| row.status);
+        // A URL that is its own sample has no secret, so each further record of it is spared the search.
+        let is_same =
+            |known: &&mut Sample| known.length == url.len() && known.url.as_bytes() == url;
+        if let Some(known) = self.samples.iter_mut().take(FEW_SAMPLES).find(is_same) {
+            (known.time, known.status) = (known.time, known.status).max((time, status));
             return;
         }
         // Secrets are looked for well past the cut, which may fall inside one.
@@ -118,16 +133,15 @@ impl Traffic {
         if let Some(cut) = (SAMPLE_BYTES..text.len()).find(|&at| text.is_char_boundary(at)) {
             text.to_mut().replace_range(cut.., "…");
         }
-        if url.len() == limit && self.samples.last().is_some_and(|last| *text > *last.url) {
-            return;
+        if self.takes(url.len(), &text, most) {
+            self.keep(Sample { length: url.len(), url: text.into_owned(), time, status }, most);
         }
-        let sample = Sample {
-            length: url.len(),
-            url: text.into_owned(),
-            time: row.and_then(|row| row.time),
-            status: row.and_then(|row| row.status),
-        };
-        self.keep(sample, most);
+    }
+
+    /// Whether a sample would be among the `most` first.
+    fn takes(&self, length: usize, url: &str, most: usize) -> bool {
+        let last = self.samples.get(most.wrapping_sub(1));
+        most > 0 && last.is_none_or(|last| (length, url) <= (last.length, &last.url))
     }
 
     fn keep(&mut self, sample: Sample, most: usize) {
@@ -176,8 +190,14 @@ impl Tally {
         for (pair, urls) in other.unknown_alike.into_iter().enumerate() {
             self.add_unknown_alike(pair, urls);
         }
-        self.groups.sort_unstable_keys();
-        self.losses.sort_unstable_keys();
+        self.sort();
+    }
+
+    pub(super) fn sort(&mut self) {
+        // A group is large, and its key is elsewhere in memory. This moves each once, and leaves little to do.
+        self.groups.sort_by_cached_key(|decisions, _| decisions[0]);
+        self.groups.sort_keys();
+        self.losses.sort_keys();
     }
 
     pub(super) fn add_unknown_alike(&mut self, pair: usize, urls: u64) {

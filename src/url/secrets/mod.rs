@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
 use decoded::Decoded;
+pub(crate) use names::is_token_byte;
 
 pub(crate) const MASK: &str = "***";
 
@@ -48,13 +49,13 @@ pub(crate) struct RuleSecrets {
 
 impl RuleSecrets {
     /// Masks a rule's text, and remembers what it hid.
-    pub fn mask_rule(&mut self, text: &str, is_regex: bool) -> String {
+    pub fn mask_rule<'t>(&mut self, text: &'t str, is_regex: bool) -> Cow<'t, str> {
         let secrets = secrets_of_rule(text, is_regex);
         for secret in &secrets {
             let words = text[secret.clone()].split(|c: char| !c.is_alphanumeric());
             self.words.extend(words.filter(|word| !word.is_empty()).map(str::to_owned));
         }
-        with_masks(text, &secrets).into_owned()
+        with_masks(text, &secrets)
     }
 
     /// Remembers the secrets of a URL that rules are built from, such as a start address.

@@ -107,8 +107,20 @@ fn words(name: &[u8]) -> impl Iterator<Item = &[u8]> {
         .flat_map(|run| run.chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase())))
 }
 
-pub(super) fn is_token_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"_-.".contains(&byte)
+#[inline]
+pub(crate) fn is_token_byte(byte: u8) -> bool {
+    // As a table, since a chain of comparisons is mispredicted on every other byte of a name.
+    const ARE_IN_TOKEN: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0;
+        while byte < 0x80 {
+            table[byte as usize] =
+                matches!(byte, b'_' | b'-' | b'.') || u8::is_ascii_alphanumeric(&byte);
+            byte += 1;
+        }
+        table
+    };
+    ARE_IN_TOKEN[usize::from(byte)]
 }
 
 /// Whether a value is a UUID, or has a long run of mixed letters and digits.
@@ -130,5 +142,8 @@ pub(super) fn is_known_token(value: &[u8]) -> bool {
                 && rest.iter().any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
         })
     };
-    TOKEN_STARTS.iter().any(has_random_rest)
+    TOKEN_STARTS
+        .iter()
+        .filter(|start| value.first() == start.as_bytes().first())
+        .any(has_random_rest)
 }

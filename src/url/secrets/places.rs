@@ -147,7 +147,8 @@ pub(super) fn bare_tokens(text: &Decoded, found: &mut Vec<Range<usize>>) {
             })
         };
         let is_token = word.len() >= RANDOM_LEN
-            && (is_known_token(word) || (looks_random(word) && is_named_by_path()));
+            && (is_known_token(word)
+                || (before.ends_with(b"/") && looks_random(word) && is_named_by_path()));
         if is_cookieless || is_token {
             found.push(place);
         }

@@ -149,3 +149,35 @@ fn explain_follows_the_referrers_in_a_log_back_to_the_seed() {
     let text = folder.pipe("explain job.cxml --log - http://D.org", log.as_bytes()).out;
     assert!(text.contains("http://lost.org/, of which the logs have no record"), "{text}");
 }
+
+/// A scan remembers what each hop path came to, and a single decision does not.
+#[test]
+fn a_scan_reads_hop_paths_as_single_decisions_do() {
+    let rules = [
+        bean("MatchesRegex", &[("regex", ".*/in/.*")]),
+        bean("TooManyHops", &[("maxHops", "9")]),
+        bean("Transclusion", &[]),
+        bean("HopsPathMatchesRegex", &[("regex", ".*XX.*"), ("decision", "REJECT")]),
+        bean("PrerequisiteAccept", &[]),
+    ];
+    let job = job(&rules, "");
+    let mut rng = fastrand::Rng::with_seed(7);
+    let records = Vec::from_iter((0..20_000).map(|page| {
+        let hops =
+            String::from_iter((0..rng.usize(1..20)).filter_map(|_| rng.choice("LLLEXRP".chars())));
+        (format!("http://a.org/{}/{page}", ["in", "out"][rng.usize(..2)]), hops)
+    }));
+    let folder = Folder::new();
+    folder.write("crawler-beans.cxml", &job);
+    let lines = records.iter().map(|(url, hops)| logged(&format!("{url} {hops} http://a.org/")));
+    folder.write("crawl.log", String::from_iter(lines));
+
+    let rows = folder.run("classify crawler-beans.cxml crawl.log").out;
+    assert_eq!(rows.lines().count(), records.len());
+    let sieve = sieve("crawler-beans.cxml", &job);
+    for (row, (url, hops)) in rows.lines().zip(&records) {
+        let decision =
+            sieve.decide_with(url, Facts::default().with_hop_path(hops.as_str())).unwrap();
+        assert_eq!(row.split('\t').next(), Some(decision.verdict.name()), "{url} {hops}");
+    }
+}

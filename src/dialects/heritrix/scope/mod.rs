@@ -7,8 +7,9 @@ mod sheets;
 mod simple;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use self::opinion::{Opinion, Role};
+use self::opinion::{Details, Opinion, Role};
 use self::sheets::{Guard, RuledAssociation, Sheets};
 use super::classes::{Class, Gives, Kind};
 use super::failure::{Evaluated, Failure};
@@ -17,13 +18,13 @@ use super::seeds::Seeds;
 use super::spring::{Bean, Beans, MAX_DEPTH, Place, Value};
 use super::view::{View, missing_bean};
 use crate::dialects::gap::Gap;
-use crate::dialects::load::{Builder, Syntax};
+use crate::dialects::load::Builder;
 use crate::error::Result;
-use crate::policy::{Condition, Verdict};
+use crate::policy::{Cause, Clauses, Condition, Decision, Verdict};
 
 /// The values of a rule's `decision`.
 const DECISIONS: [&str; 3] = ["ACCEPT", "REJECT", "NONE"];
-const MAX_TURNS: usize = 100_000;
+const MAX_TURNS: u32 = 100_000;
 /// Sheets that each put in a whole scope of their own could otherwise fill the memory.
 const MAX_OPINIONS: usize = 10_000_000;
 
@@ -41,7 +42,9 @@ struct Reader<'a, 'b, 'o> {
     sheets: &'a Sheets<'b>,
     builder: &'a mut Builder<'o>,
     opinions: Vec<Opinion>,
-    turn: usize,
+    /// The cases of all opinions.
+    cases: Clauses,
+    turn: u32,
     /// Which URLs see the present bean as it is being read.
     guard: Guard,
     is_of_sheet: bool,
@@ -108,7 +111,7 @@ pub(super) fn load<'b>(
 
     let mut reader = Reader::new(beans, seeds, &sheets, builder);
     reader.rule(root, path, 0)?;
-    opinion::add_rules(&reader.opinions, reader.builder)?;
+    opinion::add_rules(&reader.opinions, &reader.cases, reader.builder)?;
     Ok(Scope { uses_seeds: uses_seeds || reader.uses_seeds, sheets: of_rules })
 }
 
@@ -133,6 +136,7 @@ impl<'a, 'b, 'o> Reader<'a, 'b, 'o> {
             sheets,
             builder,
             opinions: Vec::new(),
+            cases: Clauses::default(),
             turn: 0,
             guard: Guard::default(),
             is_of_sheet: false,
@@ -148,11 +152,16 @@ impl<'a, 'b, 'o> Reader<'a, 'b, 'o> {
             self.rule(rules, &format!("{}.rules", association.path), 0)?;
         }
         let opinions = std::mem::take(&mut self.opinions);
-        let cases = opinion::in_turn(&opinions).flatten().flat_map(|opinion| opinion.cases.clone());
-        let cases = cases.map(|(conditions, verdict)| (conditions, verdict == Verdict::Include));
+        let cases = opinion::in_turn(&opinions).flatten().flat_map(Opinion::cases);
+        let cases = cases.map(|case| {
+            (
+                self.cases.conditions(case).to_vec(),
+                self.cases[case].decision.verdict == Verdict::Include,
+            )
+        });
         Ok((
             self.builder.first_of(cases.collect()),
-            opinions.iter().find_map(|opinion| opinion.gap.clone()),
+            opinions.iter().find_map(|opinion| opinion.details.as_ref()?.gap.clone()),
         ))
     }
 
@@ -287,27 +296,40 @@ impl<'a, 'b, 'o> Reader<'a, 'b, 'o> {
         &mut self,
         bean: *const Bean,
         place: Place,
-        text: String,
+        text: impl Into<Arc<str>>,
         action: Verdict,
         cases: impl IntoIterator<Item = Vec<Condition>>,
     ) -> &mut Opinion {
-        let guarded = |mut conditions: Vec<_>| {
-            conditions.extend(&self.guard.conditions);
-            (conditions, action)
-        };
+        let cases = cases.into_iter().map(|conditions| (conditions, action));
+        self.add_cases(bean, place, text.into(), action, cases)
+    }
+
+    /// The same with a verdict for each case.
+    fn add_cases(
+        &mut self,
+        bean: *const Bean,
+        place: Place,
+        text: Arc<str>,
+        action: Verdict,
+        cases: impl Iterator<Item = (Vec<Condition>, Verdict)>,
+    ) -> &mut Opinion {
+        let first = self.cases.len() as u32;
+        for (conditions, verdict) in cases {
+            let guarded = conditions.iter().chain(&self.guard.conditions).copied();
+            self.cases.push(guarded, Decision::built_in(verdict, Cause::Rule));
+        }
+        let with_gap = |gap| Box::new(Details { gap: Some(gap), ..Details::default() });
         self.opinions.push_mut(Opinion {
             bean,
             turn: self.turn,
             file: place.file,
-            offset: place.span.start,
+            offset: place.span.start as u32,
             text,
             action,
-            syntax: Syntax::Other,
-            extent: None,
-            cases: cases.into_iter().map(guarded).collect(),
+            cases: first..self.cases.len() as u32,
             role: Role::Plain,
             is_of_sheet: self.is_of_sheet,
-            gap: self.guard.gap.clone(),
+            details: self.guard.gap.clone().map(with_gap),
         })
     }
 
@@ -345,13 +367,13 @@ impl<'a, 'b, 'o> Reader<'a, 'b, 'o> {
         } else {
             vec![action]
         };
-        let unknowable =
-            |verdict| vec![self.builder.unknowable(&format!("{identity} {count} {verdict}"))];
-        let cases: Vec<_> = verdicts.iter().map(unknowable).collect();
-        let opinion =
-            self.add(bean, place.clone(), format!("{name} ({})", gap.cause()), action, cases);
-        opinion.cases.iter_mut().zip(verdicts).for_each(|(case, verdict)| case.1 = verdict);
-        opinion.gap = Some(gap);
+        let unknowable = |verdict| {
+            (vec![self.builder.unknowable(&format!("{identity} {count} {verdict}"))], verdict)
+        };
+        let cases: Vec<_> = verdicts.into_iter().map(unknowable).collect();
+        let text = format!("{name} ({})", gap.cause()).into();
+        self.add_cases(bean, place.clone(), text, action, cases.into_iter()).details().gap =
+            Some(gap);
     }
 
     /// The same for a whole bean.

@@ -8,17 +8,14 @@ use crate::dialects::heritrix::entries::{self, Entry};
 use crate::dialects::heritrix::failure::{Evaluated, Failure};
 use crate::dialects::heritrix::lints;
 use crate::dialects::heritrix::netarchive::{self, WwwSwitches};
-use crate::dialects::heritrix::seeds::Seed;
+use crate::dialects::heritrix::seeds::{Seed, SeedLine};
 use crate::dialects::heritrix::spring::Place;
 use crate::dialects::heritrix::surt::{self, PrefixSet};
 use crate::dialects::heritrix::view::View;
 use crate::policy::{Condition, Verdict};
 
-const IS_SEED: &str = "the crawl starts from this seed";
-const FEEDS_REFERRERS: &str = "with alsoCheckVia it also decides the URLs that its pages link to";
-const HIDES_OTHERS: &str = "Heritrix would then read the longer prefixes that it covers";
-
 /// A line, and the prefixes that it gives one rule.
+#[derive(Clone)]
 struct Line {
     entry: Entry,
     prefixes: Vec<String>,
@@ -43,16 +40,21 @@ impl<'b> Reader<'_, 'b, '_> {
         self.uses_seeds |= uses_seeds;
 
         let mut gaps = Vec::from_iter(self.seeds.gap(uses_seeds));
-        let mut lines = self.lines_among_seeds(view, uses_seeds.then_some(&of_seed), action)?;
+        let sign = self.sign_of_directives(view, action)?;
+        let mut own = Vec::new();
         match self.own_lines(view, reach, action) {
-            Ok(own) => lines.extend(own),
+            Ok(lines) => own = lines,
             Err(Failure::Gap(gap)) => gaps.push(gap),
             Err(fault) => return Err(fault),
         }
         if is_negated && !gaps.is_empty() {
             return Err(gaps.swap_remove(0).into());
         }
-        let listed = || lines.iter().flat_map(|line| line.prefixes.iter().cloned());
+        // The lines are made as they are needed, since there can be a million seeds.
+        let seeds = self.seeds;
+        let among_seeds = |line| among_seeds(line, uses_seeds.then_some(&of_seed), sign);
+        let lines = || seeds.lines.iter().filter_map(among_seeds).chain(own.iter().cloned());
+        let listed = || lines().flat_map(|line| line.prefixes);
         let mut added = Vec::new();
         if uses_seeds && !self.seeds.added.is_empty() {
             let listed = PrefixSet::new(listed());
@@ -76,22 +78,19 @@ impl<'b> Reader<'_, 'b, '_> {
             opinion.needs(by_referrer.map(|_| Field::Referrer));
             return Ok(());
         }
-        for Line { entry, prefixes, role } in lines {
+        for Line { entry, prefixes, role } in lines() {
             let cases = self.cases_of(&prefixes);
             let place = Place::at(entry.file, entry.offset);
             let opinion = self.add(view.bean, place, entry.text, action, cases);
-            opinion.role = if checks_referrer && role == Role::Plain {
-                Role::Kept(FEEDS_REFERRERS)
-            } else {
-                role
-            };
+            opinion.role =
+                if checks_referrer && role == Role::Plain { Role::FeedsReferrers } else { role };
         }
         if !added.is_empty() {
             let cases = self.cases_of(&added);
             self.add_bean(view, "", action, cases).role = Role::AddedSeeds;
         }
         if let Some(condition) = by_referrer {
-            self.add_bean(view, " alsoCheckVia", action, [vec![condition]]).gap =
+            self.add_bean(view, " alsoCheckVia", action, [vec![condition]]).details().gap =
                 Some(Gap::Field(Field::Referrer));
         }
         for gap in gaps {
@@ -107,36 +106,23 @@ impl<'b> Reader<'_, 'b, '_> {
         prefixes.iter().map(conditions).collect()
     }
 
-    /// The seeds if the rule makes prefixes of them, and the `+` lines if it accepts, or else the `-` lines.
-    fn lines_among_seeds(
-        &mut self,
-        view: &View<'b>,
-        of_seed: Option<&impl Fn(&Seed) -> Vec<String>>,
-        action: Verdict,
-    ) -> Evaluated<Vec<Line>> {
+    /// The sign of the lines among the seeds that a rule reads: `+` if it accepts, or else `-`.
+    fn sign_of_directives(&mut self, view: &View<'b>, action: Verdict) -> Evaluated<char> {
         // Heritrix reads the seeds before any sheet can change the rule's decision.
         let plain = View::new(view.beans, view.bean, &view.path);
         let rejects = match view.overlay.contains_key("decision") {
             true => plain.choice("decision", &DECISIONS, self.builder)? == Some("REJECT"),
             false => action == Verdict::Exclude,
         };
-        let mut lines = Vec::new();
-        for line in &self.seeds.lines {
-            let directive = line.entry.text.strip_prefix(if rejects { '-' } else { '+' });
-            let (prefixes, role) = match (&line.seed, of_seed, directive) {
-                (Some(seed), Some(of_seed), _) => (of_seed(seed), Role::Kept(IS_SEED)),
-                // No rule widens a directive to its host or domain.
-                (None, _, Some(text)) if !text.is_empty() => {
-                    (vec![surt::of_directive(text)], Role::Plain)
-                }
-                _ => continue,
-            };
-            if rejects && line.seed.is_none() {
-                lints::without_slash(&line.entry, &prefixes[0], self.builder);
-            }
-            lines.push(Line { entry: line.entry.clone(), prefixes, role });
+        if !rejects {
+            return Ok('+');
         }
-        Ok(lines)
+        for SeedLine { entry, .. } in &self.seeds.lines {
+            if let Some(text) = entry.text.strip_prefix('-').filter(|text| !text.is_empty()) {
+                lints::without_slash(entry, &surt::of_directive(text), self.builder);
+            }
+        }
+        Ok('-')
     }
 
     fn own_lines(
@@ -178,7 +164,7 @@ impl<'b> Reader<'_, 'b, '_> {
         }
         for line in lines.iter_mut().filter(|line| !line.prefixes.is_empty()) {
             if hiding.contains(&*line.prefixes[0]) {
-                line.role = Role::Kept(HIDES_OTHERS);
+                line.role = Role::HidesOthers;
             }
             let wide = widened(&line.prefixes[0], reach);
             // NetarchiveSuite's rule adds the domain, and keeps the prefix itself.
@@ -187,6 +173,21 @@ impl<'b> Reader<'_, 'b, '_> {
         }
         Ok(lines)
     }
+}
+
+/// A seed if the rule makes prefixes of those, or a line with its sign.
+fn among_seeds(
+    line: &SeedLine,
+    of_seed: Option<&impl Fn(&Seed) -> Vec<String>>,
+    sign: char,
+) -> Option<Line> {
+    let (prefixes, role) = match (&line.seed, line.entry.text.strip_prefix(sign)) {
+        (Some(seed), _) => (of_seed?(seed), Role::Seed),
+        // No rule widens a directive to its host or domain.
+        (None, Some(text)) if !text.is_empty() => (vec![surt::of_directive(text)], Role::Plain),
+        _ => return None,
+    };
+    Some(Line { entry: line.entry.clone(), prefixes, role })
 }
 
 fn widened(prefix: &str, reach: Reach) -> String {

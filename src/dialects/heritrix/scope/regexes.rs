@@ -115,7 +115,7 @@ impl<'b> Reader<'_, 'b, '_> {
                     .then(|| file.widened(span.clone()));
                 let opinion = self.add_regex(view, regex, search, subject, action, condition);
                 opinion.role = if is_negated { Role::NegatedItem } else { Role::Plain };
-                opinion.extent = extent;
+                opinion.details().extent = extent;
             }
         }
         // An empty list matches nothing.
@@ -176,7 +176,7 @@ impl<'b> Reader<'_, 'b, '_> {
         let opinion = self.add(view.bean, place, text, action, [vec![condition]]);
         opinion.needs(field_of(subject));
         if subject == Subject::Url {
-            opinion.syntax = Syntax::Regex(Flavor::Java, search.into());
+            opinion.details().syntax = Syntax::Regex(Flavor::Java, search.into());
         }
         opinion
     }

@@ -224,7 +224,7 @@ fn unwrapped(value: &mut Value) -> &mut Value {
 fn parsed(text: &str, file: &Rc<RuleFile>, start: usize) -> Vec<(String, Value)> {
     let offsets = file.line_starts_from(start);
     let placed = properties::parse(text).into_iter().map(|property| {
-        let offset = offsets.get(property.line).map_or(start, |&offset| offset.max(start));
+        let offset = offsets.get(property.line).map_or(start, |&offset| start.max(offset as usize));
         let place = Place::at(file.clone(), offset);
         (property.key, Value::Text(property.value, place, offset))
     });

@@ -99,7 +99,7 @@ impl Beans {
         match filled(name, place, &Beans::default(), builder) {
             Ok(beans) if depth < MAX_DEPTH && !beans.trim().is_empty() => {
                 let path = place.file.path.with_file_name(name);
-                let file = RuleFile::new(&path, format!("<beans>{beans}</beans>").as_bytes());
+                let file = RuleFile::new(&path, format!("<beans>{beans}</beans>").into_bytes());
                 self.read(&Rc::new(file), depth + 1, &mut Vec::new(), builder)
             }
             Err(Failure::Fault(error)) => Err(error),

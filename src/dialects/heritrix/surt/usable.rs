@@ -147,6 +147,10 @@ impl Normalizer for AsScoped {
         ["#", ":80/", ":443/"].map(str::to_owned).into()
     }
 
+    fn changes_other_scripts(&self) -> bool {
+        false
+    }
+
     fn has_regular_fixed_points(&self) -> bool {
         true
     }

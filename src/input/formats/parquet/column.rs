@@ -132,11 +132,14 @@ impl Column {
         let file = Arc::new(File::open(&table.path)?);
         let leaf = chunk.column_descr_ptr();
         let pages = SerializedPageReader::new(file, chunk, group.num_rows() as usize, None)?;
-        let meaning = Meaning::of(&leaf).expect("the columns were checked when the file was opened");
+        let meaning =
+            Meaning::of(&leaf).expect("the columns were checked when the file was opened");
         let [url, _, _, others @ ..] = table.columns.places;
         let mut column = Column {
             meaning,
-            is_numeric: meaning == Meaning::Plain && url != Some(place) && !others.contains(&Some(place)),
+            is_numeric: meaning == Meaning::Plain
+                && url != Some(place)
+                && !others.contains(&Some(place)),
             cells: Cells { present: leaf.max_def_level(), ..Cells::default() },
             reader: get_column_reader(leaf, Box::new(pages)),
         };
@@ -158,17 +161,25 @@ impl Column {
         let Column { reader, meaning, is_numeric, cells } = self;
         let most = most.min(BATCH_ROWS);
         match reader {
-            ColumnReader::ByteArrayColumnReader(reader) => {
-                cells.read(reader, most, |_| None, |value, text| meaning.write_bytes(value.data(), text))
-            }
-            ColumnReader::FixedLenByteArrayColumnReader(reader) => {
-                cells.read(reader, most, |_| None, |value, text| meaning.write_bytes(value.data(), text))
-            }
+            ColumnReader::ByteArrayColumnReader(reader) => cells.read(
+                reader,
+                most,
+                |_| None,
+                |value, text| meaning.write_bytes(value.data(), text),
+            ),
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => cells.read(
+                reader,
+                most,
+                |_| None,
+                |value, text| meaning.write_bytes(value.data(), text),
+            ),
             ColumnReader::Int32ColumnReader(reader) => cells.read(
                 reader,
                 most,
                 |&value| value.try_into().ok().filter(|_| *is_numeric),
-                |&value, text| meaning.write_integer(value.into(), value.cast_unsigned().into(), text),
+                |&value, text| {
+                    meaning.write_integer(value.into(), value.cast_unsigned().into(), text)
+                },
             ),
             ColumnReader::Int64ColumnReader(reader) => cells.read(
                 reader,
@@ -176,9 +187,14 @@ impl Column {
                 |&value| value.try_into().ok().filter(|_| *is_numeric),
                 |&value, text| meaning.write_integer(value, value.cast_unsigned(), text),
             ),
-            ColumnReader::Int96ColumnReader(reader) => cells.read(reader, most, |_| None, |value, text| {
-                Meaning::Timestamp(1).write_integer(value.to_seconds(), 0, text);
-            }),
+            ColumnReader::Int96ColumnReader(reader) => cells.read(
+                reader,
+                most,
+                |_| None,
+                |value, text| {
+                    Meaning::Timestamp(1).write_integer(value.to_seconds(), 0, text);
+                },
+            ),
             ColumnReader::DoubleColumnReader(reader) => {
                 cells.read(reader, most, |_| None, |&value, text| write_float(value, text))
             }

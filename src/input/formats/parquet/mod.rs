@@ -69,7 +69,8 @@ impl RowGroups {
                 return Err(ReadError::UnreadableColumn { name: names[place].clone() });
             }
         }
-        let most_rows = if reading.is_parallel { PART_ROWS.min(reading.chunk_bytes) } else { usize::MAX };
+        let most_rows =
+            if reading.is_parallel { PART_ROWS.min(reading.chunk_bytes) } else { usize::MAX };
         let table =
             Table { path: path.to_owned(), metadata, columns, consumed: reading.consumed.clone() };
         let layout = table.columns.layout(LogFormat::Parquet);

@@ -163,8 +163,11 @@ fn a_scan_reads_hop_paths_as_single_decisions_do() {
     let job = job(&rules, "");
     let mut rng = fastrand::Rng::with_seed(7);
     let records = Vec::from_iter((0..20_000).map(|page| {
-        let hops =
-            String::from_iter((0..rng.usize(1..20)).filter_map(|_| rng.choice("LLLEXRP".chars())));
+        let hops = String::from_iter(
+            (0..rng.usize(1..20))
+                .filter_map(|_| rng.choice(b"LLLEXRP"))
+                .map(|&hop| char::from(hop)),
+        );
         (format!("http://a.org/{}/{page}", ["in", "out"][rng.usize(..2)]), hops)
     }));
     let folder = Folder::new();

@@ -1,6 +1,7 @@
-//! Each log format, its traps, and its containers.
+//! Each log format that is text, and its traps.
 
-use std::io::Write;
+mod compressed;
+mod parquet_files;
 
 use crawlsieve::{RowFormat, ScanOptions};
 
@@ -232,71 +233,6 @@ fn a_sitemap_gives_pages_and_not_their_images() {
 }
 
 #[test]
-fn parquet_reads_the_needed_columns_of_every_row_group() {
-    use parquet::data_type::{ByteArrayType, Int64Type};
-    let folder = folder();
-    let schema = parquet::schema::parser::parse_message_type(
-        "message m { optional binary url (STRING); required int64 fetch_time (TIMESTAMP_MILLIS); }",
-    )
-    .unwrap();
-    let mut writer = parquet::file::writer::SerializedFileWriter::new(
-        std::fs::File::create(folder.path("log")).unwrap(),
-        schema.into(),
-        Default::default(),
-    )
-    .unwrap();
-    for url in ["http://a/x", "http://b/"] {
-        let mut group = writer.next_row_group().unwrap();
-        let mut column = group.next_column().unwrap().unwrap();
-        column.typed::<ByteArrayType>().write_batch(&[url.into()], Some(&[0, 1]), None).unwrap();
-        column.close().unwrap();
-        let mut column = group.next_column().unwrap().unwrap();
-        column.typed::<Int64Type>().write_batch(&[0, 1_772_614_800_000], None, None).unwrap();
-        column.close().unwrap();
-        group.close().unwrap();
-    }
-    writer.close().unwrap();
-    let audit = folder.json("audit r.txt log");
-    assert_eq!(
-        [&audit["input"]["urls"], &audit["input"]["malformed"], &audit["rules"][0]["wins"]],
-        [2, 2, 1]
-    );
-    assert_eq!(audit["rules"][0]["last_hit"], "2026-03-04T09:00:00Z");
-    folder.write("cut", &std::fs::read(folder.path("log")).unwrap()[..100]);
-    folder.assert_refuses("audit r.txt cut", "truncated or corrupt");
-}
-
-fn archives(text: &[u8]) -> [Vec<u8>; 4] {
-    let (mut gzip, mut bzip2) = (
-        flate2::write::GzEncoder::new(Vec::new(), Default::default()),
-        bzip2::write::BzEncoder::new(Vec::new(), Default::default()),
-    );
-    gzip.write_all(text).and(bzip2.write_all(text)).unwrap();
-    [
-        gzip.finish().unwrap(),
-        zstd::encode_all(text, 1).unwrap(),
-        bzip2.finish().unwrap(),
-        liblzma::encode_all(text, 0).unwrap(),
-    ]
-}
-
-#[test]
-fn archives_are_read_through_every_member_and_never_cut_short() {
-    let folder = folder();
-    for (n, member) in
-        archives(generator::Generator::new(1).list(500).as_bytes()).iter().enumerate()
-    {
-        let both = member.repeat(2);
-        folder.write(&format!("logs/deep/{n}"), &both);
-        folder.write("cut", &both[..both.len() - 9]);
-        folder.assert_refuses("audit r.txt cut", "truncated or corrupt");
-    }
-    folder.write("logs/crawl.log", CRAWL_LOG);
-    folder.write("logs/.hidden", "junk");
-    assert_eq!(folder.json("audit r.txt logs")["input"]["urls"], 4004);
-}
-
-#[test]
 fn an_unusable_log_is_refused_with_its_cause() {
     let folder = folder();
     for (text, cause) in [
@@ -365,21 +301,6 @@ fn a_quote_that_ends_the_line_before_does_not_quote_a_cell() {
 }
 
 #[test]
-fn padded_gzip_and_a_long_window_are_no_damage() {
-    let folder = folder();
-    folder.write(
-        "padded",
-        [gzip("http://a/\n"), vec![0; 512], gzip("http://b/\n"), vec![0; 7]].concat(),
-    );
-    let mut long = zstd::Encoder::new(Vec::new(), 1).unwrap();
-    long.window_log(28).and(long.write_all(b"http://c/\n")).unwrap();
-    folder.write("long", long.finish().unwrap());
-    assert_eq!(folder.json("audit r.txt padded long")["input"]["urls"], 3);
-    folder.write("junk", [gzip("http://a/\n"), b"\0\0http://b/ and more text\n".to_vec()].concat());
-    folder.assert_refuses("audit r.txt junk", "truncated or corrupt");
-}
-
-#[test]
 fn times_are_read_as_each_language_writes_them() {
     for text in [
         "3/14/2026 1:12:01\u{202f}PM",
@@ -400,47 +321,6 @@ fn times_are_read_as_each_language_writes_them() {
         );
     }
     assert!("3/4/2026 1:12 PM".parse::<crawlsieve::Time>().is_err());
-}
-
-#[test]
-fn parquet_values_mean_what_their_types_say() {
-    use parquet::data_type::{ByteArrayType, FixedLenByteArrayType, Int32Type};
-    let folder = folder();
-    let schema = "message log { required binary url (STRING); required int32 date (DATE);
-        required fixed_len_byte_array(3) size (DECIMAL(6, 3)); required int32 bytes (UINT_32); }";
-    for (sizes, expected) in
-        [(schema.to_owned(), 10u64), (schema.replace(" size ", " other "), 1 << 31)]
-    {
-        let schema = parquet::schema::parser::parse_message_type(&sizes).unwrap();
-        let file = std::fs::File::create(folder.path("log")).unwrap();
-        let mut writer = parquet::file::writer::SerializedFileWriter::new(
-            file,
-            schema.into(),
-            Default::default(),
-        )
-        .unwrap();
-        let mut group = writer.next_row_group().unwrap();
-        for place in 0..4 {
-            let mut column = group.next_column().unwrap().unwrap();
-            match place {
-                0 => column.typed::<ByteArrayType>().write_batch(&["http://a/".into()], None, None),
-                1 => column.typed::<Int32Type>().write_batch(&[20_526], None, None),
-                2 => column.typed::<FixedLenByteArrayType>().write_batch(
-                    &[vec![0, 0x27, 0x10].into()],
-                    None,
-                    None,
-                ),
-                _ => column.typed::<Int32Type>().write_batch(&[i32::MIN], None, None),
-            }
-            .unwrap();
-            column.close().unwrap();
-        }
-        group.close().unwrap();
-        writer.close().unwrap();
-        let audit = folder.json("audit r.txt log");
-        assert_eq!(audit["input"]["bytes"], expected);
-        assert_eq!(audit["rules"][1]["last_hit"], "2026-03-14T00:00:00Z");
-    }
 }
 
 #[test]
@@ -466,47 +346,4 @@ fn a_json_line_that_only_resembles_the_one_before_is_read_by_itself() {
         "malformed 7",
     ];
     assert_eq!(urls(&lines.join("\n"), None), expected);
-}
-
-#[test]
-fn threads_share_a_row_group_and_the_members_of_a_gzip_file() {
-    use parquet::data_type::{ByteArray, ByteArrayType, Int32Type};
-    const ROWS: i32 = 300_000;
-    let folder = folder();
-    let urls = Vec::from_iter((0..ROWS).map(|row| format!("http://a/{row}")));
-    let schema = "message m { required binary url (STRING); optional int32 size; }";
-    let schema = parquet::schema::parser::parse_message_type(schema).unwrap();
-    let file = std::fs::File::create(folder.path("log.parquet")).unwrap();
-    let mut writer =
-        parquet::file::writer::SerializedFileWriter::new(file, schema.into(), Default::default())
-            .unwrap();
-    let mut group = writer.next_row_group().unwrap();
-    let mut column = group.next_column().unwrap().unwrap();
-    let texts = Vec::from_iter(urls.iter().map(|url| ByteArray::from(&**url)));
-    column.typed::<ByteArrayType>().write_batch(&texts, None, None).unwrap();
-    column.close().unwrap();
-    // The last row has no size, and the first has one that cannot be.
-    let mut column = group.next_column().unwrap().unwrap();
-    let levels = Vec::from_iter((1..=ROWS).map(|row| i16::from(row < ROWS)));
-    let sizes = Vec::from_iter((1..ROWS).map(|row| if row == 1 { -1 } else { 2 }));
-    column.typed::<Int32Type>().write_batch(&sizes, Some(&levels), None).unwrap();
-    column.close().unwrap();
-    group.close().unwrap();
-    writer.close().unwrap();
-    let list = urls.join("\n") + "\n";
-    let members =
-        list.as_bytes().chunks(9999).map(|part| crate::common::gzip(str::from_utf8(part).unwrap()));
-    folder.write("log.gz", Vec::from_iter(members).concat());
-
-    for threads in [1, 3] {
-        for log in ["log.parquet", "log.gz"] {
-            assert!(
-                folder.run(&format!("classify r.txt {log} --lines --threads {threads}")).out
-                    == list,
-                "{log}"
-            );
-        }
-        let input = &folder.json(&format!("audit r.txt log.parquet --threads {threads}"))["input"];
-        assert_eq!([&input["bytes"], &input["unreadable_fields"]], [2 * (ROWS - 2), 1]);
-    }
 }

@@ -67,6 +67,8 @@ impl Check {
     /// Whether some rule is dead or shadowed, or the crawler would refuse the file.
     pub fn failed(&self) -> bool {
         self.lints.iter().any(Lint::is_fatal)
-            || self.proofs.count(Proof::Dead) + self.proofs.count(Proof::Shadowed) > 0
+            || Proof::ALL
+                .into_iter()
+                .any(|proof| proof.never_decides() && self.proofs.count(proof) > 0)
     }
 }

@@ -8,7 +8,6 @@ use std::ops::Range;
 use super::Texts;
 
 /// Keys, each with a number that it stands for. A key can come more than once.
-#[derive(Default)]
 pub(crate) struct PrefixTree {
     keys: Texts,
     /// In the order of their keys.

@@ -31,13 +31,13 @@ pub struct RuleArgs {
     /// A start address of the crawl; can be repeated
     #[arg(long, value_name = "URL")]
     pub start: Vec<String>,
-    /// Heritrix: the hop path to assume where a log has none, such as LL, or - for a seed
+    /// Heritrix and Browsertrix: the hop path to assume where a log has none, such as LL, or - for a seed
     #[arg(long, value_name = "HOPS", allow_hyphen_values = true)]
     pub hop_path: Option<String>,
     /// Heritrix: fill a placeholder, or override bean.property. Nutch: override a setting; can be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = values::assignment)]
     pub set: Vec<(String, String)>,
-    /// Heritrix: a file of seeds that the job lacks; can be repeated
+    /// Heritrix and Browsertrix: a file of seeds that the job lacks; can be repeated
     #[arg(long, value_name = "FILE")]
     pub seeds: Vec<PathBuf>,
     /// Heritrix: read a custom class as a stock one, or with CLASS=silent as having no opinion, which serves StormCrawler too; can be repeated

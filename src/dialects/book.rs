@@ -117,7 +117,9 @@ impl RuleBook {
     /// Why a rule can give `unknown`, or with `None` one of the crawler's own defaults.
     pub(crate) fn gap_of(&self, rule: Option<RuleId>) -> Option<&Gap> {
         let applies = |(gap, rules): &&(Gap, Vec<RuleId>)| {
-            rule.map_or(*gap == Gap::ContentSource, |id| rules.binary_search(&id).is_ok())
+            rule.map_or(matches!(gap, Gap::ContentSource | Gap::ExtraHops), |id| {
+                rules.binary_search(&id).is_ok()
+            })
         };
         self.gaps.iter().find(applies).map(|(gap, _)| gap)
     }

@@ -24,6 +24,8 @@ pub(crate) enum Gap {
     Field(Field),
     /// Neither its id nor its address tells which content source a URL is of.
     ContentSource,
+    /// The crawler follows links beyond its scope.
+    ExtraHops,
     Other(String),
 }
 
@@ -35,6 +37,8 @@ pub(crate) enum Field {
     Seed,
     ContentType,
     Annotations,
+    /// The length of the hop path.
+    Depth,
 }
 
 impl Gap {

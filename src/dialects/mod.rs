@@ -6,6 +6,7 @@
 
 mod blocklist;
 mod book;
+mod browsertrix;
 mod gap;
 mod heritrix;
 mod ignore_list;

@@ -59,6 +59,8 @@ pub enum Dialect {
     NutchConf,
     /// StormCrawler's urlfilters.json, or the file of its fast filter
     StormcrawlerJson,
+    /// The YAML or JSON configuration of Browsertrix Crawler
+    Browsertrix,
     /// A system of the embedding program, read with `Rules::load_as`
     Custom,
 }

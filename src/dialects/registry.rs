@@ -9,8 +9,8 @@ use strum::VariantArray;
 use super::load::{Builder, ListedSeeds, RuleFile, RuleOptions, RuleSystem, Rules};
 use super::name::Dialect;
 use super::{
-    blocklist, heritrix, ignore_list, nutch, recognise, robots, sharepoint, site_lists,
-    stormcrawler, toml_file,
+    blocklist, browsertrix, heritrix, ignore_list, nutch, recognise, robots, sharepoint,
+    site_lists, stormcrawler, toml_file,
 };
 use crate::error::Result;
 use crate::policy::Verdict;
@@ -38,6 +38,7 @@ fn system_of(dialect: Dialect) -> Option<&'static dyn RuleSystem> {
         Dialect::Allowlist => &blocklist::List(Verdict::Include),
         Dialect::NutchConf => &nutch::Conf,
         Dialect::StormcrawlerJson => &stormcrawler::UrlFilters,
+        Dialect::Browsertrix => &browsertrix::Config,
         Dialect::Custom => return None,
     })
 }

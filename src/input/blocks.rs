@@ -222,7 +222,7 @@ impl<R: Read> Read for Counted<R> {
 /// Whether lines end in a carriage return alone, as in Excel's "CSV (Macintosh)".
 fn has_bare_returns(head: &[u8]) -> bool {
     let head = head.trim_ascii_end();
-    !head.starts_with(b"PK\x03\x04")
+    !head.starts_with(crate::text::ZIP_SIGNATURE)
         && memchr::memchr(b'\n', head).is_none()
         && memchr::memchr(b'\r', head).is_some()
 }

@@ -181,7 +181,7 @@ pub(super) fn name_of_other_log(head: &[u8]) -> Option<&'static str> {
         let rest = names.iter().find_map(|name| line.strip_prefix(*name));
         rest.is_some_and(|rest| rest.trim_ascii_start().starts_with(b": "))
     };
-    Some(if head.starts_with(b"PK\x03\x04") {
+    Some(if head.starts_with(crate::text::ZIP_SIGNATURE) {
         ZIP_ARCHIVE
     } else if head.get(257..262) == Some(b"ustar") {
         "this is a tar archive: unpack it, and pass the folder"

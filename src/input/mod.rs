@@ -57,6 +57,9 @@ pub(crate) struct Reading<'a> {
     pub chunk_bytes: usize,
     /// Whether to hash each log, by which saved runs tell their inputs apart.
     pub digest: bool,
+    /// Whether a WACZ is read by its lists of pages, and not by its index of all captures.
+    #[cfg_attr(not(feature = "wacz"), expect(dead_code))]
+    pub wants_pages: bool,
     /// Whether large files may be mapped into memory.
     pub may_map: bool,
     /// Whether several threads may read, so that it is worth some work to make the chunks small.
@@ -141,9 +144,8 @@ impl Log {
             .map(Ok);
         }
         #[cfg(feature = "wacz")]
-        if (head.starts_with(b"PK\x03\x04") || options.input == Some(LogFormat::Wacz))
-            && let Some(text) =
-                archives::wacz::open(file, options.input).map_err(Error::io(&name))?
+        if (head.starts_with(crate::text::ZIP_SIGNATURE) || options.input == Some(LogFormat::Wacz))
+            && let Some(text) = archives::wacz::open(file, reading).map_err(Error::io(&name))?
         {
             reading
                 .consumed
@@ -151,10 +153,9 @@ impl Log {
             return Log::of_contents(&name, text, LogFormat::Wacz, reading).map(Ok);
         }
         #[cfg(feature = "xlsx")]
-        if head.starts_with(b"PK\x03\x04") || options.input == Some(LogFormat::Xlsx) {
+        if head.starts_with(crate::text::ZIP_SIGNATURE) || options.input == Some(LogFormat::Xlsx) {
             return Log::of_workbook(name, blocks, reading).map(Ok);
         }
-        let mut digest = reading.digest.then(Box::<Xxh3>::default);
         let is_parquet = head.starts_with(b"PAR1");
         if file.is_found
             && !is_parquet
@@ -163,13 +164,13 @@ impl Log {
         {
             return Ok(Err(NoLog::NoUrls));
         }
-        let (layout, source) = if is_parquet || options.input == Some(LogFormat::Parquet) {
-            Source::parquet(file, reading, &mut digest).map_err(fault)?
-        } else {
-            let Opened { format, layout, header } = formats::open(head, options).map_err(fault)?;
-            (layout, Source::Text { blocks, format, header })
-        };
-        Log::new(name, layout, source, reading, digest).map(Ok)
+        if is_parquet || options.input == Some(LogFormat::Parquet) {
+            let mut digest = reading.digest.then(Box::<Xxh3>::default);
+            let (layout, source) = Source::parquet(file, reading, &mut digest).map_err(fault)?;
+            return Log::new(name, layout, source, reading, digest).map(Ok);
+        }
+        let opened = formats::open(head, options).map_err(fault)?;
+        Log::of_text(&name, blocks, opened, reading).map(Ok)
     }
 
     /// A workbook is read whole, and its sheet is then a table like any other.

@@ -98,6 +98,8 @@ pub enum Cause {
     SeedRedirect,
     /// A regex of the crawler's normaliser ran out of its budget on the URL.
     NormalizerBudget,
+    /// It is outside the scope, but the crawler follows some links beyond that.
+    ExtraHops,
 }
 
 impl Cause {

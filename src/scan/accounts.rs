@@ -54,6 +54,9 @@ pub struct Accounts {
     /// Whether the rules read facts such as the hop path, and some record has none.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lacks_facts: bool,
+    /// Whether the rules govern pages alone, and some log may hold what pages embed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_resources: bool,
     /// The targets of seeds' redirects that have widened the scope, with any secret masked.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub added_seeds: BTreeSet<String>,
@@ -178,6 +181,7 @@ impl Accounts {
         self.partial_logs.extend(other.partial_logs);
         self.shows_index |= other.shows_index;
         self.failed_items += other.failed_items;
+        self.has_resources |= other.has_resources;
         self.lacks_facts |= other.lacks_facts;
         self.shows_fetches |= other.shows_fetches;
         self.stored_sizes |= other.stored_sizes;

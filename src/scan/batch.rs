@@ -19,6 +19,8 @@ pub struct Batch<'a> {
     pub(super) log: &'a [u8],
     /// The number of a plain list's first line in its chunk.
     pub(super) first_line: u32,
+    /// Whether the crawler asks its rules about all such records, so that a fetch can be forbidden.
+    pub(super) is_governed: bool,
 }
 
 /// One record that holds a URL. A field is `None` if the log lacks it or it was not asked for.

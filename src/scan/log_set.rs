@@ -60,6 +60,7 @@ impl<'a> LogSet<'a> {
             chunk_bytes: options.chunk_bytes.clamp(1, input::MAX_RECORD),
             digest: options.identify,
             may_map: options.map_files && !options.keep_going,
+            wants_pages: compiled.premises.governs_pages_only,
             is_parallel: options.threads != 1,
             consumed: options.progress.done.clone(),
         };

@@ -100,6 +100,9 @@ impl<'p, C: Consumer> Worker<'p, C> {
         piece: &mut Piece,
     ) -> u32 {
         let mut taken = 0;
+        let is_governed =
+            layout.lists_pages || !self.evaluator.compiled.premises.governs_pages_only;
+        piece.accounts.has_resources |= layout.shows_fetches && !is_governed;
         while !urls.is_empty() {
             let rows = all_rows.get(taken..).unwrap_or_default();
             piece.accounts.lacks_facts |= self
@@ -115,6 +118,7 @@ impl<'p, C: Consumer> Worker<'p, C> {
                 facts,
                 log,
                 first_line: first_line + taken as u32,
+                is_governed,
             };
             count_records(&batch, &mut piece.accounts);
             if layout.is_of_server && self.consumer.wanted().basic {

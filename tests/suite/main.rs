@@ -1,6 +1,7 @@
 //! Tests through the public API and the command line. One program links faster than many.
 
 mod blocklists;
+mod browsertrix;
 mod change;
 mod claims;
 mod cli;
@@ -14,6 +15,7 @@ mod folders;
 mod gates;
 mod heritrix;
 mod lints;
+mod lists;
 mod logs;
 mod long_lists;
 mod plan;

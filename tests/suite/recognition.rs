@@ -37,7 +37,6 @@ fn other_rule_files_are_refused_by_name() {
         ("https://a.example/b/*\n*://*/*.jpg\n", "SharePoint"),
         ("URL  Include or exclude  Order\nhttp://a/*  Exclude  1\n", "Central Administration"),
         ("a.example/forum/\nb.example/chat\n", "blocklist"),
-        ("seeds:\n  - https://a.example/\n", "Browsertrix"),
         (".*/calendar/.*\n", "--java-whole-url"),
     ] {
         let message = refusal("rules.txt", text);

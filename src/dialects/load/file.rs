@@ -56,7 +56,7 @@ impl RuleFile {
             return Err(Error::invalid(&path.display().to_string(), None, cause));
         }
         #[cfg(feature = "xlsx")]
-        if bytes.starts_with(b"PK\x03\x04") {
+        if bytes.starts_with(crate::text::ZIP_SIGNATURE) {
             let names_rules =
                 |name: &String| ["path", "includeorexclude"].contains(&&*table::squeezed(name));
             let has_rules = |text: &[u8]| {

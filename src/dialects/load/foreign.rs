@@ -16,7 +16,7 @@ pub(in crate::dialects) fn by_name_or_start(file: &RuleFile) -> Option<Error> {
     };
     let cause = if file.base_name().contains("automaton-urlfilter") {
         "Nutch's automaton filter matches whole URLs in another syntax, which crawlsieve does not read: restate the rules in a regex-urlfilter.txt"
-    } else if start.starts_with(b"PK\x03\x04") {
+    } else if start.starts_with(crate::text::ZIP_SIGNATURE) {
         "this is a zip archive, or a workbook of a kind that is not read: unpack the archive, or save the sheet as CSV"
     } else if file.text.starts_with("\u{1f}\u{2039}") {
         "this file is compressed with gzip: unpack it (if it is a log, the rules come first)"
@@ -32,7 +32,7 @@ pub(in crate::dialects) fn error(file: &RuleFile) -> Option<Error> {
     let lines = FirstLines::of(file);
     let cause = match lines.first().chars().next()? {
         '<' => markup(&file.text),
-        '{' | '[' if lines.first().len() < 3 || lines.first().contains('"') => json(&file.text),
+        '{' | '[' if lines.first().len() < 3 || lines.first().contains('"') => None,
         _ => powershell(&file.text, &lines).or_else(|| list(file, &lines)),
     };
     Some(file.whole_error(cause?))
@@ -53,12 +53,6 @@ fn markup(text: &str) -> Option<String> {
     kinds.iter().find(|(tag, _)| text.contains(tag)).map(|(_, cause)| (*cause).to_owned())
 }
 
-fn json(text: &str) -> Option<String> {
-    let is_browsertrix = ["\"scopeType\"", "\"seeds\""].iter().any(|key| text.contains(key));
-    is_browsertrix
-        .then(|| "this is a Browsertrix configuration, which crawlsieve does not read".to_owned())
-}
-
 /// What SharePoint's administrators copy from their screens.
 fn powershell(text: &str, lines: &FirstLines) -> Option<String> {
     let is_ruled = |line: &str| line.starts_with("---") && line.chars().all(|c| "- ".contains(c));
@@ -75,10 +69,6 @@ fn powershell(text: &str, lines: &FirstLines) -> Option<String> {
 }
 
 fn list(file: &RuleFile, lines: &FirstLines) -> Option<String> {
-    let is_yaml_key = |line: &str| {
-        let keys = ["seeds:", "scopeType:", "generateWACZ:", "blockRules:", "seedFile:"];
-        keys.iter().any(|key| line.starts_with(key))
-    };
     // Lua escapes with `%`, where a URL would have two hex digits.
     let is_lua = |line: &str| {
         ["%.", "%-", "%?"].iter().any(|escape| line.contains(escape)) && !line.contains('\\')
@@ -89,9 +79,7 @@ fn list(file: &RuleFile, lines: &FirstLines) -> Option<String> {
             && line.match_indices('*').any(|(at, _)| !line[..at].ends_with(['.', ')', ']']))
     };
     let is_signed = lines.most(|line| line.starts_with(['+', '-']));
-    Some(if lines.any(is_yaml_key) {
-        "this is a Browsertrix configuration, which crawlsieve does not read".to_owned()
-    } else if file.text.contains("WildCardFilters=") {
+    Some(if file.text.contains("WildCardFilters=") {
         "this is an HTTrack project, whose filters crawlsieve does not read".to_owned()
     } else if matches!(file.text.trim(), "black" | "white") {
         "this is the `usage` file of a UT1 blocklist, which holds no rules: pass its folder"

@@ -88,7 +88,7 @@ pub struct RuleOptions {
     pub impact_rules: Option<PathBuf>,
     /// A start address of the crawl; can be repeated
     pub start: Vec<String>,
-    /// Heritrix: the hop path to assume where a log has none, such as LL, or - for a seed
+    /// Heritrix and Browsertrix: the hop path to assume where a log has none, such as LL, or - for a seed
     pub hop_path: Option<String>,
     /// The crawler, such as Googlebot: it picks the group of a robots.txt, and its own requests in a server's log
     pub agent: Option<String>,
@@ -100,7 +100,7 @@ pub struct RuleOptions {
     pub site: Option<String>,
     /// Heritrix: the values of placeholders by their names, and of properties by paths such as `bean.property`. Nutch: settings.
     pub set: BTreeMap<String, String>,
-    /// Heritrix: files of seeds that the job lacks.
+    /// Heritrix and Browsertrix: files of seeds that the job lacks.
     pub seeds: Vec<PathBuf>,
     /// Heritrix: for each custom class, the stock class to read it as, or `silent`, which serves StormCrawler too.
     pub treat: BTreeMap<String, String>,

@@ -17,6 +17,8 @@ pub(crate) struct Premises {
     pub follows_seed_redirects: bool,
     /// The classes that are read as having no opinion. The crawler's verdicts by them say nothing of the scope.
     pub silent_classes: BTreeSet<String>,
+    /// What a page embeds is fetched whatever the rules say, so only a list of pages can show a forbidden fetch.
+    pub governs_pages_only: bool,
 }
 
 /// An option that nobody has given, although the verdicts on some URLs depend on it.
@@ -56,6 +58,7 @@ impl Premises {
     pub fn merge(&mut self, other: &Premises) {
         self.open_option = self.open_option.or(other.open_option);
         self.follows_seed_redirects |= other.follows_seed_redirects;
+        self.governs_pages_only |= other.governs_pages_only;
         self.silent_classes.extend(other.silent_classes.iter().cloned());
         self.sites.hosts.extend(other.sites.hosts.iter().cloned());
         self.sites.has_unnamed |= other.sites.has_unnamed;

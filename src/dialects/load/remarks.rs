@@ -73,7 +73,9 @@ impl Builder<'_> {
 
     /// Says why a rule can give `unknown`.
     pub(in crate::dialects) fn may_be_unknown(&mut self, decision: Decision, gap: &Gap) {
-        if *gap != Gap::Field(Field::HopPath) || self.options.hop_path.is_none() {
+        if !matches!(gap, Gap::Field(Field::HopPath | Field::Depth))
+            || self.options.hop_path.is_none()
+        {
             self.gaps.entry(gap.clone()).or_default().extend(decision.rule);
         }
     }

@@ -1,4 +1,4 @@
-//! The normalisers that a Java crawler runs on a URL, one after another, before a filter sees it.
+//! The normalisers that a crawler runs on a URL, one after another, before a filter sees it.
 
 pub(super) mod java_url;
 mod substitution;

@@ -1,6 +1,7 @@
 //! crawlsieve's own TOML file, whose `system` picks the semantics.
 
 mod chain;
+mod lists;
 mod portal;
 mod rule_table;
 pub(super) mod site_search;
@@ -59,6 +60,7 @@ enum System {
     #[serde(rename = "sharepoint-2003")]
     Portal,
     SiteSearch,
+    Lists,
 }
 
 #[derive(Deserialize)]
@@ -75,6 +77,7 @@ fn load(file: &RuleFile, builder: &mut Builder) -> Result<()> {
         }
         Kind { system: Some(System::Portal), .. } => portal::load(file, builder),
         Kind { system: Some(System::SiteSearch), .. } => site_search::load(file, builder),
+        Kind { system: Some(System::Lists), .. } => lists::load(file, builder),
         Kind { chain: Some(_), .. } => chain::load(file, builder),
         Kind { .. } => load_plain(file, builder),
     }

@@ -1,6 +1,7 @@
 //! WACZ: a zip archive with WARC files, their indexes and lists of the pages.
 //!
-//! The indexes have every capture, and are a small part of the file. The page lists are read only if there is no index.
+//! The indexes have every capture, and are a small part of the file. The page lists are read
+//! if there is no index, or if the rules govern pages alone.
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -9,7 +10,7 @@ use zip::ZipArchive;
 
 use super::check_ratio;
 use crate::input::codec::{self, Stream};
-use crate::input::{LogFile, LogFormat};
+use crate::input::{LogFile, LogFormat, Reading};
 
 /// The text of the chosen members, one after another.
 struct Members {
@@ -22,11 +23,8 @@ struct Members {
 }
 
 /// `None` if the file is a zip archive of another kind, such as a workbook.
-pub(in crate::input) fn open(
-    log: &LogFile,
-    named: Option<LogFormat>,
-) -> io::Result<Option<Stream>> {
-    let is_meant = named == Some(LogFormat::Wacz)
+pub(in crate::input) fn open(log: &LogFile, reading: &Reading) -> io::Result<Option<Stream>> {
+    let is_meant = reading.options.input == Some(LogFormat::Wacz)
         || log.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("wacz"));
     let refusal = |cause: String| if is_meant { Err(io::Error::other(cause)) } else { Ok(None) };
     if log.size.is_none() || log.spool.is_some() {
@@ -44,10 +42,10 @@ pub(in crate::input) fn open(
         let names = (0..archive.len()).filter_map(|index| archive.name_for_index(index)?.ok());
         Vec::from_iter(names.filter(|name| is_wanted(name)).map(String::from))
     };
-    let mut names = members("indexes/", &[".cdx", ".cdxj"]);
-    if names.is_empty() {
-        names = members("pages/", &[".jsonl"]);
-    }
+    let indexes = members("indexes/", &[".cdx", ".cdxj"]);
+    let pages = members("pages/", &[".jsonl"]);
+    let takes_pages = indexes.is_empty() || (reading.wants_pages && !pages.is_empty());
+    let mut names = if takes_pages { pages } else { indexes };
     if names.is_empty() {
         return refusal(
             "this WACZ has neither an index nor a list of pages: unpack it, and pass what it holds"

@@ -64,7 +64,10 @@ pub(super) fn open() -> Opened {
         .match_kind(MatchKind::LeftmostFirst)
         .build(MARKS)
         .expect("five short texts are within any limit");
-    Opened::new(Browsertrix(marks), Layout::fetches(LogFormat::Browsertrix))
+    Opened::new(
+        Browsertrix(marks),
+        Layout { lists_pages: true, ..Layout::fetches(LogFormat::Browsertrix) },
+    )
 }
 
 impl Line<'_> {

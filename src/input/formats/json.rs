@@ -25,6 +25,8 @@ pub(super) struct Keys {
     keys: [Option<Box<[u8]>>; ROLES],
     /// The keys that lead to the URL, joined by dots, if it lies in an inner object.
     url_path: Option<String>,
+    /// The records are the pages that Browsertrix has loaded.
+    lists_pages: bool,
 }
 
 struct Lines {
@@ -46,6 +48,11 @@ pub(super) fn open(head: &[u8], options: &LogOptions, is_cdxj: bool) -> Result<O
     let keys = Keys::of(objects, options)?;
     let layout = match is_cdxj {
         true => Layout { stored_sizes: true, ..Layout::fetches(LogFormat::Cdxj) },
+        false if keys.lists_pages => Layout {
+            lists_pages: true,
+            shows_fetches: true,
+            ..keys.columns.layout(LogFormat::Jsonl)
+        },
         false => keys.columns.layout(LogFormat::Jsonl),
     };
     Ok(Opened::new(Lines { keys, is_cdxj }, layout))
@@ -75,8 +82,10 @@ impl Keys {
         objects: impl Iterator<Item = &'j [u8]>,
         options: &LogOptions,
     ) -> Result<Keys, ReadError> {
-        let objects: Vec<_> =
-            objects.filter_map(object).filter(|object| !is_preamble(object)).collect();
+        let (preambles, objects): (Vec<_>, Vec<_>) =
+            objects.filter_map(object).partition(is_preamble);
+        let lists_pages =
+            !preambles.is_empty() || objects.iter().any(|object| object.contains_key("loadState"));
         let names: IndexSet<_> = objects.iter().flat_map(Object::keys).cloned().collect();
         let mut names = Vec::from_iter(names);
         let is_nested = |path: &String| {
@@ -102,12 +111,12 @@ impl Keys {
         for (key, usual) in keys[1..].iter_mut().zip(["size", "status", "timestamp"]) {
             key.get_or_insert_with(|| usual.as_bytes().into());
         }
-        Ok(Keys { columns, keys, url_path })
+        Ok(Keys { columns, keys, url_path, lists_pages })
     }
 
     /// For rows that are arrays.
     pub fn by_place(columns: Columns) -> Keys {
-        Keys { columns, keys: Default::default(), url_path: None }
+        Keys { columns, keys: Default::default(), url_path: None, lists_pages: false }
     }
 
     #[inline(always)]
@@ -170,6 +179,11 @@ impl Keys {
         self.columns.fill(&mut row, cells, packer)?;
         if index.is_some() {
             row.fetched = Some(true);
+        } else if self.lists_pages {
+            row.fetched = row.fetched.or(Some(true));
+            if packer.wanted.hop_path {
+                add_depth(&block[span], cells[0], &mut row, packer);
+            }
         } else if !self.columns.from_sharepoint
             && (packer.wanted.has_facts() || packer.wanted.own_verdict)
         {
@@ -271,6 +285,17 @@ fn add_facts(json: &[u8], url: &[u8], row: &mut Row, packer: &mut Packer) {
             url,
             Facts { hop_path, referrer, seed, content_type, annotations, ..Facts::default() },
         );
+    }
+}
+
+/// Gives a page the hop path of as many links as its depth.
+fn add_depth(json: &[u8], url: &[u8], row: &mut Row, packer: &mut Packer) {
+    #[derive(serde::Deserialize)]
+    struct Page {
+        depth: u16,
+    }
+    if let Ok(Page { depth }) = serde_json::from_slice(json) {
+        packer.add_facts(row, url, Facts::default().with_hop_path(&"L".repeat(depth.into())));
     }
 }
 

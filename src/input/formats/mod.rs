@@ -63,6 +63,8 @@ pub(crate) struct Layout {
     pub shows_fetches: bool,
     /// Whether it tells what the crawler's index holds.
     pub shows_index: bool,
+    /// It has pages alone, and nothing that they embed.
+    pub lists_pages: bool,
     /// It is a server's, and so has everyone's requests.
     pub is_of_server: bool,
     /// It has user agents or user names.
@@ -91,6 +93,7 @@ impl Layout {
             has_time: true,
             shows_fetches: true,
             shows_index: false,
+            lists_pages: false,
             is_of_server: false,
             has_visitors: false,
             stored_sizes: false,

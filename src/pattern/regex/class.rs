@@ -18,6 +18,9 @@ impl Parser<'_> {
         }
         let negated = !self.quoting && self.eat("^");
         self.skip_ignored(true);
+        if self.flavor == Flavor::JavaScript && self.eat("]") {
+            return Ok(if negated { Class::none_of("") } else { Class::of("") });
+        }
         let start = self.at;
         // Java intersects the operands of `&&`, and passes over an empty one.
         let mut operands: Vec<Option<Class>> = vec![None];
@@ -59,6 +62,16 @@ impl Parser<'_> {
             (Member::One(low), Member::One(high)) if low <= high => {
                 Ok(self.folded(Class::new([(low, high)])))
             }
+            // Beside a set such as `\w`, JavaScript takes the dash for itself.
+            (Member::Many(set), other) | (other, Member::Many(set))
+                if self.flavor == Flavor::JavaScript =>
+            {
+                let other = match other {
+                    Member::One(c) => self.folded(Class::new([(c, c)])),
+                    Member::Many(class) => class,
+                };
+                Ok(set.or(&other).or(&Class::of("-")))
+            }
             _ => self.fail(from, "this is no range from one character up to another"),
         }
     }
@@ -68,6 +81,7 @@ impl Parser<'_> {
         Ok(match (self.next().unwrap_or_default(), self.flavor) {
             (c, _) if self.quoting => Member::One(c),
             ('\\', Flavor::SharePoint) => Member::One('/'),
+            ('\\', Flavor::JavaScript) => self.javascript_member(from, true)?,
             ('\\', _) => self.member_escape(from)?,
             ('[', Flavor::Java) => Member::Many(self.nested(from, |parser| parser.class(from))?),
             ('[', Flavor::Pcre) if self.sees_posix_class() => {
@@ -90,6 +104,7 @@ impl Parser<'_> {
         unicode_class(match (letter, self.flags.unicode_classes) {
             ('d', false) => "[0-9]",
             ('d', true) => r"\p{Nd}",
+            ('s', _) if self.flavor == Flavor::JavaScript => r"[[\s\x{feff}]--\x{85}]",
             ('s', false) => "[[:space:]]",
             ('s', true) => r"\s",
             (_, false) => "[[:word:]]",

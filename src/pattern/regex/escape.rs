@@ -71,7 +71,7 @@ impl Parser<'_> {
         }
     }
 
-    fn word_boundary(&self, wanted: bool) -> Expr {
+    pub(super) fn word_boundary(&self, wanted: bool) -> Expr {
         let word = match self.flavor {
             Flavor::Java if !self.flags.unicode_classes => unicode_class(r"[\p{L}\p{Nd}_]"),
             _ => self.shorthand('w'),
@@ -147,7 +147,7 @@ impl Parser<'_> {
         }
     }
 
-    fn digits(&mut self, radix: u32, least: usize, most: usize) -> Option<u32> {
+    pub(super) fn digits(&mut self, radix: u32, least: usize, most: usize) -> Option<u32> {
         let digits = self.take_while(most, |c| c.is_digit(radix));
         u32::from_str_radix(&digits, radix).ok().filter(|_| digits.len() >= least)
     }
@@ -168,6 +168,7 @@ impl Flavor {
             Flavor::Java => "Java",
             Flavor::Python => "Python",
             Flavor::Pcre => "PCRE",
+            Flavor::JavaScript => "JavaScript",
             Flavor::SharePoint => "SharePoint",
         }
     }

@@ -60,6 +60,9 @@ impl Parser<'_> {
         if self.flavor == Flavor::SharePoint {
             return self.fail(from, "SharePoint has no `(?` groups: no flags and no lookaround");
         }
+        if self.flavor == Flavor::JavaScript {
+            return self.javascript_group(from).map(Some);
+        }
         let looks =
             [("=", false, false), ("!", false, true), ("<=", true, false), ("<!", true, true)];
         if let Some((_, behind, negated)) = looks.into_iter().find(|look| self.eat(look.0)) {
@@ -99,8 +102,11 @@ impl Parser<'_> {
     }
 
     fn name(&mut self, close: &str, from: usize) -> Parsed<String> {
+        let dollar = self.flavor == Flavor::JavaScript;
         let underscore = self.flavor != Flavor::Java;
-        let name = self.take_while(usize::MAX, |c| c.is_alphanumeric() || (underscore && c == '_'));
+        let name = self.take_while(usize::MAX, |c| {
+            c.is_alphanumeric() || (underscore && c == '_') || (dollar && c == '$')
+        });
         if name.starts_with(|c: char| !c.is_ascii_digit()) && self.eat(close) {
             Ok(name)
         } else {
@@ -108,7 +114,7 @@ impl Parser<'_> {
         }
     }
 
-    fn named_capture(&mut self, close: &str, from: usize) -> Parsed<Expr> {
+    pub(super) fn named_capture(&mut self, close: &str, from: usize) -> Parsed<Expr> {
         let name = self.name(close, from)?;
         if self.names.iter().any(|(known, _)| *known == name) {
             return self.fail(from, format!("two groups are named `{name}`"));

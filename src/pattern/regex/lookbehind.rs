@@ -54,6 +54,7 @@ impl Parser<'_> {
                     "crawlsieve cannot evaluate a backreference in a lookbehind",
                 );
             }
+            (Flavor::JavaScript, _) => true,
             (Flavor::Pcre, Expr::Alt(branches)) => branches.iter().all(is_fixed),
             _ => is_fixed(&body),
         };

@@ -3,6 +3,7 @@
 mod class;
 mod escape;
 mod group;
+mod javascript;
 mod lookbehind;
 
 use std::ops::Range;
@@ -25,6 +26,8 @@ pub(crate) enum Flavor {
     /// PCRE2, as of 10.42.
     #[default]
     Pcre,
+    /// `RegExp` with no flags, as of Node.js 26.
+    JavaScript,
     /// The operators of SharePoint 2010, where a backslash is a path separator.
     SharePoint,
 }
@@ -73,7 +76,8 @@ type Parsed<T> = Result<T, SyntaxError>;
 
 pub(crate) fn parse(pattern: &str, flavor: Flavor, mut flags: Flags) -> Parsed<Expr> {
     flags.unicode_classes |= flavor == Flavor::Python;
-    flags.unicode_case |= flags.unicode_classes || flavor == Flavor::SharePoint;
+    flags.unicode_case |=
+        flags.unicode_classes || matches!(flavor, Flavor::SharePoint | Flavor::JavaScript);
     let chars = if flags.bytes {
         pattern.bytes().map(char::from).enumerate().collect()
     } else {
@@ -88,6 +92,10 @@ pub(crate) fn parse(pattern: &str, flavor: Flavor, mut flags: Flags) -> Parsed<E
     if let Some(&(at, group)) = parser.references.iter().find(|(_, n)| *n > parser.groups) {
         parser.at = at + 2;
         return parser.fail(at, format!("there is no group {group} to refer to"));
+    }
+    if flavor == Flavor::JavaScript && !javascript::refers_to_set_groups(&expr, &mut Vec::new()) {
+        parser.at = parser.chars.len();
+        return parser.unsupported(0, "crawlsieve cannot evaluate JavaScript's backreference to a group that may not have matched");
     }
     if parser.referring > MAX_REFERENCES {
         let reason = format!("the pattern passes the limit of {MAX_REFERENCES} backreferences");
@@ -283,6 +291,7 @@ impl Parser<'_> {
             }
             '.' => self.one_of(Class::none_of("")),
             '\\' if sharepoint => self.character('/'),
+            '\\' if self.flavor == Flavor::JavaScript => self.javascript_escape(from)?,
             '\\' => self.escape(from)?,
             '^' if !sharepoint => self.anchor(Expr::Start, from)?,
             '$' if !sharepoint => self.anchor(Expr::End, from)?,
@@ -325,6 +334,11 @@ impl Parser<'_> {
             class
         } else if !self.flags.unicode_case {
             class.ascii_folded()
+        } else if self.flavor == Flavor::JavaScript {
+            // No letter beyond ASCII is another case of one within it.
+            let ascii = Class::new([('\0', '\x7f')]);
+            let others = class.clone().without(&ascii).unicode_folded().without(&ascii);
+            class.ascii_folded().or(&others)
         } else if matches!(self.flavor, Flavor::Java | Flavor::Python)
             && FORMS_OF_I.chars().any(|c| class.contains(c))
         {
@@ -344,8 +358,10 @@ impl Parser<'_> {
             self.skip_ignored(false);
         }
         let lazy = !self.quoting && self.eat("?");
-        let possessive =
-            !lazy && !self.quoting && self.flavor != Flavor::SharePoint && self.eat("+");
+        let possessive = !lazy
+            && !self.quoting
+            && !matches!(self.flavor, Flavor::SharePoint | Flavor::JavaScript)
+            && self.eat("+");
         if let Some(repeats) = &mut self.lookbehind {
             repeats.add(&atom, (min, max), is_group, !lazy && !possessive);
         }

@@ -13,6 +13,7 @@ impl Cause {
             Cause::Query => "URL with a query",
             Cause::Unparsable => "the crawler cannot parse it",
             Cause::NormalizerBudget => "a normaliser's regex ran out of its budget",
+            Cause::ExtraHops => "extra hops beyond the scope",
             Cause::Seed => "listed seed",
             Cause::SeedRedirect => "below the target of a seed's redirect",
             Cause::OtherHost => "other host, which no robots file is of",

@@ -21,6 +21,7 @@ impl Gap {
             Gap::OpaqueClass(class) => format!("the class {class} needs what no log holds"),
             Gap::Field(field) => format!("the rules read {field}, and it is not given"),
             Gap::ContentSource => "a URL with `?` is of none of the content sources, by its id or by their start addresses".to_owned(),
+            Gap::ExtraHops => "extraHops lets the crawler leave its scope, and no log says how far outside it a URL is".to_owned(),
             Gap::Other(cause) => cause.clone(),
         })
     }
@@ -36,7 +37,8 @@ impl Gap {
             }
             Gap::Field(Field::HopPath) => "--hop-path LL".to_owned(),
             Gap::ContentSource => "--content-source KIND".to_owned(),
-            Gap::Field(_) | Gap::Other(_) => return None,
+            Gap::Field(Field::Depth) => "--hop-path L".to_owned(),
+            Gap::Field(_) | Gap::ExtraHops | Gap::Other(_) => return None,
         })
     }
 
@@ -56,8 +58,11 @@ impl Gap {
                 format!("{HAVE_FIELDS}, or assume one as in {option}")
             }
             Gap::ContentSource => format!("give the kind for such URLs with {option}"),
+            Gap::Field(Field::Depth) => {
+                format!("take it from pages.jsonl, or assume one link from the seed with {option}")
+            }
             Gap::Field(_) => HAVE_FIELDS.to_owned(),
-            Gap::Other(_) => return None,
+            Gap::ExtraHops | Gap::Other(_) => return None,
         })
     }
 }
@@ -90,6 +95,7 @@ impl Display for Field {
         f.write_str(match self {
             Field::HopPath => "the hop path",
             Field::Referrer => "the referrer",
+            Field::Depth => "the depth",
             Field::Seed => "the seed",
             Field::ContentType => "the content type",
             Field::Annotations => "the annotations",
@@ -109,6 +115,10 @@ impl RuleBook {
             _ => None,
         });
         let of_logs = accounts.partial_logs.iter().map(ToString::to_string);
-        self.notes.iter().cloned().chain(fields).chain(of_logs).collect()
+        let of_resources = accounts.has_resources.then(|| {
+            "the scope governs pages alone, and these logs hold embedded resources too, so none of their fetches is called forbidden: \
+             pass the crawl's WACZ, its pages.jsonl or the crawler's own log".to_owned()
+        });
+        self.notes.iter().cloned().chain(fields).chain(of_logs).chain(of_resources).collect()
     }
 }

@@ -169,6 +169,7 @@ impl Aggregate for DecisionCounter {
             if verdict == Verdict::Exclude
                 && row.fetched == Some(true)
                 && row.requester == Requester::Crawler
+                && batch.is_governed
             {
                 group.forbidden.urls += 1;
                 group.forbidden.add_fields(row);

@@ -115,9 +115,9 @@ fn sorted_query(query: &str) -> String {
     let bare =
         query.split('&').filter(|parameter| !parameter.is_empty() && !parameter.contains('='));
     let bare_names: foldhash::HashSet<_> = bare.map(form_decoded).collect();
-    let written = parameters.iter().map(|(meaning, name, value)| {
+    let written = parameters.iter().map(|(_, name, value)| {
         let name = name.replace('+', "%20");
-        if value.is_empty() && bare_names.contains(meaning) {
+        if value.is_empty() && !name.is_empty() && bare_names.contains(&form_decoded(&name)) {
             name
         } else {
             format!("{name}={value}")
@@ -144,5 +144,6 @@ fn respelt(text: &str) -> String {
             copied = at + 3;
         }
     }
-    out + &plain(&text[copied..])
+    // A URL drops these when its query is set.
+    (out + &plain(&text[copied..])).replace(['\t', '\n', '\r'], "")
 }

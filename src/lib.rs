@@ -58,16 +58,18 @@ pub use dialects::{
 pub use engine::{Counters, PatternPlan, Signal, Tuning, Verification};
 pub use error::{Error, Fault, Result};
 pub use input::{
-    DateOrder, Flaw, LogFormat, LogOptions, NoLog, Omission, PassedOver, StatusRange, Time,
-    files_of,
+    DateOrder, Flaw, GroupBy, LogFormat, LogOptions, NoLog, Omission, PassedOver, StatusRange,
+    Time, files_of,
 };
 pub use jobs::{
-    AudienceDiff, Audit, AuditOptions, AuditedRule, AuthCount, Bounds, CauseCount, Change, Check,
-    CheckedRule, Deadline, Diff, DiffOptions, Disagreement, Disagreements, EnginePlan, Explanation,
-    Finding, Fix, Forbidden, GateFailure, Hint, HostCount, HostLoad, HostLoss, IndexState, Input,
-    Limit, Move, MoveKind, NotCrawled, Outcome, OutputFile, Plan, PlanOptions, PlannedPattern,
-    Repair, Rewritten, RowFormat, Run, Saving, Script, Shape, Sieve, Step, Taker, TrafficKind,
-    UnknownCause, Verdicts,
+    AudienceDiff, Audit, AuditGate, AuditOptions, AuditedRule, AuthCount, Bounds, CauseCount,
+    Change, Check, CheckGate, CheckedRule, Column, Deadline, Diff, DiffGate, DiffOptions,
+    Disagreement, Disagreements, EnginePlan, Explanation, Finding, Fix, Forbidden, GateFailure,
+    GroupTotals, Grouping, Hint, HostCount, HostLoad, HostLoss, IndexState, Input, Limit, LogHash,
+    Move, MoveKind, NotCrawled, Outcome, OutputFile, Plan, PlanOptions, PlannedPattern,
+    RemovedRule, Repair, Response, Rewritten, RowFormat, Run, Saving, Scenario, Script, Shape,
+    Sieve, Step, Storage, Taker, TrafficKind, Trap, TrapKind, Traps, UnknownCause, Variation,
+    Verdicts, WarcCount,
 };
 pub use policy::{Auth, Cause, Decision, Facts, RuleId, Settings, Verdict};
 pub use proof::{Proof, Unproved};

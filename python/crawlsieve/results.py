@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypedDict
@@ -41,7 +42,11 @@ class Lint(TypedDict):
     fix: str
 
 
-class Check(TypedDict):
+class _Failures(TypedDict, total=False):
+    failures: list[dict[str, Any]]
+
+
+class Check(_Failures):
     rules: list[CheckedRule]
     lints: list[Lint]
     notes: list[str]
@@ -70,6 +75,15 @@ class Explanation(_Optional):
     verdict_without_rule: Verdict | None
 
 
+def options_json(**values: object) -> str:
+    """Options as the library reads them, with times in seconds."""
+
+    def plain(value: object) -> float | str:
+        return value.total_seconds() if isinstance(value, timedelta) else str(value)
+
+    return json.dumps(values, default=plain)
+
+
 class Run(Mapping[str, Any]):
     """A finished audit, diff or plan. Its keys are those of the command line's JSON report."""
 
@@ -95,6 +109,10 @@ class Run(Mapping[str, Any]):
     def merged(self, others: Iterable[Run]) -> Run:
         """The run that one scan of all their inputs would give."""
         return Run(self._native.merged(other._native for other in others))
+
+    def replanned(self, **settings: object) -> Run:
+        """A plan with other settings of `Rules.plan`, and no new scan. The rest stay as they were."""
+        return Run(self._native.replanned(options_json(**settings)))
 
     def check_hosts(self) -> None:
         """Raises `ValueError` if the rules are robots files and no URL is on any of their hosts.

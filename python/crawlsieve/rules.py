@@ -14,10 +14,11 @@ from typing import Any, Literal, cast, overload
 import pyarrow as pa
 
 from crawlsieve import _native
-from crawlsieve.results import Check, Decision, Explanation, Rule, Run, StrPath, Verdict
+from crawlsieve.results import Check, Decision, Explanation, Rule, Run, StrPath, Verdict, options_json
 
 Logs = StrPath | Sequence[StrPath]
 Seconds = float | timedelta
+Words = str | Sequence[str]
 
 
 class Rules:
@@ -52,7 +53,7 @@ class Rules:
         options = {
             "dialect": dialect,
             "agent": agent,
-            "start": [start] if isinstance(start, str) else list(start),
+            "start": _words(start),
             "site": site,
             "content_source": content_source,
             "complex_exclusion": complex_exclusion,
@@ -110,12 +111,15 @@ class Rules:
         return report if format else cast(Explanation, json.loads(report)["urls"][0])
 
     @overload
-    def check(self) -> Check: ...
+    def check(self, *, fail_on: Words = ()) -> Check: ...
     @overload
-    def check(self, *, format: Literal["text", "json", "sarif"]) -> str: ...
-    def check(self, *, format: str | None = None) -> Check | str:
-        """Each rule's proof for all URLs, and the lints. With a `format`, that report."""
-        report = self._native.check(format or "json")
+    def check(self, *, format: Literal["text", "json", "sarif"], fail_on: Words = ()) -> str: ...
+    def check(self, *, format: str | None = None, fail_on: Words = ()) -> Check | str:
+        """Each rule's proof for all URLs, and the lints. With a `format`, that report.
+
+        If a gate of `fail_on` fails, the result has `failures`.
+        """
+        report = self._native.check(format or "json", json.dumps(_words(fail_on)))
         return report if format else cast(Check, json.loads(report))
 
     def prune(self, output: StrPath) -> list[int]:
@@ -149,16 +153,21 @@ class Rules:
         logs: Logs,
         output: StrPath,
         *,
-        format: Literal["tsv", "csv", "jsonl", "lines"] = "tsv",
+        format: Literal["tsv", "csv", "jsonl", "lines", "parquet"] = "tsv",
+        columns: Words | None = None,
         only: Verdict | Sequence[Verdict] = (),
         threads: int = 0,
         keep_going: bool = False,
         **log_options: Any,
     ) -> dict[str, Any]:
-        """Writes a row for each URL of log files, whole or not at all, and says what was read."""
+        """Writes a row for each URL of log files, whole or not at all, and says what was read.
+
+        `columns` is "all", or a list of those that the command line has.
+        """
         scan, _ = _scan(logs, None, log_options, threads, keep_going, is_part=False)
-        verdicts = json.dumps([only] if isinstance(only, str) else list(only))
-        accounts = self._native.classify_logs(scan, output, format, verdicts)
+        verdicts = json.dumps(_words(only))
+        names = columns if columns is None or columns == "all" else _words(columns)
+        accounts = self._native.classify_logs(scan, output, format, verdicts, json.dumps(names))
         return cast(dict[str, Any], json.loads(accounts))
 
     def audit(
@@ -169,6 +178,10 @@ class Rules:
         proofs: bool = True,
         samples: int = 3,
         hosts: bool = False,
+        by: Literal["host", "domain", "mime", "status", "day", "seed", "visitor"] | None = None,
+        top: int | None = None,
+        fail_on: Words = (),
+        hashes: bool = False,
         threads: int = 0,
         keep_going: bool = False,
         is_part: bool = False,
@@ -176,7 +189,8 @@ class Rules:
     ) -> Run:
         """Counts what each rule does in log files, or in a column of `urls`."""
         scan = _scan(logs, urls, log_options, threads, keep_going, is_part)
-        return Run(self._native.audit(*scan, _json(proofs=proofs, samples=samples, hosts=hosts)))
+        audit = options_json(proofs=proofs, samples=samples, hosts=hosts, by=by, top=top, fail_on=_words(fail_on), hashes=hashes)
+        return Run(self._native.audit(*scan, audit))
 
     def plan(
         self,
@@ -190,23 +204,49 @@ class Rules:
         per_host: int | None = None,
         bandwidth: float | None = None,
         deadline: Seconds | None = None,
+        growth: float | None = None,
+        storage: int | None = None,
         threads: int = 0,
         keep_going: bool = False,
         is_part: bool = False,
         **log_options: Any,
     ) -> Run:
-        """Sizes a re-crawl of the logged URLs. The `bandwidth` is in bytes a second."""
+        """Sizes a re-crawl of the logged URLs. The `bandwidth` is in bytes a second.
+
+        The `growth` is a share such as 0.15, and the `storage` is in bytes.
+        """
         scan = _scan(logs, urls, log_options, threads, keep_going, is_part)
-        plan = _json(
-            delay=_seconds(delay),
+        plan = options_json(
+            delay=delay,
             politeness=politeness,
-            fetch_time=_seconds(fetch_time),
+            fetch_time=fetch_time,
             connections=connections,
             per_host=per_host,
             bandwidth=bandwidth,
-            deadline=_seconds(deadline),
+            deadline=deadline,
+            growth=growth,
+            storage=storage and int(storage),
         )
         return Run(self._native.plan(*scan, plan))
+
+    @overload
+    def traps(self, logs: Logs = (), *, format: None = None, **options: Any) -> dict[str, Any]: ...
+    @overload
+    def traps(self, logs: Logs = (), *, format: str, **options: Any) -> str: ...
+    def traps(
+        self,
+        logs: Logs = (),
+        *,
+        format: str | None = None,
+        urls: object | None = None,
+        threads: int = 0,
+        keep_going: bool = False,
+        **log_options: Any,
+    ) -> dict[str, Any] | str:
+        """The traps among the URLs that the rules let in. With a `format`, that report."""
+        scan = _scan(logs, urls, log_options, threads, keep_going, is_part=False)
+        report = self._native.traps(*scan, format or "json")
+        return report if format else cast(dict[str, Any], json.loads(report))
 
     def diff(
         self,
@@ -219,6 +259,7 @@ class Rules:
         max_loss: float | None = None,
         must_keep: Logs = (),
         must_drop: Logs = (),
+        fail_on: Words = (),
         threads: int = 0,
         keep_going: bool = False,
         is_part: bool = False,
@@ -226,12 +267,13 @@ class Rules:
     ) -> Run:
         """What changing these rules to `new` does. Failed gates are under `failures`."""
         scan = _scan(logs, urls, log_options, threads, keep_going, is_part)
-        diff = _json(
+        diff = options_json(
             proofs=proofs,
             samples=samples,
             max_loss=max_loss,
             must_keep=paths(must_keep),
             must_drop=paths(must_drop),
+            fail_on=_words(fail_on),
         )
         return Run(self._native.diff(new._native, *scan, diff))
 
@@ -296,12 +338,9 @@ def _column(urls: object) -> object:
     return pa.chunked_array([urls if isinstance(urls, pa.Array) else pa.array(urls)])
 
 
-def _json(**values: object) -> str:
-    return json.dumps(values, default=str)
-
-
-def _seconds(time: Seconds | None) -> float | None:
-    return time.total_seconds() if isinstance(time, timedelta) else time
+def _words(words: Words) -> list[str]:
+    """One word or several, for an option that can be repeated."""
+    return [words] if isinstance(words, str) else list(words)
 
 
 def _scan(
@@ -321,7 +360,9 @@ def _scan(
             if isinstance(status, str | int)
             else [str(one) for one in status]
         )
-    scan = _json(
+    for name in {"domain", "mime", "seed"} & log_options.keys():
+        log_options[name] = _words(log_options[name])
+    scan = options_json(
         paths=paths(logs), logs=log_options, threads=threads, keep_going=keep_going, is_part=is_part
     )
     return scan, None if urls is None else _column(urls)

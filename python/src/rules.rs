@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crawlsieve::{
-    AuditOptions, Change, DiffOptions, Error, Facts, OutputFile, PlanOptions, RowFormat, RuleId,
+    AuditOptions, Change, CheckGate, Column, DiffOptions, Error, Facts, OutputFile, PlanOptions, RowFormat, RuleId,
     RuleOptions, ScanOptions, Sieve, Verdict,
 };
 use pyo3::prelude::*;
@@ -94,8 +94,9 @@ impl Rules {
         py.detach(|| self.0.added_seeds(&logs, &ScanOptions::default())).map_err(raised)
     }
 
-    fn check(&self, py: Python, format: &str) -> PyResult<String> {
-        py.detach(|| written(&self.0.check(), format))
+    fn check(&self, py: Python, format: &str, fail_on: &str) -> PyResult<String> {
+        let gates: Vec<CheckGate> = from_json(fail_on)?;
+        py.detach(|| written(&self.0.check().fail_on(&gates), format))
     }
 
     fn prune(&self, py: Python, output: PathBuf) -> PyResult<Vec<RuleId>> {
@@ -123,16 +124,21 @@ impl Rules {
         output: PathBuf,
         format: &str,
         only: &str,
+        columns: &str,
     ) -> PyResult<String> {
         let scan: Scan = from_json(scan)?;
         let format: RowFormat = named(format)?;
         let only: Vec<Verdict> = from_json(only)?;
+        let columns: Option<Vec<Column>> = if columns == r#""all""# { Some(Column::ALL.to_vec()) } else { from_json(columns)? };
         let inputs = [self.0.rules().files(), &scan.paths].concat();
         OutputFile::check_apart(&output, &inputs).map_err(raised)?;
         let mut file = OutputFile::create(&output).map_err(raised)?;
         let accounts = scan.run(py, None, |_, options| {
             let options = ScanOptions { identify: false, ..options };
-            self.0.classify(&scan.paths, format, &only, &options, &mut file)
+            match &columns {
+                Some(columns) => self.0.classify_columns(&scan.paths, columns, format, &only, &options, &mut file),
+                None => self.0.classify(&scan.paths, format, &only, &options, &mut file),
+            }
         })?;
         file.commit().map_err(raised)?;
         to_json(&accounts)
@@ -162,6 +168,11 @@ impl Rules {
         from_json::<Scan>(scan)?
             .run(py, urls, |logs, options| self.0.plan(logs, &plan, &options))
             .map(Run)
+    }
+
+    fn traps(&self, py: Python, scan: &str, urls: Option<PyChunkedArray>, format: &str) -> PyResult<String> {
+        let traps = from_json::<Scan>(scan)?.run(py, urls, |logs, options| self.0.traps(logs, &ScanOptions { identify: false, ..options }))?;
+        written(&traps, format)
     }
 
     fn diff(

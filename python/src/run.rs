@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 
-use crate::{raised, written};
+use crate::{from_json, raised, written};
 
 #[pyclass(frozen)]
 pub struct Run(pub crawlsieve::Run);
@@ -32,6 +32,12 @@ impl Run {
             merged.merge(other?.cast::<Run>()?.get().0.clone()).map_err(raised)?;
         }
         Ok(Run(merged))
+    }
+
+    fn replanned(&self, plan: &str) -> PyResult<Run> {
+        let mut run = self.0.clone();
+        run.replan(&from_json(plan)?).map_err(raised)?;
+        Ok(Run(run))
     }
 
     fn check_hosts(&self) -> PyResult<()> {

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import pyarrow.parquet as pq
 import pytest
 from crawlsieve import Rules
 
@@ -93,6 +94,8 @@ def test_check_and_explain_come_in_every_format(rules):
 
 
 def test_ctrl_c_stops_a_scan_and_leaves_no_output(rules, tmp_path):
+    # A job in the background starts with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     log = tmp_path / "endless"
     os.mkfifo(log)
 
@@ -132,3 +135,23 @@ def test_a_conf_folder_and_a_blocklist_survive_pickling(tmp_path):
     hosts = pickle.loads(pickle.dumps(Rules.load(tmp_path / "blocklist", list_match="exact-host")))
     verdicts = [hosts.decide(url)["verdict"] for url in ("http://a.org/", "http://b.a.org/")]
     assert verdicts == ["exclude", "include"]
+
+
+def test_slices_rows_traps_and_replanning(news, cli, tmp_path):
+    file, log = news.parent / "town/regex-urlfilter.txt", news.parent / "town/index.cdx"
+    rules = Rules.load(file)
+    words = ["--by", "host", "--top", "2", "--mime", "text/*", "--fail-on", "forbidden"]
+    audit = rules.audit(log, by="host", top=2, mime="text/*", fail_on="forbidden")
+    assert dict(audit) == cli("audit", file, log, *words)
+    assert audit["failures"]
+    assert rules.traps(log) == cli("traps", file, log)
+    assert rules.traps(urls=["https://a/"])["traps"] == []
+    plan = rules.plan(log, delay=9).replanned(delay=timedelta(seconds=2), growth=0.5)
+    assert dict(plan) == cli("plan", file, log, "--delay", "2s", "--growth", "50%")
+    assert "failures" not in rules.check(fail_on="undecided")
+    assert rules.diff(rules, fail_on=["widening"])["failures"] == []
+
+    rules.classify_logs(log, tmp_path / "rows", format="parquet", columns="all", only="exclude")
+    row = pq.read_table(tmp_path / "rows").to_pylist()[0]
+    assert (row["status"], row["time"].year, row["seed"]) == (200, 2026, None)
+    assert row["warc"].endswith(".warc.gz")

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use crawlsieve::{Dialect, Format, LogFormat, Politeness, RowFormat, Verdict};
+use crawlsieve::{
+    AuditGate, CheckGate, Dialect, DiffGate, Format, GroupBy, LogFormat, Politeness, RowFormat,
+    Verdict,
+};
 
 use crate::options::{LogArgs, RuleArgs};
 use crate::values;
@@ -19,8 +22,8 @@ Examples:
   crawlsieve explain rules.csv 'https://intranet/sites/hr/Forms/AllItems.aspx'
   crawlsieve diff old.txt new.txt crawl.log.gz --max-loss 1%
 
-Exit status: 0 done; 1 a dead or shadowed rule or an unloadable job (check), or a failed gate
-(diff); 2 an error."
+Exit status: 0 done; 1 a dead or shadowed rule or an unloadable job (check), or a failed gate;
+2 an error."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -36,7 +39,7 @@ pub enum Command {
     Audit(Audit),
     /// Write a row for each URL, in input order
     #[command(
-        after_help = "Examples:\n  crawlsieve classify rules.txt urls.txt --only exclude\n  crawlsieve classify rules.txt crawl.log --only exclude --fetched --lines"
+        after_help = "Examples:\n  crawlsieve classify rules.txt urls.txt --only exclude\n  crawlsieve classify rules.txt crawl.log --only exclude --fetched --columns all --format csv"
     )]
     Classify(Classify),
     /// Show every rule that matches a URL, and which wins
@@ -56,9 +59,12 @@ pub enum Command {
     Diff(Diff),
     /// Work out the size and duration of a re-crawl
     #[command(
-        after_help = "Example:\n  crawlsieve plan rules.txt logs/ --delay 2s --connections 200 --bandwidth 1Gbit --deadline 30d"
+        after_help = "Examples:\n  crawlsieve plan rules.txt logs/ --delay 2s --connections 200 --bandwidth 1Gbit --deadline 30d --save plan.run\n  crawlsieve plan --from plan.run --delay 1s --growth 15% --storage 90TB"
     )]
     Plan(Plan),
+    /// Find the path loops, calendars, session ids, filter combinations and duplicates that the rules let in
+    #[command(after_help = "Example:\n  crawlsieve traps regex-urlfilter.txt logs/")]
+    Traps(Traps),
     /// Give the report of several saved runs
     #[command(
         after_help = "Example:\n  crawlsieve audit rules.txt january/ --save january.run\n  crawlsieve merge january.run february.run --format html -o audit.html"
@@ -138,6 +144,18 @@ pub struct Audit {
     /// Also find each rule's top hosts
     #[arg(long)]
     pub hosts: bool,
+    /// Also total the URLs, bytes and verdicts by this field
+    #[arg(long, value_name = "FIELD", value_parser = values::one_of::<GroupBy>(&[]))]
+    pub by: Option<GroupBy>,
+    /// List only so many of the largest groups
+    #[arg(long, value_name = "N", requires = "by", value_parser = clap::value_parser!(u32).range(1..))]
+    pub top: Option<u32>,
+    /// Exit with status 1 if there is one of these, or if the logs cannot tell
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = values::one_of::<AuditGate>(&[]))]
+    pub fail_on: Vec<AuditGate>,
+    /// Give a hash of the rules and of each log
+    #[arg(long)]
+    pub hashes: bool,
     /// Afterwards, print how each pattern was matched and how many lines each stage saw, on standard error
     #[arg(long)]
     pub engine_plan: bool,
@@ -161,6 +179,9 @@ pub struct Classify {
     /// Write the logs' own lines, as a filter does
     #[arg(long, conflicts_with = "format")]
     pub lines: bool,
+    /// The columns to write: all, or a list of url, verdict, rule, source, pattern, host, status, bytes, mime, time, digest, via, hop_path, seed, warc, file and line
+    #[arg(long, value_name = "LIST", conflicts_with = "lines", value_parser = values::columns)]
+    pub columns: Option<values::Columns>,
     /// The rows' format
     #[arg(long, default_value = "tsv", value_parser = values::one_of(&[RowFormat::Lines]))]
     pub format: RowFormat,
@@ -205,6 +226,9 @@ pub struct Check {
     /// Write SharePoint's rules to this file with their mistakes repaired, and show what that changes
     #[arg(long, value_name = "FILE", conflicts_with = "prune")]
     pub fix: Option<PathBuf>,
+    /// Also exit with status 1 if there is one of these
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = values::one_of::<CheckGate>(&[]))]
+    pub fail_on: Vec<CheckGate>,
     /// The site of a lone robots.txt
     #[arg(long, value_name = "URL")]
     pub base: Option<String>,
@@ -232,6 +256,9 @@ pub struct Diff {
     /// Fail unless the new rules exclude every URL in this file
     #[arg(long, value_name = "FILE")]
     pub must_drop: Vec<PathBuf>,
+    /// Fail if there is one of these, or if no proof rules it out
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = values::one_of::<DiffGate>(&[]))]
+    pub fail_on: Vec<DiffGate>,
     #[command(flatten)]
     pub evidence: Evidence,
     #[command(flatten)]
@@ -245,7 +272,11 @@ pub struct Diff {
 #[derive(Args)]
 pub struct Plan {
     /// The rule file, or a Heritrix job's folder
-    pub rules: PathBuf,
+    #[arg(required_unless_present = "from")]
+    pub rules: Option<PathBuf>,
+    /// Plan again from a run saved with --save, with no rules and no logs; the settings that are not given stay
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["rules", "LogArgs", "RuleArgs"])]
+    pub from: Option<PathBuf>,
     /// The wait between two fetches from one host, such as 2s
     #[arg(long, value_name = "TIME", value_parser = values::seconds)]
     pub delay: Option<f64>,
@@ -267,12 +298,30 @@ pub struct Plan {
     /// The time that the crawl may take, such as 30d
     #[arg(long, value_name = "TIME", value_parser = values::seconds)]
     pub deadline: Option<f64>,
+    /// How much every host has grown since the logs, such as 15%
+    #[arg(long, value_name = "SHARE", value_parser = values::growth)]
+    pub growth: Option<f64>,
+    /// What the crawl may store, such as 90TB
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
+    pub storage: Option<u64>,
     #[command(flatten)]
     pub scan: Scan,
     #[command(flatten)]
     pub reading: RuleArgs,
     #[command(flatten)]
     pub output: RunOutput,
+}
+
+#[derive(Args)]
+pub struct Traps {
+    /// The rule file, or a Heritrix job's folder
+    pub rules: PathBuf,
+    #[command(flatten)]
+    pub scan: Scan,
+    #[command(flatten)]
+    pub reading: RuleArgs,
+    #[command(flatten)]
+    pub output: Output,
 }
 
 #[derive(Args)]

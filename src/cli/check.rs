@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crawlsieve::{Check, Error, Format, Result, RuleId, Sieve};
 
-use crate::commands::{Status, load, status};
+use crate::commands::{Status, load, say_failures, status};
 use crate::output::{Destination, check_apart};
 use crate::{args, say};
 
@@ -19,7 +19,7 @@ pub fn run(args: args::Check) -> Result<Status> {
     let fixed = args.fix.as_deref().map(copy).transpose()?;
     inputs.extend(args.prune.iter().chain(&args.fix).cloned());
     let report = Destination::for_report::<Check>(*format, output.as_deref(), &inputs)?;
-    let mut check = sieve.check();
+    let mut check = sieve.check().fail_on(&args.fail_on);
     if let Some((path, destination)) = fixed {
         let fix = sieve.fix(path)?;
         destination.write(|out| out.write_all(&fix.bytes).map_err(Error::Output))?;
@@ -34,6 +34,7 @@ pub fn run(args: args::Check) -> Result<Status> {
     if let Some((path, destination)) = pruned {
         prune(sieve, &check, path, destination)?;
     }
+    say_failures(&check.failures);
     status(check.failed())
 }
 

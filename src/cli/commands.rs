@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 use crawlsieve::{
-    Accounts, AuditOptions, Change, Diff, DiffOptions, Error, Explanation, Format, LogFormat,
-    LogOptions, Outcome, PlanOptions, Report, Result, RowFormat, RuleOptions, Rules, Run,
-    ScanOptions, Sieve,
+    Accounts, AuditOptions, Change, DiffOptions, Error, Explanation, Format, GateFailure,
+    LogFormat, LogOptions, Outcome, PlanOptions, Report, Result, RowFormat, RuleOptions, Rules,
+    Run, ScanOptions, Sieve, Traps,
 };
 
 use crate::args::{self, Cli, Command};
@@ -73,6 +73,7 @@ pub fn run(command: Command) -> Result<Status> {
         Command::Check(args) => crate::check::run(args),
         Command::Diff(args) => diff(args),
         Command::Plan(args) => plan(args),
+        Command::Traps(args) => traps(args),
         Command::Merge(args) => merge(args),
         Command::Seeds(args) => seeds(args),
         Command::ExportScript { output } => {
@@ -166,9 +167,7 @@ impl args::RunOutput {
             };
             notes.iter().for_each(|note| say("note", note));
             warn_of(accounts);
-            if let Outcome::Diff(diff) = &*outcome {
-                say_failures(diff);
-            }
+            say_failures(outcome.failures());
         }
         report.report(&*outcome, self.report.format)?;
         status_of_scan(accounts, outcome.failed())
@@ -194,6 +193,10 @@ fn audit(args: args::Audit) -> Result<Status> {
         proofs: !args.evidence.no_proofs,
         samples: args.evidence.samples.into(),
         hosts: args.hosts,
+        by: args.by,
+        top: args.top.map(|top| top as usize),
+        fail_on: args.fail_on,
+        hashes: args.hashes,
     };
     let inputs = [sieve.rules().files(), &logs].concat();
     let status =
@@ -205,22 +208,65 @@ fn audit(args: args::Audit) -> Result<Status> {
 }
 
 fn plan(args: args::Plan) -> Result<Status> {
-    let sieve = load(&args.rules, &args.reading, args.scan.options.base.as_ref())?;
-    let logs = args.scan.logs_or_stdin()?;
-    let args::Plan { delay, politeness, fetch_time, connections, bandwidth, deadline, .. } = args;
+    let args::Plan {
+        delay,
+        politeness,
+        fetch_time,
+        connections,
+        per_host,
+        bandwidth,
+        deadline,
+        growth,
+        storage,
+        ..
+    } = args;
     let plan = PlanOptions {
         delay,
         politeness,
         fetch_time,
         connections,
-        per_host: args.per_host,
+        per_host,
         bandwidth,
         deadline,
+        growth,
+        storage,
         ..PlanOptions::default()
     };
+    if let Some(path) = &args.from {
+        return args.output.finish(vec![path.clone()], || {
+            let mut run = Run::load(path)?;
+            run.replan(&plan)
+                .map_err(|error| Error::Usage(format!("{}: {error}", path.display())))?;
+            Ok(run)
+        });
+    }
+    let rules = args.rules.as_ref().expect("clap demands the rules where there is no --from");
+    let sieve = load(rules, &args.reading, args.scan.options.base.as_ref())?;
+    let logs = args.scan.logs_or_stdin()?;
     args.output.scan(&args.scan, [sieve.rules().files(), &logs].concat(), |options| {
         sieve.plan(&logs, &plan, options)
     })
+}
+
+fn traps(args: args::Traps) -> Result<Status> {
+    let sieve = load(&args.rules, &args.reading, args.scan.options.base.as_ref())?;
+    let logs = args.scan.logs_or_stdin()?;
+    let args::Output { format, output } = args.output;
+    let destination = Destination::for_report::<Traps>(
+        format,
+        output.as_deref(),
+        &[sieve.rules().files(), &logs].concat(),
+    )?;
+    let options = args.scan.options(false);
+    let traps = scanning(&args.scan, || {
+        progress::showing(&options.progress, false, || sieve.traps(&logs, &options))
+    })?;
+    if format == Format::Csv {
+        traps.notes.iter().for_each(|note| say("note", note));
+        warn_of(&traps.input.accounts);
+    }
+    destination.report(&traps, format)?;
+    status_of_scan(&traps.input.accounts, false)
 }
 
 fn diff(args: args::Diff) -> Result<Status> {
@@ -232,13 +278,14 @@ fn diff(args: args::Diff) -> Result<Status> {
     let new = Rules::load(&args.new, &reading)?;
     let logs = &args.scan.logs;
     let inputs = [old.files(), new.files(), logs, &args.must_keep, &args.must_drop].concat();
-    let args::Diff { max_loss, must_keep, must_drop, .. } = args;
+    let args::Diff { max_loss, must_keep, must_drop, fail_on, .. } = args;
     let diff = DiffOptions {
         proofs: !args.evidence.no_proofs,
         samples: args.evidence.samples.into(),
         max_loss,
         must_keep,
         must_drop,
+        fail_on,
     };
     let change = || Change::new(&old, &new);
     if args.output.report.format != Format::Powershell {
@@ -252,12 +299,12 @@ fn diff(args: args::Diff) -> Result<Status> {
     let change = change();
     let script = change.script()?;
     // The logs and the gates decide whether there is to be a script.
-    let gates = DiffOptions { proofs: false, ..diff };
+    let gates = DiffOptions { proofs: diff.proofs && !diff.fail_on.is_empty(), ..diff };
     let outcome =
         scanning(&args.scan, || change.diff(logs, &gates, &args.scan.options(false)))?.outcome();
     if let Outcome::Diff(diff) = &outcome {
         diff.notes.iter().for_each(|note| say("note", note));
-        say_failures(diff);
+        say_failures(&diff.failures);
     }
     let accounts = &outcome.input().accounts;
     if outcome.failed() || !accounts.unread.is_empty() {
@@ -269,8 +316,8 @@ fn diff(args: args::Diff) -> Result<Status> {
 }
 
 /// For output that has no place for the gates that failed.
-fn say_failures(diff: &Diff) {
-    for failure in &diff.failures {
+pub fn say_failures(failures: &[GateFailure]) {
+    for failure in failures {
         let url = failure.url.as_deref().unwrap_or_default();
         say("failed", format!("{}: {} {url}", failure.gate, failure.message));
     }
@@ -297,16 +344,16 @@ fn classify(args: args::Classify) -> Result<Status> {
     let format = if args.lines { RowFormat::Lines } else { args.format };
     let options = args.scan.options(false);
     let on_terminal = destination.is_terminal();
+    if on_terminal && format == RowFormat::Parquet {
+        return Err(Error::Usage("Parquet cannot be shown on a terminal: add -o FILE".to_owned()));
+    }
+    let rows = |out: &mut (dyn std::io::Write + Send)| match &args.columns {
+        Some(columns) => sieve.classify_columns(&logs, columns, format, &args.only, &options, out),
+        None => sieve.classify(&logs, format, &args.only, &options, out),
+    };
     let write = || {
-        destination.write(|out| match on_terminal {
-            true => sieve.classify(
-                &logs,
-                format,
-                &args.only,
-                &options,
-                &mut crate::output::Printable(out),
-            ),
-            false => sieve.classify(&logs, format, &args.only, &options, out),
+        destination.write(|out| {
+            if on_terminal { rows(&mut crate::output::Printable(out)) } else { rows(out) }
         })
     };
     let accounts =

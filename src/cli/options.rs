@@ -103,6 +103,15 @@ pub struct LogArgs {
     /// In a server's log, keep only the crawler's requests: part of its user agent, or its user name
     #[arg(long, value_name = "TEXT")]
     pub visitor: Option<String>,
+    /// Keep only URLs on this host and on all below it; can be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub domain: Vec<String>,
+    /// Keep only this content type, such as text/html or image/*; can be repeated
+    #[arg(long, value_name = "TYPE", value_delimiter = ',')]
+    pub mime: Vec<String>,
+    /// Keep only what was reached from this seed, by the log's own seed field; can be repeated
+    #[arg(long, value_name = "URL")]
+    pub seed: Vec<String>,
     /// Whether 03/04/2026 has the day or the month first [default: as the log's other dates show]
     #[arg(long, value_name = "ORDER", value_parser = values::one_of::<DateOrder>(&[]))]
     pub date_order: Option<DateOrder>,
@@ -119,6 +128,9 @@ impl LogArgs {
             until: self.until,
             fetched: self.fetched,
             visitor: self.visitor.clone(),
+            domain: self.domain.clone(),
+            mime: self.mime.clone(),
+            seed: self.seed.clone(),
             date_order: self.date_order,
         }
     }

@@ -1,7 +1,7 @@
 //! Option values: the names of the library's enums, and numbers with units.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use crawlsieve::Dialect;
+use crawlsieve::{Column, Dialect};
 use strum::{EnumMessage, VariantArray};
 
 /// An enum whose values have names, and whose documentation is their help.
@@ -32,6 +32,23 @@ pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
     one_of(&[Dialect::Custom])
 }
 
+/// One value to clap, which would take a `Vec` for an option that is repeated.
+pub type Columns = Box<[Column]>;
+
+/// `all`, or names with commas between them.
+pub fn columns(text: &str) -> Result<Columns, String> {
+    if text == "all" {
+        return Ok(Column::ALL.into());
+    }
+    let column = |name: &str| {
+        Column::from_name(&name.trim().replace('-', "_")).ok_or_else(|| {
+            let names = Vec::from_iter(Column::ALL.iter().map(|column| column.name()));
+            format!("there is no column {name}: expected all, or some of {}", names.join(", "))
+        })
+    };
+    text.split(',').map(column).collect()
+}
+
 fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0)
 }
@@ -55,22 +72,36 @@ pub fn seconds(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a time such as 500ms, 2s, 12h or 30d")
 }
 
+/// `15%`, `150%` or `0.15`.
+pub fn growth(text: &str) -> Result<f64, &'static str> {
+    let percent = text.strip_suffix('%').and_then(number).map(|percent| percent / 100.0);
+    percent.or(share(text).ok()).ok_or("expected a share such as 15% or 0.15")
+}
+
+/// A number with a unit of bits or bytes, in bytes.
+fn amount_of_data(text: &str) -> Option<f64> {
+    let (amount, unit) = text.split_at(text.find(char::is_alphabetic)?);
+    let power = "kmgtp".find(unit.chars().next()?.to_ascii_lowercase()).map_or(0, |at| at + 1);
+    let (base, unit) = unit[power.min(1)..]
+        .strip_prefix('i')
+        .map_or((1000f64, &unit[power.min(1)..]), |unit| (1024.0, unit));
+    let bytes = match unit {
+        "bit" | "Bit" | "bits" | "b" | "bps" => 0.125,
+        "B" | "Bps" | "byte" | "bytes" => 1.0,
+        _ => return None,
+    };
+    Some(number(amount)? * base.powi(power as i32) * bytes).filter(|&bytes| bytes > 0.0)
+}
+
 /// `1Gbit`, `100Mbps`, `50MB/s`.
 pub fn bytes_a_second(text: &str) -> Result<f64, &'static str> {
-    let rate = || {
-        let (amount, unit) = text.split_at(text.find(char::is_alphabetic)?);
-        let power = "kmgt".find(unit.chars().next()?.to_ascii_lowercase()).map_or(0, |at| at + 1);
-        let (base, unit) = unit[power.min(1)..]
-            .strip_prefix('i')
-            .map_or((1000f64, &unit[power.min(1)..]), |unit| (1024.0, unit));
-        let bytes = match unit.trim_end_matches("/s") {
-            "bit" | "Bit" | "bits" | "b" | "bps" => 0.125,
-            "B" | "Bps" | "byte" | "bytes" => 1.0,
-            _ => return None,
-        };
-        Some(number(amount)? * base.powi(power as i32) * bytes).filter(|&rate| rate > 0.0)
-    };
-    rate().ok_or("expected a rate such as 1Gbit or 50MB")
+    amount_of_data(text.trim_end_matches("/s")).ok_or("expected a rate such as 1Gbit or 50MB")
+}
+
+/// `90TB`, `90tb` or `500GiB`. Nobody measures storage in bits.
+pub fn bytes(text: &str) -> Result<u64, &'static str> {
+    let size = text.strip_suffix(['b', 'B']).and_then(|text| amount_of_data(&format!("{text}B")));
+    size.map(|bytes| bytes.round() as u64).ok_or("expected a size such as 90TB or 500GiB")
 }
 
 /// `KEY=VALUE`, where the value may be empty.

@@ -31,8 +31,8 @@ pub use self::load::{
     RuleFile, RuleOptions, RuleSystem, Rules,
 };
 pub(crate) use self::load::{
-    HostPace, MissedHosts, Notation, Pacing, Premises, Probe, Remark, RuleLint, SeedRedirect,
-    Sites, StatedPace, Syntax, Targets, Wait, edit,
+    CrawlDelay, Exclusion, HostPace, MissedHosts, Notation, Pacing, Premises, Probe, Remark,
+    RuleLint, SeedRedirect, Sites, StatedPace, Syntax, Targets, Wait, edit, is_among,
 };
 pub use self::name::Dialect;
 pub(crate) use self::readings::{changed_readings, on_one_site};

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
+use super::details::Details;
 use crate::policy::Facts;
 
 /// The fields that a job reads besides the URL. The others are not parsed, which saves time.
@@ -15,6 +18,45 @@ pub struct Fields {
     pub(crate) own_verdict: bool,
     /// The records that a seed redirects to, whether a filter keeps them or not.
     pub(crate) seed_redirects: bool,
+    /// Those that will be asked for. A format with columns of its own must know that beforehand.
+    pub(crate) details: Details,
+    /// The number of each record's line in its file.
+    pub(crate) place: bool,
+    /// It is an error if a log lacks this field.
+    pub(crate) group_by: Option<GroupBy>,
+}
+
+/// What the records of an audit are grouped by.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumMessage,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub enum GroupBy {
+    /// The host
+    Host,
+    /// The registered domain, such as example.co.uk
+    Domain,
+    /// The content type
+    #[strum(to_string = "mime", serialize = "type")]
+    Mime,
+    /// The status
+    Status,
+    /// The day, in UTC
+    Day,
+    /// The seed that it was reached from
+    Seed,
+    /// The user agent, in a server's log
+    Visitor,
 }
 
 impl Fields {
@@ -26,6 +68,9 @@ impl Fields {
         other_facts: false,
         own_verdict: false,
         seed_redirects: false,
+        details: Details::NONE,
+        place: false,
+        group_by: None,
     };
     /// The size, the status and the time.
     pub const BASIC: Fields = Fields { basic: true, ..Fields::NONE };
@@ -43,6 +88,9 @@ impl Fields {
             other_facts: self.other_facts || other.other_facts,
             own_verdict: self.own_verdict || other.own_verdict,
             seed_redirects: self.seed_redirects || other.seed_redirects,
+            details: self.details.union(other.details),
+            place: self.place || other.place,
+            group_by: self.group_by.or(other.group_by),
         }
     }
 

@@ -4,6 +4,7 @@ mod archives;
 mod blocks;
 mod codec;
 mod copies;
+mod details;
 mod error;
 mod fields;
 mod files;
@@ -15,6 +16,7 @@ mod mapped;
 mod marks;
 mod options;
 mod record;
+mod slice;
 mod time;
 mod visitors;
 mod words;
@@ -25,9 +27,10 @@ use std::sync::atomic::AtomicU64;
 use archives::warc;
 use blocks::{Block, Blocks};
 pub(crate) use copies::leave_out_copies;
+pub(crate) use details::{Detail, DetailReader, Details};
 pub(crate) use error::ReadError;
 pub(crate) use fields::FactRows;
-pub use fields::Fields;
+pub use fields::{Fields, GroupBy};
 pub(crate) use files::{Listing, LogFile};
 pub use files::{Omission, PassedOver, files_of};
 pub use foreign::NoLog;
@@ -57,6 +60,8 @@ pub(crate) struct Reading<'a> {
     pub chunk_bytes: usize,
     /// Whether to hash each log, by which saved runs tell their inputs apart.
     pub digest: bool,
+    /// What the job reads of each record.
+    pub wanted: Fields,
     /// Whether a WACZ is read by its lists of pages, and not by its index of all captures.
     #[cfg_attr(not(feature = "wacz"), expect(dead_code))]
     pub wants_pages: bool,
@@ -71,8 +76,10 @@ pub(crate) struct Reading<'a> {
 
 /// An open log, which hands out chunks that any thread can read.
 pub(crate) struct Log {
-    name: String,
+    pub name: Arc<str>,
     pub layout: Layout,
+    /// The lines in the chunks so far, if the job wants to know where each record stands.
+    pub lines: Option<u64>,
     source: Source,
     chunk_bytes: usize,
     digest: Option<Box<Xxh3>>,
@@ -212,26 +219,42 @@ impl Log {
         reading: &Reading,
         digest: Option<Box<Xxh3>>,
     ) -> Result<Log> {
-        if let Some(cause) = reading.options.unanswerable(&layout) {
+        if let Some(cause) = reading.options.unanswerable(&layout, reading.wanted) {
             return Err(Error::invalid(&name, None, cause));
         }
-        Ok(Log { name, layout, source, chunk_bytes: reading.chunk_bytes, digest })
+        let lines = reading.wanted.place.then_some(0);
+        Ok(Log {
+            name: name.into(),
+            lines,
+            layout,
+            source,
+            chunk_bytes: reading.chunk_bytes,
+            digest,
+        })
     }
 
     pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {
         let (blocks, format, header) = match &mut self.source {
             #[cfg(feature = "parquet")]
-            Source::Parquet(groups) => return Ok(groups.next().map(Chunk::Parquet)),
+            Source::Parquet(groups) => {
+                let group = groups.next();
+                self.lines =
+                    self.lines.map(|rows| rows + group.as_ref().map_or(0, formats::RowGroup::len));
+                return Ok(group.map(Chunk::Parquet));
+            }
             Source::Text { blocks, format, header } => (blocks, format, std::mem::take(header)),
         };
         let cut = |text: &[u8]| format.cut(&text[header.end..]).map(|end| header.end + end);
         let Some(block) =
-            blocks.next(header.end + self.chunk_bytes, cut).map_err(Error::io(&self.name))?
+            blocks.next(header.end + self.chunk_bytes, cut).map_err(Error::io(&*self.name))?
         else {
             return Ok(None);
         };
         if let Some(digest) = &mut self.digest {
             digest.update(&block);
+        }
+        if let Some(lines) = &mut self.lines {
+            *lines += memchr::memchr_iter(b'\n', &block).count() as u64;
         }
         let next_format = format.after(&block).unwrap_or_else(|| format.clone());
         Ok(Some(Chunk::Text { block, format: std::mem::replace(format, next_format), header }))
@@ -269,6 +292,7 @@ impl Chunk {
                 if !header.is_empty() {
                     packer.header(records, &block[header]);
                 }
+                packer.details = format.details();
                 format.read(records, packer)?;
                 packer.flush(records);
                 Ok(())

@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{DateOrder, Layout, Requester, Row, Time};
+use super::slice::Slice;
+use super::{DateOrder, Detail, Fields, GroupBy, Layout, Requester, Row, Time};
 use crate::error::{Error, Result};
 use crate::url::scheme_len;
 
@@ -129,6 +130,12 @@ pub struct LogOptions {
     pub fetched: bool,
     /// In a server's log, keep only the crawler's requests: part of its user agent, or its user name
     pub visitor: Option<String>,
+    /// Keep only URLs on these hosts and on all below them
+    pub domain: Vec<String>,
+    /// Keep only these content types, such as text/html or image/*
+    pub mime: Vec<String>,
+    /// Keep only what was reached from these seeds, by the log's own seed field
+    pub seed: Vec<String>,
     /// Whether 03/04/2026 has the day or the month first. By default: as the log's other dates show
     pub date_order: Option<DateOrder>,
 }
@@ -151,7 +158,7 @@ impl LogOptions {
             _ if self.since.zip(self.until).is_some_and(|(since, until)| since >= until) => Err(
                 Error::Usage("--since must be before --until, which is itself left out".to_owned()),
             ),
-            _ => Ok(()),
+            _ => Slice::new(self).check(),
         }
     }
 
@@ -163,21 +170,26 @@ impl LogOptions {
         !self.status.is_empty() || self.filters_by_time() || self.fetched || self.visitor.is_some()
     }
 
-    /// Why the filters cannot be applied to a log with this layout.
-    pub(crate) fn unanswerable(&self, layout: &Layout) -> Option<String> {
-        let (field, option) = if layout.is_empty {
-            return None;
-        } else if !layout.has_status && !self.status.is_empty() {
-            ("status", "--status")
-        } else if !layout.shows_fetches && self.fetched {
-            ("status", "--fetched")
-        } else if !layout.has_time && self.filters_by_time() {
-            ("time", "--since and --until")
-        } else if !layout.has_visitors && self.visitor.is_some() {
-            ("user agent or user name", "--visitor")
-        } else {
-            return None;
-        };
+    /// Why the filters or the grouping cannot be applied to a log with this layout.
+    pub(crate) fn unanswerable(&self, layout: &Layout, wanted: Fields) -> Option<String> {
+        let by = |key| wanted.group_by == Some(key);
+        let has = |detail| layout.details.has(detail);
+        let needs = [
+            (!self.status.is_empty(), "--status", layout.has_status, "status"),
+            (self.fetched, "--fetched", layout.shows_fetches, "status"),
+            (self.filters_by_time(), "--since and --until", layout.has_time, "time"),
+            (self.visitor.is_some(), "--visitor", layout.has_visitors, "user agent or user name"),
+            (!self.mime.is_empty(), "--mime", has(Detail::ContentType), "content type"),
+            (!self.seed.is_empty(), "--seed", has(Detail::Seed), "seed"),
+            (by(GroupBy::Status), "--by", layout.has_status, "status"),
+            (by(GroupBy::Day), "--by", layout.has_time, "time"),
+            (by(GroupBy::Mime), "--by", has(Detail::ContentType), "content type"),
+            (by(GroupBy::Seed), "--by", has(Detail::Seed), "seed"),
+            (by(GroupBy::Visitor), "--by", has(Detail::Visitor), "user agent or user name"),
+        ];
+        let (_, option, _, field) = needs
+            .into_iter()
+            .find(|&(is_asked, _, is_there, _)| is_asked && !is_there && !layout.is_empty)?;
         Some(format!(
             "this log ({}) has no {field} for {option} to go by: leave that out",
             layout.format

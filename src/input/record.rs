@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::error::ReadError;
 use super::fields::{FactRows, Fields};
-use super::{Crawler, DateOrder, LogOptions, Requester, Time};
+use super::slice::Slice;
+use super::{Crawler, DateOrder, DetailReader, LogOptions, Requester, Time};
 use crate::dialects::SeedRedirect;
 use crate::engine::BATCH_BYTES;
 use crate::engine::simd::append;
@@ -107,7 +108,13 @@ pub(crate) enum RawBatch<'a> {
     /// Lines of one URL each.
     List { urls: &'a [u8], first_line: u32 },
     /// A line of `urls` for each row; an empty one for a record without a URL.
-    Rows { urls: &'a [u8], rows: &'a [Row], facts: &'a FactRows, log: &'a [u8] },
+    Rows {
+        urls: &'a [u8],
+        rows: &'a [Row],
+        facts: &'a FactRows,
+        log: &'a [u8],
+        details: &'a DetailReader,
+    },
     /// A line that names the columns of the records after it.
     Header(&'a [u8]),
 }
@@ -120,6 +127,10 @@ pub(crate) struct Packer<'a> {
     pub options: &'a LogOptions,
     pub wanted: Fields,
     filters: bool,
+    /// `None` if it would keep every record.
+    slice: Option<Slice<'a>>,
+    /// For the records that are added next. It can change only when there are none waiting.
+    pub details: DetailReader,
     crawler: Option<&'a Crawler>,
     sink: &'a mut Sink<'a>,
     urls: Vec<u8>,
@@ -149,7 +160,11 @@ impl<'a> Packer<'a> {
     ) -> Packer<'a> {
         let filters = options.filters();
         wanted.basic |= filters;
+        let slice = Slice::new(options);
+        wanted.details = wanted.details.union(slice.details());
         Packer {
+            slice: (!slice.is_everything()).then_some(slice),
+            details: DetailReader::None,
             options,
             wanted,
             filters,
@@ -250,13 +265,30 @@ impl<'a> Packer<'a> {
             self.filtered += 1;
             return;
         }
+        let start = self.urls.len();
         for part in url {
             // A part that lies in the log can be copied with what follows it, which is quicker.
             let offset = part.as_ptr().addr().wrapping_sub(log.as_ptr().addr());
             let onwards = log.get(offset..).filter(|onwards| onwards.len() >= part.len());
             append::<128>(&mut self.urls, onwards.unwrap_or(part), part.len());
         }
-        self.end_row(log, row);
+        if self.slice.is_none() || self.is_in_slice(start, log, row.raw.clone()) {
+            self.end_row(log, row);
+        }
+    }
+
+    /// Takes the last URL, which starts at `start`, out again if its record is not in the slice.
+    #[inline(never)]
+    fn is_in_slice(&mut self, start: usize, log: &[u8], raw: Range<u32>) -> bool {
+        let record = &log[raw.start as usize..raw.end as usize];
+        let is_in = self.slice.as_ref().is_none_or(|slice| {
+            slice.keeps(self.urls[start..].trim_ascii(), record, &self.details)
+        });
+        if !is_in {
+            self.urls.truncate(start);
+            self.filtered += 1;
+        }
+        is_in
     }
 
     /// Adds a record whose URL came out of a decoder, and so may hold anything.
@@ -334,6 +366,7 @@ impl<'a> Packer<'a> {
                 rows: &self.rows,
                 facts: &self.facts,
                 log,
+                details: &self.details,
             });
             self.urls.clear();
             self.rows.clear();

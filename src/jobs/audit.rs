@@ -2,19 +2,25 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
-use serde::Serialize;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
+use super::diff::GateFailure;
 use super::doubts::{self, Disagreements, UnknownCause};
 use super::finding::{Finding, ProofSummary};
+use super::gates::AuditGate;
+use super::groups::Grouping;
 use super::index::IndexState;
 use super::totals::{HostCount, Input, SCHEMA, TOP_HOSTS, Verdicts, top_hosts};
-use crate::dialects::{Dialect, Rule, RuleBook};
-use crate::input::Time;
-use crate::policy::{Auth, Cause, RuleId, Verdict};
+use crate::dialects::{Dialect, Rule, RuleBook, Rules, is_among};
+use crate::error::{Error, Result};
+use crate::input::{GroupBy, Time};
+use crate::policy::{Auth, Cause, Decision, RuleId, Verdict};
 use crate::proof::Conclusions;
-use crate::scan::{Accounts, Group, Sample, Scope, Tally};
+use crate::scan::{Accounts, Group, Groups, Sample, Scope, Tally};
 use crate::store::{Grouped, PerRule};
 
 /// What an audit should find out.
@@ -27,11 +33,61 @@ pub struct AuditOptions {
     pub samples: usize,
     /// Whether to find each rule's top hosts.
     pub hosts: bool,
+    /// What to group the records by.
+    pub by: Option<GroupBy>,
+    /// How many of the largest groups to list; all if `None`.
+    pub top: Option<usize>,
+    /// What makes the audit fail.
+    pub fail_on: Vec<AuditGate>,
+    /// Whether the report gives a hash of each log.
+    pub hashes: bool,
+}
+
+/// What an audit knows without a log.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct AuditFacts {
+    pub by: Option<GroupBy>,
+    top: Option<usize>,
+    fail_on: Vec<AuditGate>,
+    pub hashes: bool,
+    /// The rules for which no count can say what their deletion would do.
+    entangled: Vec<Range<RuleId>>,
+}
+
+impl AuditFacts {
+    pub fn new(rules: &Rules, options: &AuditOptions) -> Result<AuditFacts> {
+        let AuditOptions { by, top, hashes, .. } = *options;
+        if top.is_some() && by.is_none() {
+            return Err(Error::Usage(
+                "--top limits the groups of --by, so it needs that too".to_owned(),
+            ));
+        }
+        Ok(AuditFacts {
+            by,
+            top,
+            fail_on: options.fail_on.clone(),
+            hashes,
+            entangled: rules.caveats.entangled(),
+        })
+    }
+
+    pub fn has_options_of(&self, other: &AuditFacts) -> bool {
+        (self.by, self.top, &self.fail_on, self.hashes)
+            == (other.by, other.top, &other.fail_on, other.hashes)
+    }
 }
 
 impl Default for AuditOptions {
     fn default() -> AuditOptions {
-        AuditOptions { proofs: true, samples: 3, hosts: false }
+        AuditOptions {
+            proofs: true,
+            samples: 3,
+            hosts: false,
+            by: None,
+            top: None,
+            fail_on: Vec::new(),
+            hashes: false,
+        }
     }
 }
 
@@ -70,6 +126,13 @@ pub struct Audit {
     pub noindex_filtered: Vec<HostCount>,
     /// The fetches that the rules forbid, the most first.
     pub forbidden: Vec<Forbidden>,
+    /// The groups, if any were asked for.
+    #[serde(flatten)]
+    pub grouping: Option<Grouping>,
+    /// The gates that were set.
+    pub gates: Vec<AuditGate>,
+    /// Those that failed.
+    pub failures: Vec<GateFailure>,
     /// Each rule.
     pub rules: PerRule<AuditedRule>,
     /// The place and the wins of each rule that matched some URL.
@@ -117,10 +180,57 @@ pub struct Forbidden {
     pub fetches: u64,
     /// Their logged sizes.
     pub bytes: Option<u64>,
+    /// The earliest.
+    pub first: Option<Time>,
     /// The latest.
     pub last: Option<Time>,
+    /// Their hosts, the most first.
+    pub hosts: Vec<HostCount>,
+    /// The WARC files that hold them, the most first, where the logs say.
+    pub warcs: Vec<WarcCount>,
     /// Some of them.
     pub samples: Vec<Sample>,
+}
+
+/// A WARC file and a number of the fetches in it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct WarcCount {
+    /// Its name.
+    pub warc: String,
+    /// How many.
+    pub urls: u64,
+}
+
+impl Forbidden {
+    fn new(decision: Decision, Group { forbidden, whereabouts, .. }: &Group) -> Forbidden {
+        // A run that was merged with one of an earlier release knows them only in part.
+        let whole = whereabouts
+            .as_deref()
+            .filter(|known| known.hosts.values().sum::<u64>() == forbidden.urls);
+        let ranked = |counts: Option<&HashMap<String, u64>>| {
+            let mut counts = Vec::from_iter(
+                counts.into_iter().flatten().map(|(name, &urls)| (Reverse(urls), name.clone())),
+            );
+            counts.sort_unstable();
+            counts.into_iter()
+        };
+        Forbidden {
+            rule: decision.rule,
+            cause: decision.cause,
+            fetches: forbidden.urls,
+            bytes: forbidden.known_bytes(),
+            first: whole.and_then(|known| known.first),
+            last: forbidden.last,
+            hosts: ranked(whole.map(|known| &known.hosts))
+                .map(|(Reverse(urls), host)| HostCount { host, urls })
+                .collect(),
+            warcs: ranked(whole.map(|known| &known.warcs))
+                .map(|(Reverse(urls), warc)| WarcCount { warc, urls })
+                .collect(),
+            samples: forbidden.samples.clone(),
+        }
+    }
 }
 
 /// What a rule did in the logs. It says nothing of other URLs.
@@ -163,7 +273,9 @@ pub struct AuditedRule {
     pub wins: u64,
     /// The URLs that it matched.
     pub matches: u64,
-    /// The two in a word.
+    /// The URLs whose outcome would change if it alone were deleted; `None` if its line does more than a count can show.
+    pub sole: Option<u64>,
+    /// Its wins and matches in a word.
     pub traffic: TrafficKind,
     /// Who took the others, the most first.
     pub taken_by: Vec<Taker>,
@@ -187,6 +299,8 @@ impl Audit {
         accounts: &Accounts,
         tally: &Arc<Tally>,
         scope: Scope,
+        facts: &AuditFacts,
+        groups: &Groups,
     ) -> Audit {
         let mut verdicts = Verdicts::default();
         let mut noindex = Group::default();
@@ -211,27 +325,22 @@ impl Audit {
             if decision.verdict == Verdict::FollowOnly && scope.noindex_hosts {
                 noindex.merge(group, 0);
             }
-            let Group { forbidden: traffic, .. } = group;
-            if traffic.urls > 0 {
-                forbidden.push(Forbidden {
-                    rule: decision.rule,
-                    cause: decision.cause,
-                    fetches: traffic.urls,
-                    bytes: traffic.known_bytes(),
-                    last: traffic.last,
-                    samples: traffic.samples.clone(),
-                });
+            if group.forbidden.urls > 0 {
+                forbidden.push(Forbidden::new(decision, group));
             }
         }
         forbidden.sort_by_key(|group| Reverse(group.fetches));
-        let rows = RuleRows::new(book, conclusions, tally, scope);
+        let rows = RuleRows::new(book, conclusions, tally, scope, facts);
         let causes = by_cause.into_iter().map(|((verdict, cause), group)| CauseCount {
             verdict,
             cause,
             urls: group.all.urls,
             samples: group.all.sample_urls(),
         });
-        Audit {
+        let mut audit = Audit {
+            grouping: facts.by.map(|by| Grouping::new(by, groups, facts.top)),
+            gates: facts.fail_on.clone(),
+            failures: Vec::new(),
             schema: SCHEMA,
             file: book.file.clone(),
             dialect: book.dialect,
@@ -253,7 +362,9 @@ impl Audit {
                 .collect(),
             noindex_filtered: top_hosts(&noindex.hosts, usize::MAX),
             forbidden,
-        }
+        };
+        audit.failures = facts.fail_on.iter().filter_map(|gate| gate.failure(&audit)).collect();
+        audit
     }
 }
 
@@ -266,6 +377,7 @@ struct RuleRows {
     /// By a rule's id, the places in the tally of the groups that it decided and of its losses.
     groups: Grouped,
     losses: Grouped,
+    entangled: Vec<Range<RuleId>>,
 }
 
 impl RuleRows {
@@ -274,6 +386,7 @@ impl RuleRows {
         conclusions: Option<&Arc<Conclusions>>,
         tally: &Arc<Tally>,
         scope: Scope,
+        facts: &AuditFacts,
     ) -> RuleRows {
         let winners = tally.groups.keys().map(|decisions| decisions[0].rule).enumerate();
         let losers = tally.losses.keys().map(|&(loser, _)| loser as usize);
@@ -284,6 +397,7 @@ impl RuleRows {
             scope,
             groups: Grouped::new(winners.filter_map(|(at, rule)| Some((rule? as usize, at)))),
             losses: Grouped::new(losers.zip(0..)),
+            entangled: facts.entangled.clone(),
         }
     }
 
@@ -308,7 +422,9 @@ impl RuleRows {
         taken_by.sort_by_key(|taker| (Reverse(taker.urls), taker.rule));
         let matches = won.urls + taken_by.iter().map(|taker| taker.urls).sum::<u64>();
         let conclusion = self.conclusions.as_ref().map(|all| all.get(rule.id));
+        let sole = self.tally.sole.as_ref().filter(|_| !is_among(&self.entangled, rule.id));
         AuditedRule {
+            sole: sole.map(|sole| sole.get(&rule.id).copied().unwrap_or(0)),
             rule,
             wins: won.urls,
             matches,

@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use super::SCHEMA;
+use super::diff::GateFailure;
 use super::finding::{Finding, ProofSummary};
 use super::fix::Fix;
+use super::gates::CheckGate;
 use crate::dialects::{Dialect, Lint, Rule, Rules};
 use crate::proof::{Conclusions, Proof};
 use crate::store::PerRule;
@@ -25,6 +27,9 @@ pub struct Check {
     pub rules: PerRule<CheckedRule>,
     /// Likely mistakes.
     pub lints: Vec<Lint>,
+    /// The gates that have failed, of those given to [`Check::fail_on`].
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<GateFailure>,
     /// What [`Sieve::fix`](crate::Sieve::fix) has repaired, if the report is to say that too.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<Fix>,
@@ -63,15 +68,23 @@ impl Check {
             notes: book.notes.clone(),
             rules: PerRule::new(book.rules.len(), checked),
             notes_of_lints: rules.notes_of_lints.clone(),
+            failures: Vec::new(),
             fix: None,
             proofs,
             lints,
         }
     }
 
-    /// Whether some rule is dead or shadowed, or the crawler would refuse the file.
+    /// Holds the result to further gates.
+    pub fn fail_on(mut self, gates: &[CheckGate]) -> Check {
+        self.failures = gates.iter().filter_map(|gate| gate.failure(&self)).collect();
+        self
+    }
+
+    /// Whether some rule is dead or shadowed, the crawler would refuse the file, or a further gate has failed.
     pub fn failed(&self) -> bool {
-        self.lints.iter().any(Lint::is_fatal)
+        !self.failures.is_empty()
+            || self.lints.iter().any(Lint::is_fatal)
             || Proof::ALL
                 .into_iter()
                 .any(|proof| proof.never_decides() && self.proofs.count(proof) > 0)

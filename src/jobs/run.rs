@@ -5,8 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::audit::{Audit, AuditOptions};
-use super::diff::{AudienceRun, Diff, DiffFacts, DiffOptions};
+use super::audit::{Audit, AuditFacts, AuditOptions};
+use super::diff::{AudienceRun, Diff, DiffFacts, DiffOptions, GateFailure};
 use super::plan::{Plan, PlanFacts, PlanOptions};
 use super::totals::Input;
 use crate::classify::{AddedSeeds, CompiledRules};
@@ -16,8 +16,8 @@ use crate::error::{Error, Result};
 use crate::input::LogOptions;
 use crate::proof::{self, Conclusions};
 use crate::scan::{
-    self, Accounts, Census, DecisionCounter, HostCounter, Logs, Restart, ScanOptions, Scope,
-    SharedCensus, Tally, Threads,
+    self, Accounts, Aggregate, Census, DecisionCounter, GroupCounter, Groups, HostCounter, Logs,
+    ResponseCounter, Restart, ScanOptions, Scope, SharedCensus, Tally, Threads,
 };
 
 /// What an audit, a diff or a plan found, before it is made into a report.
@@ -43,6 +43,10 @@ pub(super) enum Job {
         scope: Scope,
         findings: Option<Arc<Conclusions>>,
         tally: Arc<Tally>,
+        #[serde(default)]
+        facts: AuditFacts,
+        #[serde(default)]
+        groups: Groups,
     },
     Diff {
         scope: Scope,
@@ -53,7 +57,7 @@ pub(super) enum Job {
     },
     Plan {
         facts: PlanFacts,
-        census: Census,
+        census: Box<Census>,
     },
 }
 
@@ -79,17 +83,31 @@ pub enum Outcome {
     Plan(Box<Plan>),
 }
 
-fn count(
+/// Counts by decision, and fills a further aggregate in the same pass.
+fn count<A: Aggregate>(
+    compiled: &CompiledRules,
+    logs: Logs,
+    scope: Scope,
+    options: &ScanOptions,
+    further: impl Fn() -> A + Sync,
+) -> Result<(Accounts, Tally, A)> {
+    let empty = || ((DecisionCounter::new(scope), HostCounter::new(scope)), further());
+    let (accounts, ((decisions, hosts), further)) =
+        scan::aggregate(compiled, logs, options, Restart::Allowed, empty)?;
+    let mut tally = decisions.into_tally();
+    hosts.add_to(&mut tally);
+    Ok((accounts, tally, further))
+}
+
+fn count_moves(
     compiled: &CompiledRules,
     logs: Logs,
     scope: Scope,
     options: &ScanOptions,
 ) -> Result<(Accounts, Tally)> {
-    let empty = || (DecisionCounter::new(scope.samples), HostCounter::new(scope));
-    let (accounts, (decisions, hosts)) =
-        scan::aggregate(compiled, logs, options, Restart::Allowed, empty)?;
-    let mut tally = decisions.into_tally();
-    hosts.add_to(&mut tally);
+    let (accounts, mut tally, responses) =
+        count(compiled, logs, scope, &options.identifying(), ResponseCounter::new)?;
+    responses.add_to(&mut tally);
     Ok((accounts, tally))
 }
 
@@ -102,6 +120,12 @@ impl Run {
             url_column: None,
             date_order: None,
             base,
+            seed: options
+                .logs
+                .seed
+                .iter()
+                .map(|seed| crate::url::masked_url(seed).into_owned())
+                .collect(),
             ..options.logs.clone()
         };
         let inputs = std::mem::take(&mut accounts.inputs).into_iter().collect();
@@ -128,10 +152,19 @@ impl Run {
             hosts: audit.hosts,
             noindex_hosts: rules.reports_noindex(),
         };
-        let (accounts, tally) = count(compiled, logs, scope, options)?;
+        let facts = AuditFacts::new(rules, audit)?;
+        let options = &if audit.hashes { options.identifying() } else { options.clone() };
+        let (accounts, tally, groups) =
+            count(compiled, logs, scope, options, || GroupCounter::new(audit.by))?;
+        let groups = groups.into_groups();
         let findings = audit.proofs.then(|| Arc::new(proof::conclusions(compiled, rules)));
         let tally = Arc::new(tally);
-        Ok(Run::new(&[rules], options, accounts, Job::Audit { scope, findings, tally }))
+        Ok(Run::new(
+            &[rules],
+            options,
+            accounts,
+            Job::Audit { scope, findings, tally, facts, groups },
+        ))
     }
 
     pub(crate) fn diff(
@@ -172,7 +205,7 @@ impl Run {
             readings.push((audience, [old, new], facts));
         }
         if readings.is_empty() {
-            let (accounts, tally) = count(compiled, logs, scope, options)?;
+            let (accounts, tally) = count_moves(compiled, logs, scope, options)?;
             return Ok(Run::new(
                 &sets,
                 options,
@@ -184,7 +217,7 @@ impl Run {
         // One pass over the logs serves every audience.
         let all: Vec<_> =
             sets.into_iter().chain(readings.iter().flat_map(|(_, pair, _)| pair)).collect();
-        let (accounts, tally) = count(&compile(&all), logs, scope, options)?;
+        let (accounts, tally) = count_moves(&compile(&all), logs, scope, options)?;
         let others = (1..).zip(readings).map(|(pair, (audience, sets, facts))| AudienceRun {
             audience,
             books: sets.map(|rules| rules.book),
@@ -210,14 +243,28 @@ impl Run {
         plan.check()?;
         let census = SharedCensus::new(plan.exact_urls);
         let (accounts, _) =
-            scan::aggregate(compiled, logs, options, Restart::Never, || census.taker())?;
-        let census = census.finish();
+            scan::aggregate(compiled, logs, &options.identifying(), Restart::Never, || {
+                census.taker()
+            })?;
+        let census = Box::new(census.finish());
         Ok(Run::new(
             &[rules],
             options,
             accounts,
             Job::Plan { facts: PlanFacts::new(rules, plan), census },
         ))
+    }
+
+    /// Plans the same crawl with other settings, and with no new scan. Those that are not set stay as they were.
+    ///
+    /// It is an error if the run is no plan.
+    pub fn replan(&mut self, options: &PlanOptions) -> Result<()> {
+        options.check()?;
+        let Job::Plan { facts, .. } = &mut self.job else {
+            return Err(Error::Usage("this saved run is no plan: make one with `crawlsieve plan RULES LOG... --save FILE`".to_owned()));
+        };
+        facts.options = options.or(&facts.options);
+        Ok(())
     }
 
     /// Adds another run, as if one scan had read the logs of both.
@@ -236,7 +283,7 @@ impl Run {
             return refuse("that were made with different rules or rule options");
         } else if self.filters != other.filters {
             return refuse(
-                "that were made with different --base, --status, --since, --until, --fetched or --visitor",
+                "that were made with different --base, or different filters such as --status or --domain",
             );
         }
         if self.job.audiences() != other.job.audiences() {
@@ -266,9 +313,18 @@ impl Run {
         let takes_names = other.precedence() < self.precedence();
         match (&mut self.job, other.job) {
             (
-                Job::Audit { scope, findings, tally },
-                Job::Audit { scope: same, findings: theirs, tally: more },
-            ) if *scope == same => {
+                Job::Audit { scope, findings, tally, facts, groups },
+                Job::Audit {
+                    scope: same,
+                    findings: theirs,
+                    tally: more,
+                    facts: their_facts,
+                    groups: more_groups,
+                },
+            ) if *scope == same && facts.has_options_of(&their_facts) => {
+                more_groups
+                    .into_iter()
+                    .for_each(|(key, counts)| *groups.entry(key).or_default() += counts);
                 *findings = if takes_names { theirs } else { findings.take() };
                 Arc::make_mut(tally).merge(Arc::unwrap_or_clone(more), scope.samples);
             }
@@ -289,11 +345,11 @@ impl Run {
             (Job::Plan { facts, census }, Job::Plan { facts: same, census: more })
                 if *facts == same =>
             {
-                census.merge(more)
+                census.merge(*more)
             }
             _ => {
                 return refuse(
-                    "that were made with different options, such as --samples, --hosts, gates or politeness",
+                    "that were made with different options, such as --samples, --hosts, --by, gates or politeness",
                 );
             }
         }
@@ -325,16 +381,30 @@ impl Run {
 
     /// The result, ready to be reported.
     pub fn outcome(&self) -> Outcome {
+        let Run { books, accounts, .. } = self;
         match &self.job {
-            Job::Audit { scope, findings, tally } => Outcome::Audit(
-                Audit::new(&self.books[0], findings.as_ref(), &self.accounts, tally, *scope).into(),
-            ),
-            Job::Diff { facts, tally, others, .. } => Outcome::Diff(
-                Diff::new([&self.books[0], &self.books[1]], facts, &self.accounts, tally, others)
-                    .into(),
-            ),
+            Job::Audit { scope, findings, tally, facts, groups } => {
+                let mut audit = Audit::new(
+                    &books[0],
+                    findings.as_ref(),
+                    accounts,
+                    tally,
+                    *scope,
+                    facts,
+                    groups,
+                );
+                audit.input.identify(self.inputs.iter().filter(|_| facts.hashes));
+                Outcome::Audit(audit.into())
+            }
+            Job::Diff { facts, tally, others, .. } => {
+                let mut diff = Diff::new([&books[0], &books[1]], facts, accounts, tally, others);
+                diff.input.identify(self.inputs.iter());
+                Outcome::Diff(diff.into())
+            }
             Job::Plan { facts, census } => {
-                Outcome::Plan(Plan::new(&self.books[0], facts, &self.accounts, census).into())
+                let mut plan = Plan::new(&books[0], facts, accounts, census);
+                plan.input.identify(self.inputs.iter());
+                Outcome::Plan(plan.into())
             }
         }
     }
@@ -350,8 +420,17 @@ impl Outcome {
         }
     }
 
-    /// Whether a gate of a diff failed.
+    /// The gates that have failed.
+    pub fn failures(&self) -> &[GateFailure] {
+        match self {
+            Outcome::Audit(audit) => &audit.failures,
+            Outcome::Diff(diff) => &diff.failures,
+            Outcome::Plan(_) => &[],
+        }
+    }
+
+    /// Whether any has.
     pub fn failed(&self) -> bool {
-        matches!(self, Outcome::Diff(diff) if !diff.failures.is_empty())
+        !self.failures().is_empty()
     }
 }

@@ -9,8 +9,9 @@ use super::engine_plan::EnginePlan;
 use super::explain::{Explanation, explain};
 use super::fix::{Fix, fix};
 use super::plan::PlanOptions;
-use super::rows::{RowFormat, RowStyle, RowWriter};
+use super::rows::{Column, ColumnWriter, RowFormat, RowStyle, RowWriter};
 use super::run::Run;
+use super::traps::Traps;
 use crate::classify::{CachePool, CompiledRules};
 use crate::dialects::{RuleBook, Rules, SeedRedirect};
 use crate::engine::Tuning;
@@ -19,7 +20,9 @@ use crate::input::Fields;
 use crate::lint::lints;
 use crate::policy::{Decision, Facts, RuleId, Verdict};
 use crate::proof;
-use crate::scan::{self, Accounts, Aggregate, Classifier, LogSet, Logs, Restart, ScanOptions};
+use crate::scan::{
+    self, Accounts, Aggregate, Classifier, Consumer, LogSet, Logs, Restart, ScanOptions,
+};
 
 /// A compiled rule set. It borrows nothing, and any number of threads can share it.
 pub struct Sieve {
@@ -121,16 +124,58 @@ impl Sieve {
         options: &ScanOptions,
         out: &mut (dyn Write + Send),
     ) -> Result<Accounts> {
+        #[cfg(feature = "parquet")]
+        if format == RowFormat::Parquet {
+            let columns = [Column::Verdict, Column::Rule, Column::Url];
+            return self.classify_columns(logs, &columns, format, only, options, out);
+        }
         if format == RowFormat::Csv {
             out.write_all(b"verdict,rule,url\n").map_err(Error::Output)?;
         }
+        self.write_rows(logs, options, || RowWriter::new(RowStyle { format, only }), out)
+    }
+
+    /// The same with these columns. A cell is empty where the log lacks its field.
+    pub fn classify_columns(
+        &self,
+        logs: &[PathBuf],
+        columns: &[Column],
+        format: RowFormat,
+        only: &[Verdict],
+        options: &ScanOptions,
+        out: &mut (dyn Write + Send),
+    ) -> Result<Accounts> {
+        let has_repeat = (0..columns.len()).any(|at| columns[..at].contains(&columns[at]));
+        if columns.is_empty() || has_repeat || format == RowFormat::Lines {
+            return Err(Error::Usage(
+                "name one column or more, each once, and a format that has columns".to_owned(),
+            ));
+        }
+        let writer = || ColumnWriter::new(RowStyle { format, only }, columns, self.book());
+        #[cfg(feature = "parquet")]
+        if format == RowFormat::Parquet {
+            let mut file = super::rows::ParquetRows::new(columns, out).map_err(Error::Output)?;
+            let accounts = self.write_rows(logs, options, writer, &mut file)?;
+            return file.finish().map(|()| accounts).map_err(Error::Output);
+        }
+        if format == RowFormat::Csv {
+            let names = Vec::from_iter(columns.iter().map(|column| column.name()));
+            writeln!(out, "{}", names.join(",")).map_err(Error::Output)?;
+        }
+        self.write_rows(logs, options, writer, out)
+    }
+
+    fn write_rows<C: Consumer>(
+        &self,
+        logs: &[PathBuf],
+        options: &ScanOptions,
+        writer: impl Fn() -> C + Sync,
+        out: &mut (dyn Write + Send),
+    ) -> Result<Accounts> {
         // A chunk's rows should still be in the cache when they are written.
         let options =
             ScanOptions { chunk_bytes: options.chunk_bytes.min(2 << 20), ..options.clone() };
-        let writer = || RowWriter::new(RowStyle { format, only });
-        let (accounts, _) =
-            scan::run(&self.compiled, Logs::Files(logs), &options, Restart::Never, writer, out)?;
-        Ok(accounts)
+        Ok(scan::run(&self.compiled, Logs::Files(logs), &options, Restart::Never, writer, out)?.0)
     }
 
     /// Counts something of your own in the logs. `empty` makes an aggregate for each thread.
@@ -161,6 +206,11 @@ impl Sieve {
         options: &ScanOptions,
     ) -> Result<Run> {
         Run::plan(&self.compiled, &self.rules, logs.into(), plan, options)
+    }
+
+    /// Finds the traps among the URLs that the rules let in. It reads the logs twice, so a pipe is copied to a temporary file.
+    pub fn traps<'a>(&self, logs: impl Into<Logs<'a>>, options: &ScanOptions) -> Result<Traps> {
+        Traps::find(&self.compiled, &self.rules, logs.into(), options)
     }
 
     /// Settles each rule for all URLs, and looks for common mistakes.

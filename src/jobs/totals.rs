@@ -24,6 +24,19 @@ pub struct Input {
     /// Whether some logs could not be read.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub incomplete: bool,
+    /// Each log that is not empty, if the report is to identify them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub logs: Vec<LogHash>,
+}
+
+/// What identifies a log.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct LogHash {
+    /// Its name.
+    pub file: String,
+    /// The XXH3-128 hash of its text, after any unpacking.
+    pub hash: String,
 }
 
 impl Input {
@@ -42,13 +55,21 @@ impl Input {
             records: accounts.records(),
             bytes,
             incomplete,
+            logs: Vec::new(),
         }
+    }
+
+    /// Lists the logs, each given by its hash and its name.
+    pub(super) fn identify<'l>(&mut self, logs: impl Iterator<Item = (&'l String, &'l String)>) {
+        self.logs =
+            logs.map(|(hash, file)| LogHash { file: file.clone(), hash: hash.clone() }).collect();
+        self.logs.sort();
     }
 }
 
 /// URLs by verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Verdicts([u64; 4]);
+pub struct Verdicts(pub(super) [u64; 4]);
 
 impl Verdicts {
     /// How many URLs have this verdict.

@@ -162,6 +162,41 @@ impl Policy {
         one.outcome() == other.outcome() && (!is_ranked || Policy::rank(one) == Policy::rank(other))
     }
 
+    /// The decision if the rules that are `gone` were deleted.
+    pub fn decide_without(
+        &self,
+        holding: &[(usize, bool)],
+        is_gone: impl Fn(RuleId) -> bool,
+    ) -> Decision {
+        let stays =
+            |&(at, _): &(usize, bool)| !self.clauses[at].decision.rule.is_some_and(&is_gone);
+        self.decide(&Vec::from_iter(holding.iter().copied().filter(stays)))
+    }
+
+    /// The rules whose deletion alone would give another outcome than that of the `decision`.
+    pub fn sole_rules(
+        &self,
+        holding: &[(usize, bool)],
+        decision: Decision,
+    ) -> impl Iterator<Item = RuleId> {
+        // A clause behind one that surely holds makes no difference to its stage.
+        let mut rules = Vec::new();
+        let mut settled_until = 0;
+        for &(at, is_sure) in holding {
+            if at >= settled_until {
+                rules.extend(self.clauses[at].decision.rule);
+                if is_sure {
+                    settled_until = self.stages[self.stage_of(at)].clauses.end;
+                }
+            }
+        }
+        rules.sort_unstable();
+        rules.dedup();
+        rules.into_iter().filter(move |&rule| {
+            self.decide_without(holding, |id| id == rule).outcome() != decision.outcome()
+        })
+    }
+
     /// The rules that surely match, in the order that they are tried.
     pub fn matching(&self, holding: &[(usize, bool)]) -> Vec<RuleId> {
         let sure = holding.iter().filter(|(_, sure)| *sure);

@@ -26,6 +26,9 @@ pub(crate) struct Comparison {
     pub unproved: Option<Unproved>,
     /// An old and a new decision with different outcomes, and a URL that gets them.
     pub examples: Vec<([Decision; 2], String)>,
+    /// If no example has a more lenient new verdict, then no URL has.
+    #[serde(default)]
+    pub shows_any_widening: bool,
 }
 
 /// Why two rule sets in which no difference was found are not proved equivalent.
@@ -58,6 +61,8 @@ struct Case {
     clause: usize,
     /// Stages, by policy and number, with the clauses that may win them.
     stages: Vec<(usize, usize, Rc<[usize]>)>,
+    /// Whether the new verdict would be the more lenient.
+    widens: bool,
 }
 
 struct Comparer<'p> {
@@ -77,18 +82,28 @@ pub(crate) fn compare(compiled: &CompiledRules, sets: [&Rules; 2]) -> Comparison
         changed.iter().flat_map(|&(side, clause)| comparer.cases(side, clause)).collect();
     let mut found = BTreeMap::new();
     let mut unproved = None;
+    let mut has_widening = false;
+    let mut may_miss_widening = false;
     for effort in [Effort::Quick, Effort::Thorough] {
         comparer.solver.effort = effort;
         for case in std::mem::take(&mut open) {
-            if found.len() == MAX_EXAMPLES {
-                break;
+            if found.len() >= MAX_EXAMPLES && (has_widening || !case.widens) {
+                continue;
             }
+            let widens = case.widens;
             let mut solution = comparer.solve(&case);
             if let Solution::Undecided(Doubt::Irregular | Doubt::Unknowable | Doubt::Record) =
                 solution
             {
                 solution = comparer.example(&case).map_or(solution, Solution::Found);
             }
+            // A widening that is found counts too, in case its example is lost among the others.
+            may_miss_widening |= widens
+                && !matches!(
+                    solution,
+                    Solution::Impossible(_) | Solution::Undecided(Doubt::Budget)
+                );
+            has_widening |= widens && matches!(solution, Solution::Found(_));
             match solution {
                 Solution::Impossible(_) => {}
                 Solution::Found(witness) => match comparer.difference(&witness) {
@@ -110,6 +125,7 @@ pub(crate) fn compare(compiled: &CompiledRules, sets: [&Rules; 2]) -> Comparison
         return Comparison {
             equivalent: unproved.is_none().then_some(true),
             unproved,
+            shows_any_widening: unproved.is_none(),
             examples: Vec::new(),
         };
     }
@@ -122,7 +138,15 @@ pub(crate) fn compare(compiled: &CompiledRules, sets: [&Rules; 2]) -> Comparison
         let url = sets.iter().fold(url, |url, rules| rules.secrets.mask_example(&url));
         examples.entry(decisions).or_insert(url);
     }
-    Comparison { equivalent: Some(false), unproved: None, examples: examples.into_iter().collect() }
+    let shows_any_widening = !may_miss_widening
+        && !open.iter().any(|case| case.widens)
+        && comparer.blind_spot(&changed).is_none();
+    Comparison {
+        shows_any_widening,
+        equivalent: Some(false),
+        unproved: None,
+        examples: examples.into_iter().collect(),
+    }
 }
 
 impl Comparer<'_> {
@@ -150,6 +174,19 @@ impl Comparer<'_> {
         };
         let cases = demands.into_iter().map(|demands| {
             let mut case = self.winning(side, clause);
+            let verdict = self.compiled.policies[side].clauses[clause].decision.verdict;
+            case.widens = match demands[..] {
+                [(_, _, Choice::Outcome((other, _)))] => {
+                    if side == 0 {
+                        other < verdict
+                    } else {
+                        verdict < other
+                    }
+                }
+                // In a chain, the first demand is on the side that is to be the more lenient.
+                [(lenient, _, Choice::Below(_, false)), ..] => lenient == 1,
+                _ => false,
+            };
             for (policy, stage, choice) in demands {
                 case.stages.push((
                     policy,
@@ -165,7 +202,7 @@ impl Comparer<'_> {
     /// The case that a clause wins its stage.
     fn winning(&self, side: usize, clause: usize) -> Case {
         let stage = self.compiled.policies[side].stage_of(clause);
-        Case { side, clause, stages: vec![(side, stage, Rc::from([clause]))] }
+        Case { side, clause, widens: false, stages: vec![(side, stage, Rc::from([clause]))] }
     }
 
     /// Each way for one side to be stricter than the other, or to apply settings that the other does not.

@@ -10,6 +10,7 @@ mod claims;
 mod compare;
 mod conclusion;
 mod conclusions;
+mod deletion;
 mod prover;
 mod prune;
 mod reorder;
@@ -25,6 +26,7 @@ pub(crate) use conclusion::{
     Advice, Conclusion, Death, Doubt, KeptBecause, Proviso, Reason, StandIn,
 };
 pub(crate) use conclusions::Conclusions;
+pub(crate) use deletion::{Deletions, Harm, deletions};
 pub(crate) use prune::pruned;
 pub(crate) use reorder::{Obstacle, Reordering};
 pub(crate) use settle::unreachable_rules;

@@ -5,13 +5,24 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::jobs::Outcome;
+use crate::jobs::{Outcome, Traps};
+use crate::policy::Verdict;
 use crate::text::escape::csv_cell;
 
 pub(super) fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     match outcome {
+        Outcome::Audit(audit) if let Some(grouping) = &audit.grouping => {
+            let rows = grouping.groups.iter().map(|group| {
+                let mut row = serde_json::json!(group);
+                Verdict::ALL
+                    .into_iter()
+                    .for_each(|verdict| row[verdict.name()] = group.verdicts.get(verdict).into());
+                row
+            });
+            table("key urls bytes include follow-only exclude unknown", rows, out)
+        }
         Outcome::Audit(audit) => table(
-            "id source pattern action wins matches bytes last_hit traffic proof covered_by example samples",
+            "id source pattern action wins matches bytes last_hit traffic proof covered_by example samples sole",
             audit.rules.rows(),
             out,
         ),
@@ -54,6 +65,14 @@ pub(super) fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
             )
         }
     }
+}
+
+pub(super) fn write_traps(found: &Traps, out: &mut dyn Write) -> io::Result<()> {
+    table(
+        "kind host urls bytes seconds evidence rule regex normalizer taken others_taken pages_lost also_takes samples",
+        &found.traps,
+        out,
+    )
 }
 
 fn labelled(kind: &str, name: &str, row: &impl Serialize) -> Value {

@@ -18,13 +18,14 @@ mod wording;
 use std::io::{self, Write};
 
 use crate::error::{Error, Result};
-use crate::jobs::{Check, EnginePlan, Explanation, Outcome, Script};
+use crate::jobs::{Check, EnginePlan, Explanation, Outcome, Script, Traps};
 use crate::text::escape::PrintableJson;
 
 /// An audit lists every rule only up to so many. Nobody reads more, but a browser can search them.
 const MOST_RULES_IN_TEXT: usize = 1000;
 #[cfg(feature = "html")]
 const MOST_RULES_IN_HTML: usize = 20_000;
+const MOST_TRAPS_IN_TEXT: usize = 20;
 
 /// How a report is written.
 #[derive(
@@ -103,6 +104,21 @@ impl Report for Outcome {
             Format::Markdown => markdown::write(&pages::page(self, MOST_RULES_IN_TEXT), out),
             #[cfg(feature = "html")]
             Format::Html => html::write(&pages::page(self, MOST_RULES_IN_HTML), out),
+            _ => json(self, out),
+        })
+    }
+}
+
+impl Report for Traps {
+    const FORMATS: &'static [Format] = Outcome::FORMATS;
+
+    fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> Result<()> {
+        buffered::<Self>(format, out, |out| match format {
+            Format::Text => text::write(&pages::traps::page(self, MOST_TRAPS_IN_TEXT), colour, out),
+            Format::Csv => csv::write_traps(self, out),
+            Format::Markdown => markdown::write(&pages::traps::page(self, MOST_TRAPS_IN_TEXT), out),
+            #[cfg(feature = "html")]
+            Format::Html => html::write(&pages::traps::page(self, MOST_RULES_IN_HTML), out),
             _ => json(self, out),
         })
     }

@@ -92,6 +92,17 @@ impl Section {
         self
     }
 
+    /// Says so if the table shows only `most` of `all` things.
+    pub fn cut_from(self, all: usize, most: usize, noun: &str) -> Section {
+        if all <= most {
+            return self;
+        }
+        self.remark(format!(
+            "These are {most} of {}; --format json lists all.",
+            units::counted(all as u64, noun)
+        ))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.text.is_empty() && self.rows.is_empty() && self.bars.is_empty()
     }

@@ -10,6 +10,8 @@ use crate::text::escape::printable;
 
 pub(super) const WIDTH: usize = 100;
 const INDENT: &str = "  ";
+/// The labels of what users paste into their files, which a line break would spoil.
+const TO_BE_COPIED: [&str; 4] = ["rule", "regex", "normalise", "candidate"];
 
 pub(super) fn style(colour: bool, tint: Option<AnsiColor>) -> Style {
     if colour { Style::new().bold().fg_color(tint.map(Into::into)) } else { Style::new() }
@@ -86,9 +88,14 @@ fn table(section: &Section, out: &mut dyn Write) -> io::Result<()> {
     line(&mut section.columns.iter().copied(), out)?;
     for row in &section.rows {
         line(&mut row.cells.iter().map(|cell| cell.text.as_str()), out)?;
-        row.details
-            .iter()
-            .try_for_each(|(label, value)| wrapped(&format!("{:8}{label:10}", ""), value, out))?;
+        for (label, value) in &row.details {
+            let lead = format!("{:8}{label:10}", "");
+            if TO_BE_COPIED.contains(label) {
+                writeln!(out, "{lead}{}", printable(value))?;
+            } else {
+                wrapped(&lead, value, out)?;
+            }
+        }
     }
     Ok(())
 }

@@ -1,8 +1,10 @@
 //! Some records of a log, with what the rules make of them.
 
+use std::borrow::Cow;
+
 use crate::classify::{CaseId, Evaluator};
 use crate::engine::Lines;
-use crate::input::{FactRows, Row, Time};
+use crate::input::{Detail, DetailReader, FactRows, Layout, LogFormat, Row, Time};
 use crate::policy::{Decision, Facts};
 
 /// Some thousands of records, which fit the CPU's cache together.
@@ -21,6 +23,10 @@ pub struct Batch<'a> {
     pub(super) first_line: u32,
     /// Whether the crawler asks its rules about all such records, so that a fetch can be forbidden.
     pub(super) is_governed: bool,
+    pub(super) details: &'a DetailReader,
+    pub(crate) layout: &'a Layout,
+    /// The log's name, and how many of its lines come before the chunk.
+    pub(super) start: (&'a str, u64),
 }
 
 /// One record that holds a URL. A field is `None` if the log lacks it or it was not asked for.
@@ -47,11 +53,20 @@ impl<'a> Batch<'a> {
     /// The record as the log has it.
     pub(crate) fn raw(&self, line: usize) -> &[u8] {
         match self.rows.get(line) {
-            Some(Row { raw, .. }) if !raw.is_empty() => {
+            Some(Row { raw, .. })
+                if !raw.is_empty() && self.layout.format != LogFormat::Parquet =>
+            {
                 &self.log[raw.start as usize..raw.end as usize]
             }
             _ => &self.urls[self.lines.span(line)],
         }
+    }
+
+    /// `None` if the log or the record lacks it.
+    #[inline]
+    pub(crate) fn detail(&self, line: usize, detail: Detail) -> Option<Cow<'a, [u8]>> {
+        let raw = &self.rows.get(line)?.raw;
+        self.details.get(&self.log[raw.start as usize..raw.end as usize], detail)
     }
 
     /// Counted from 0 in its chunk.
@@ -101,6 +116,16 @@ impl<'a> Record<'a> {
     #[inline]
     pub(crate) fn row(self) -> Option<&'a Row> {
         self.batch.rows.get(self.line)
+    }
+
+    pub(crate) fn detail(self, detail: Detail) -> Option<Cow<'a, [u8]>> {
+        self.batch.detail(self.line, detail)
+    }
+
+    /// The log's name, and the line in it from 1. The line is right only if the job has asked for places.
+    pub(crate) fn place(self) -> (&'a str, u64) {
+        let (file, lines_before) = self.batch.start;
+        (file, lines_before + u64::from(self.line_number()) + 1)
     }
 
     pub(super) fn line_number(self) -> u32 {

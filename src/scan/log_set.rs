@@ -17,7 +17,7 @@ use crate::classify::{CompiledRules, Evaluator, Promotion};
 use crate::dialects::SeedRedirect;
 use crate::engine::Tuning;
 use crate::error::{Error, Result};
-use crate::input::{self, Fields, Listing, Log, LogFile, LogFormat, Reading};
+use crate::input::{self, Fields, Listing, Log, LogFile, Reading};
 
 /// Logs of this size hold a megabyte of URLs in any format.
 const LONG_LOG_BYTES: u64 = 8 << 20;
@@ -60,6 +60,7 @@ impl<'a> LogSet<'a> {
             chunk_bytes: options.chunk_bytes.clamp(1, input::MAX_RECORD),
             digest: options.identify,
             may_map: options.map_files && !options.keep_going,
+            wanted,
             wants_pages: compiled.premises.governs_pages_only,
             is_parallel: options.threads != 1,
             consumed: options.progress.done.clone(),
@@ -74,7 +75,7 @@ impl<'a> LogSet<'a> {
             }
             left_out.unread.push(Unread { file, error: error.to_string() });
         }
-        if rereads && options.logs.input.is_none_or(LogFormat::has_facts) {
+        if rereads {
             files.iter_mut().filter(|file| file.size.is_none()).try_for_each(LogFile::spool)?;
         }
         let name = paths.first().map(|path| path.display().to_string()).unwrap_or_default();

@@ -39,7 +39,7 @@ pub(super) fn run<'u, C: Consumer>(
     consumer: C,
 ) -> Result<(Accounts, Vec<C>)> {
     let layout = Layout::urls_only(LogFormat::List);
-    if let Some(cause) = options.logs.unanswerable(&layout) {
+    if let Some(cause) = options.logs.unanswerable(&layout, consumer.wanted()) {
         return Err(Error::invalid(NAME, None, cause));
     }
     let mut worker = Worker::new(Evaluator::new(compiled), &options.logs, consumer);

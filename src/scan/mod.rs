@@ -24,13 +24,14 @@ pub use self::aggregate::Aggregate;
 pub(crate) use self::aggregate::Consumer;
 pub use self::aggregates::Sample;
 pub(crate) use self::aggregates::{
-    Census, DecisionCounter, DistinctUrl, EXACT_URLS, Group, HostCounter, HostCounts, Scope,
-    SharedCensus, Tally, Traffic,
+    Census, DecisionCounter, DistinctUrl, EXACT_URLS, Fetch, Group, GroupCounter, Groups,
+    HostCounter, HostCounts, ResponseCounter, Responses, SampledUrl, Scope, SharedCensus, Standing,
+    Tally, Traffic, UrlSample, content_hash, shape_of,
 };
 pub use self::batch::{Batch, Record};
 pub(crate) use self::log_set::LogSet;
 pub use self::memory::Classifier;
 pub use self::options::{Logs, ScanOptions};
 pub use self::progress::Progress;
-pub(crate) use self::run::{Restart, aggregate, run};
+pub(crate) use self::run::{Rereadable, Restart, aggregate, run};
 pub(crate) use self::threads::Threads;

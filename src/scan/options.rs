@@ -43,6 +43,13 @@ pub struct ScanOptions {
     pub progress: Progress,
 }
 
+impl ScanOptions {
+    /// The same for a job whose report gives a hash of each log.
+    pub(crate) fn identifying(&self) -> ScanOptions {
+        ScanOptions { identify: true, ..self.clone() }
+    }
+}
+
 impl Default for ScanOptions {
     fn default() -> ScanOptions {
         ScanOptions {

@@ -1,5 +1,7 @@
 //! What one chunk of a log gave, before the chunks are put back in order.
 
+use std::sync::Arc;
+
 use super::accounts::Accounts;
 use crate::dialects::{Sites, Source};
 use crate::error::{Error, Result};
@@ -8,6 +10,9 @@ use crate::input::ReadError;
 /// Its lines are counted from 0 at the chunk's start.
 #[derive(Default)]
 pub(super) struct Piece {
+    pub file: Arc<str>,
+    /// The lines of that file before the chunk, if the job wants to know.
+    pub lines_before: u64,
     pub accounts: Accounts,
     pub lines: u32,
     pub output: Vec<u8>,

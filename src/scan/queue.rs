@@ -91,18 +91,21 @@ impl<'a> Queue<'a> {
         }
         let _guard = StopOnPanic(self);
         while let Some((ticket, log)) = self.claim() {
+            let lines_before = log.as_ref().and_then(|log| log.lines).unwrap_or(0);
             let read = self.read(ticket, log);
             let mut state = self.lock();
             state.reading -= 1;
             let outcome = match read {
                 Ok((chunk, log)) => {
                     let layout = log.layout;
+                    let file = log.name.clone();
                     state.gzips.extend(log.gzip().map(|gzip| (ticket.0, gzip.clone())));
                     state.idle.insert((ticket.0, ticket.1 + 1), log);
                     let output = state.spare_outputs.pop().unwrap_or_default();
                     self.wake(&state);
                     drop(state);
-                    let mut piece = Box::new(Piece { output, ..Piece::default() });
+                    let mut piece =
+                        Box::new(Piece { file, lines_before, output, ..Piece::default() });
                     work(&chunk, layout, &mut piece);
                     drop(chunk);
                     state = self.lock();

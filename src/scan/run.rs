@@ -9,6 +9,7 @@ use super::memory;
 use super::options::{Logs, ScanOptions};
 use crate::classify::{CompiledRules, Promotion};
 use crate::error::Result;
+use crate::input::{Fields, LogFormat};
 
 /// Whether the work of some consumers can be thrown away and done again.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,10 +29,58 @@ pub(crate) fn aggregate<A: Aggregate>(
     empty: impl Fn() -> A + Sync,
 ) -> Result<(Accounts, A)> {
     let (accounts, parts) = run(compiled, logs, options, restart, &empty, &mut std::io::sink())?;
+    Ok((accounts, merged(parts, empty)))
+}
+
+fn merged<A: Aggregate>(parts: Vec<A>, empty: impl Fn() -> A) -> A {
     let mut parts = parts.into_iter();
     let mut total = parts.next().unwrap_or_else(empty);
     parts.for_each(|part| total.merge(part));
-    Ok((accounts, total))
+    total
+}
+
+/// Logs that several aggregates are filled from in turn, each in a pass of its own. A pipe is copied for that.
+pub(crate) struct Rereadable<'a> {
+    compiled: &'a CompiledRules,
+    options: &'a ScanOptions,
+    logs: Kept<'a>,
+}
+
+enum Kept<'a> {
+    Files(Box<LogSet<'a>>),
+    Urls(Vec<&'a [u8]>),
+}
+
+impl<'a> Rereadable<'a> {
+    pub fn open<'l: 'a>(
+        compiled: &'a CompiledRules,
+        logs: Logs<'l>,
+        options: &'a ScanOptions,
+        wanted: Fields,
+    ) -> Result<Rereadable<'a>> {
+        let logs = match logs {
+            Logs::Files(paths) => {
+                Kept::Files(LogSet::open(compiled, paths, options, wanted, true)?.into())
+            }
+            Logs::Urls(urls) => Kept::Urls(urls.collect()),
+        };
+        Ok(Rereadable { compiled, options, logs })
+    }
+
+    pub fn aggregate<A: Aggregate>(&self, empty: impl Fn() -> A + Sync) -> Result<(Accounts, A)> {
+        match &self.logs {
+            Kept::Urls(urls) => {
+                let logs = Logs::Urls(Box::new(urls.iter().copied()));
+                aggregate(self.compiled, logs, self.options, Restart::Allowed, empty)
+            }
+            Kept::Files(set) => {
+                let (accounts, parts) =
+                    over_set(self.compiled, set, Restart::Allowed, &empty, &mut std::io::sink())?;
+                accounts.check_hosts()?;
+                Ok((accounts, merged(parts, empty)))
+            }
+        }
+    }
 }
 
 /// Shows every record of the logs to one of the consumers, and writes what they write in input order.
@@ -45,13 +94,10 @@ pub(crate) fn run<C: Consumer>(
 ) -> Result<(Accounts, Vec<C>)> {
     let (accounts, consumers) = match logs {
         Logs::Files(paths) => {
-            let rereads = compiled.premises.follows_seed_redirects;
-            let set = LogSet::open(compiled, paths, options, consumer().wanted(), rereads)?;
-            if rereads {
-                with_added_seeds(compiled, &set, restart, consumer, out)?
-            } else {
-                set.scan(compiled, consumer, out)?
-            }
+            let may_add_seeds = compiled.premises.follows_seed_redirects
+                && options.logs.input.is_none_or(LogFormat::has_facts);
+            let set = LogSet::open(compiled, paths, options, consumer().wanted(), may_add_seeds)?;
+            over_set(compiled, &set, restart, consumer, out)?
         }
         Logs::Urls(urls) => {
             options.logs.check()?;
@@ -64,14 +110,17 @@ pub(crate) fn run<C: Consumer>(
     Ok((accounts, consumers))
 }
 
-/// Scans under the rules as the redirects of seeds in these logs widen them.
-fn with_added_seeds<C: Consumer>(
+/// Scans under the rules, as any redirects of seeds in these logs widen them.
+fn over_set<C: Consumer>(
     compiled: &CompiledRules,
     set: &LogSet,
     restart: Restart,
     consumer: impl Fn() -> C + Sync,
     out: &mut (dyn Write + Send),
 ) -> Result<(Accounts, Vec<C>)> {
+    if !compiled.premises.follows_seed_redirects {
+        return set.scan(compiled, consumer, out);
+    }
     let (first, promotion) = match restart {
         Restart::Allowed => {
             let first = set.scan(compiled, &consumer, out)?;

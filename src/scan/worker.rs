@@ -8,8 +8,8 @@ use super::premises::PremiseChecker;
 use crate::classify::{CaseId, Evaluator};
 use crate::dialects::Source;
 use crate::input::{
-    Crawler, FactRows, Fields, Flaw, Layout, LogOptions, Packer, RawBatch, ReadError, Requester,
-    Row,
+    Crawler, DetailReader, FactRows, Fields, Flaw, Layout, LogOptions, Packer, RawBatch, ReadError,
+    Requester, Row,
 };
 
 pub(super) struct Worker<'p, C> {
@@ -50,11 +50,15 @@ impl<'p, C: Consumer> Worker<'p, C> {
         });
         let crawler = self.crawler.take();
         let mut sink = |batch: RawBatch| match batch {
-            RawBatch::List { urls, first_line } => {
-                self.take(urls, (&[], &FactRows::default(), b""), first_line, layout, piece)
-            }
-            RawBatch::Rows { urls, rows, facts, log } => {
-                self.take(urls, (rows, facts, log), 0, layout, piece)
+            RawBatch::List { urls, first_line } => self.take(
+                urls,
+                (&[], &FactRows::default(), b"", &DetailReader::None),
+                first_line,
+                layout,
+                piece,
+            ),
+            RawBatch::Rows { urls, rows, facts, log, details } => {
+                self.take(urls, (rows, facts, log, details), 0, layout, piece)
             }
             RawBatch::Header(line) => {
                 self.consumer.header(line, &mut piece.output);
@@ -94,12 +98,13 @@ impl<'p, C: Consumer> Worker<'p, C> {
     fn take(
         &mut self,
         mut urls: &[u8],
-        (all_rows, facts, log): (&[Row], &FactRows, &[u8]),
+        (all_rows, facts, log, details): (&[Row], &FactRows, &[u8], &DetailReader),
         first_line: u32,
         layout: Layout,
         piece: &mut Piece,
     ) -> u32 {
         let mut taken = 0;
+        let file = piece.file.clone();
         let is_governed =
             layout.lists_pages || !self.evaluator.compiled.premises.governs_pages_only;
         piece.accounts.has_resources |= layout.shows_fetches && !is_governed;
@@ -119,6 +124,9 @@ impl<'p, C: Consumer> Worker<'p, C> {
                 log,
                 first_line: first_line + taken as u32,
                 is_governed,
+                details,
+                layout: &layout,
+                start: (&file, piece.lines_before),
             };
             count_records(&batch, &mut piece.accounts);
             if layout.is_of_server && self.consumer.wanted().basic {

@@ -6,6 +6,8 @@
 mod cells;
 mod grouped;
 mod hash_index;
+mod hash_sample;
+mod hyperloglog;
 mod per_rule;
 mod prefetch;
 mod prefix_tree;
@@ -16,6 +18,8 @@ mod zeroed;
 pub(crate) use cells::Cells;
 pub(crate) use grouped::Grouped;
 pub(crate) use hash_index::HashIndex;
+pub(crate) use hash_sample::HashSample;
+pub(crate) use hyperloglog::HyperLogLog;
 pub use per_rule::PerRule;
 pub(crate) use prefetch::{PREFETCH_DISTANCE, prefetch};
 pub(crate) use prefix_tree::PrefixTree;

@@ -95,6 +95,17 @@ pub(crate) fn host_name(authority: &[u8]) -> String {
     }
 }
 
+/// The same with its port, unless that is one of the web's own two.
+pub(crate) fn host_and_port(authority: &[u8]) -> String {
+    let name = host_name(authority);
+    let after_host =
+        authority.rsplit(|&byte| byte == b'@').next().map(|rest| &rest[host(authority).len()..]);
+    match after_host.and_then(|rest| text(rest.strip_prefix(b":")?).parse::<u16>().ok()) {
+        None | Some(80 | 443) => name,
+        Some(port) => format!("{name}:{port}"),
+    }
+}
+
 /// A host as it is looked up: in Punycode if it has letters beyond ASCII and that is possible.
 pub(crate) fn ascii_host(host: &str) -> Cow<'_, str> {
     match (!host.is_ascii()).then(|| ::url::Host::parse(host)) {
@@ -120,4 +131,11 @@ pub(crate) fn icann_suffix(host: &str) -> Option<&str> {
         suffix = psl::suffix(name(suffix).split_once('.')?.1.as_bytes())?;
     }
     suffix.is_known().then(|| name(suffix))
+}
+
+/// The part of a host that somebody has registered, such as `example.co.uk`. An IP address is its own.
+pub(crate) fn registered_domain(host: &str) -> &str {
+    let host = host.trim_end_matches('.');
+    let is_address = host.starts_with('[') || host.parse::<std::net::Ipv4Addr>().is_ok();
+    psl::domain_str(host).filter(|_| !is_address).unwrap_or(host)
 }

@@ -44,7 +44,11 @@ fn chunks_threads_and_tuning_change_nothing_and_match_a_rule_by_rule_loop() {
             (6350, 1, 6001)
         );
         let audit = sieve
-            .audit(&logs, &AuditOptions { proofs: false, hosts: true, samples: 3 }, &options)
+            .audit(
+                &logs,
+                &AuditOptions { proofs: false, hosts: true, samples: 3, ..AuditOptions::default() },
+                &options,
+            )
             .unwrap()
             .outcome();
         assert!(*first.get_or_insert(audit.clone()) == audit);

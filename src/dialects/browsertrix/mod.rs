@@ -64,5 +64,10 @@ fn pace(root: Node) -> Result<StatedPace> {
             .map_or(Ok(0.0), |node| node.parsed::<f64>("a number of seconds"))?
             .clamp(0.0, 1e6);
     }
-    Ok(StatedPace { delay: Some(delay), connections: Some(workers), per_host: Some(workers) })
+    Ok(StatedPace {
+        delay: Some(delay),
+        connections: Some(workers),
+        per_host: Some(workers),
+        ..StatedPace::default()
+    })
 }

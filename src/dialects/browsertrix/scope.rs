@@ -84,8 +84,10 @@ pub(super) fn add(file: &RuleFile, seeds: &[Seed], builder: &mut Builder) -> Res
     Ok(())
 }
 
-/// Tells a seed from all others.
-fn place(seed: &Seed) -> (Arc<str>, usize) {
+/// A file and an offset in it, which tell a seed from all others.
+type Place = (Arc<str>, usize);
+
+fn place(seed: &Seed) -> Place {
     (seed.file.name.clone(), seed.offset)
 }
 
@@ -94,7 +96,7 @@ fn add_rules(
     file: &RuleFile,
     seeds: &[Seed],
     builder: &mut Builder,
-) -> Result<(Regexes, HashMap<(Arc<str>, usize), Decision>)> {
+) -> Result<(Regexes, HashMap<Place, Decision>)> {
     let mut lists = IndexMap::new();
     for Seed { settings, .. } in seeds {
         for (list, action) in

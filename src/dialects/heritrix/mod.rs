@@ -9,6 +9,7 @@ mod failure;
 mod identity;
 mod lints;
 mod netarchive;
+mod pace;
 mod questions;
 mod scope;
 mod seeds;
@@ -38,7 +39,7 @@ pub(super) struct Job;
 impl RuleSystem for Job {
     fn load(&self, file: &RuleFile, builder: &mut Builder) -> Result<()> {
         Class::check_treatments(builder.options)?;
-        builder.conventions.notation = Notation::WholeRegex;
+        builder.conventions.notation = Notation::HeritrixBean;
         builder.conventions.lints = lints::OF_RULES;
         builder.order = Order::LastWins;
         builder.normalize_with(surt::AsScoped)?;
@@ -61,6 +62,7 @@ impl RuleSystem for Job {
             );
         }
         let scope = scope::load(root, name, &beans, &seeds, builder)?;
+        builder.conventions.stated_pace = Some(pace::stated(&beans, builder));
         builder.end_stage(Verdict::Exclude);
         lints::unused(&beans, name, &scope.sheets, builder);
         builder.premises.follows_seed_redirects |=

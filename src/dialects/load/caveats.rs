@@ -18,6 +18,32 @@ pub(crate) struct Caveats {
     pub unread: Vec<String>,
 }
 
+impl Caveats {
+    /// The runs of rules whose deletion alone does more than take their clauses away, in order.
+    pub fn entangled(&self) -> Vec<Range<RuleId>> {
+        let lone = self
+            .blocks
+            .iter()
+            .filter(|block| block.rules.len() == 1)
+            .map(|block| block.rules[0]..block.rules[0] + 1);
+        let mut runs = Vec::from_iter(self.kept.iter().map(|(run, _)| run.clone()).chain(lone));
+        runs.sort_by_key(|run| run.start);
+        runs.dedup_by(|next, run| {
+            let joins = next.start <= run.end;
+            if joins {
+                run.end = run.end.max(next.end);
+            }
+            joins
+        });
+        runs
+    }
+}
+
+/// Whether a rule is in one of some runs, which are in order and apart.
+pub(crate) fn is_among(runs: &[Range<RuleId>], id: RuleId) -> bool {
+    runs.get(runs.partition_point(|run| run.end <= id)).is_some_and(|run| run.contains(&id))
+}
+
 /// Rules of which one must stay, since the file means something else with none of them.
 #[derive(Clone)]
 pub(crate) struct Block {

@@ -55,58 +55,100 @@ pub(crate) struct StatedPace {
     pub delay: Option<f64>,
     pub connections: Option<u32>,
     pub per_host: Option<u32>,
+    /// It holds in place of `delay`.
+    #[serde(default)]
+    pub wait: Option<Wait>,
+    #[serde(default)]
+    pub crawl_delay: Option<CrawlDelay>,
+    /// The most that one host is to send.
+    #[serde(default)]
+    pub host_bytes_a_second: Option<u64>,
+    /// Some hosts or settings have another pace, which cannot be read.
+    #[serde(default)]
+    pub is_partial: bool,
 }
 
 /// The pace of a crawler. Times are in milliseconds.
 #[derive(Clone, Copy)]
 pub(crate) struct Pacing {
     pub wait: Wait,
+    pub crawl_delay: CrawlDelay,
     pub connections: u32,
     /// How many of them one host gets.
     pub per_host: u32,
 }
 
 /// The wait after a fetch.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Wait {
     Fixed(u64),
-    /// So many times the fetch, within bounds. A host can ask for more, up to `most_asked`.
+    /// So many times the fetch, within bounds.
     Scaled {
-        factor: u64,
+        factor: f64,
         least: u64,
         most: u64,
-        most_asked: u64,
     },
+}
+
+/// What a crawler does about a host that asks for a longer wait than its own.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum CrawlDelay {
+    Obeyed,
+    /// It waits no longer than this.
+    CutAt(u64),
+    /// It fetches nothing from a host that asks for more than this.
+    SkippedAbove(u64),
 }
 
 impl Pacing {
     /// That of a crawler's stock settings, or a guess for an unknown one.
     pub fn of(politeness: Option<Politeness>) -> Pacing {
-        match politeness {
-            Some(Politeness::Heritrix) => Pacing {
-                wait: Wait::Scaled { factor: 5, least: 3000, most: 30_000, most_asked: 300_000 },
-                connections: 25,
-                per_host: 1,
-            },
-            Some(Politeness::Nutch) => {
-                Pacing { wait: Wait::Fixed(5000), connections: 10, per_host: 1 }
-            }
-            Some(Politeness::Sharepoint) => {
-                Pacing { wait: Wait::Fixed(0), connections: 64, per_host: 8 }
-            }
-            None => Pacing { wait: Wait::Fixed(1000), connections: 10, per_host: 1 },
-        }
+        let (wait, crawl_delay, connections, per_host) = match politeness {
+            Some(Politeness::Heritrix) => (
+                Wait::Scaled { factor: 5.0, least: 3000, most: 30_000 },
+                CrawlDelay::CutAt(300_000),
+                25,
+                1,
+            ),
+            Some(Politeness::Nutch) => (Wait::Fixed(5000), CrawlDelay::SkippedAbove(30_000), 10, 1),
+            Some(Politeness::Sharepoint) => (Wait::Fixed(0), CrawlDelay::Obeyed, 64, 8),
+            None => (Wait::Fixed(1000), CrawlDelay::Obeyed, 10, 1),
+        };
+        Pacing { wait, crawl_delay, connections, per_host }
     }
 }
 
 impl Wait {
-    /// The wait after a fetch that took so long, from a host that has `asked` for one.
-    pub fn after(self, fetch: u64, asked: u64) -> u64 {
+    /// The wait after a fetch that took so long.
+    #[inline]
+    pub fn after(self, fetch: u64) -> u64 {
         match self {
-            Wait::Fixed(wait) => wait.max(asked),
-            Wait::Scaled { factor, least, most, most_asked } => {
-                fetch.saturating_mul(factor).clamp(least, most).max(asked.min(most_asked))
+            Wait::Fixed(wait) => wait,
+            Wait::Scaled { factor, least, most } => {
+                ((fetch as f64 * factor) as u64).max(least).min(most)
             }
+        }
+    }
+
+    pub fn halved(self) -> Wait {
+        match self {
+            Wait::Fixed(wait) => Wait::Fixed(wait / 2),
+            Wait::Scaled { factor, least, most } => {
+                Wait::Scaled { factor: factor / 2.0, least: least / 2, most: most / 2 }
+            }
+        }
+    }
+}
+
+impl CrawlDelay {
+    /// The least wait for a host that has `asked` for one; `None` if the host is skipped.
+    pub fn granted(self, asked: u64) -> Option<u64> {
+        match self {
+            CrawlDelay::Obeyed => Some(asked),
+            CrawlDelay::CutAt(most) => Some(asked.min(most)),
+            CrawlDelay::SkippedAbove(most) => (asked <= most).then_some(asked),
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::dialects::load::Draft;
 use crate::error::Result;
 use crate::pattern::{Expr, Host, regex};
 use crate::policy::{Cause, Condition, Decision, Order, Verdict};
-use crate::url::{ascii_host, host_name, server};
+use crate::url::{ascii_host, crawler_name, host_name, server};
 
 pub(super) struct Robots;
 
@@ -120,12 +120,13 @@ fn add(
         None => builder.premises.sites.has_unnamed = true,
     }
 
+    if let Some(delay) = crawl_delay(file, builder.options.agent.as_deref()) {
+        builder.conventions.crawl_delays.insert(host.unwrap_or_default().to_owned(), delay);
+    }
+
     let mut clauses = Vec::new();
     for &index in &choice.groups {
         let group = &groups[index];
-        if let Some(delay) = group.delay {
-            builder.conventions.crawl_delays.insert(host.unwrap_or_default().to_owned(), delay);
-        }
         add_group(file, group, index + 1 == groups.len(), &mut clauses, builder)?;
     }
     clauses.sort_by_key(|(length, _, decision)| (Reverse(*length), decision.verdict));
@@ -140,6 +141,22 @@ fn add(
         builder.clause(on_host, Decision::built_in(Verdict::Include, Cause::Default));
     }
     Ok(())
+}
+
+/// The seconds that the file asks this crawler to wait. Google's crawlers never do.
+fn crawl_delay(file: &RuleFile, agent: Option<&str>) -> Option<f64> {
+    if agent.is_some_and(|agent| crawler_name(agent).to_ascii_lowercase().starts_with("googlebot"))
+    {
+        return None;
+    }
+    let (agents, delays): (Vec<_>, Vec<_>) =
+        parse::delay_groups(file).into_iter().map(|(agents, delay)| ((agents, 0), delay)).unzip();
+    AgentGroups::new(&file.path, None, agents)
+        .choose(agent)
+        .groups
+        .into_iter()
+        .rev()
+        .find_map(|group| delays[group])
 }
 
 /// A group's `User-agent` values, and a hash of its rules.

@@ -21,7 +21,6 @@ pub(super) struct Group<'f> {
     /// What its `User-agent` lines say.
     pub agents: Vec<&'f str>,
     pub rules: Vec<(Verdict, &'f str, Line<'f>)>,
-    pub delay: Option<f64>,
 }
 
 /// Whether a text has the lines of a robots.txt and little else.
@@ -84,10 +83,6 @@ pub(super) fn groups<'f>(file: &'f RuleFile, builder: &mut Builder) -> Vec<Group
         match (key, groups.last_mut()) {
             (Key::Agent, Some(group)) => group.agents.push(value),
             (Key::Rule(action), Some(group)) => group.rules.push((action, value, line)),
-            (Key::CrawlDelay, Some(group)) => {
-                group.delay =
-                    value.parse().ok().filter(|delay: &f64| delay.is_finite()).or(group.delay)
-            }
             (Key::Rule(_), None) => {
                 builder.skipped(
                     "ignored-line",
@@ -98,6 +93,31 @@ pub(super) fn groups<'f>(file: &'f RuleFile, builder: &mut Builder) -> Vec<Group
             }
             _ => {}
         }
+    }
+    groups
+}
+
+/// The groups in which Heritrix and Nutch look for a `Crawl-delay`, each with its `User-agent` values and its seconds.
+///
+/// For them a delay ends the list of agents, as a rule does. Google reads no delay, and so goes on with the list.
+pub(super) fn delay_groups(file: &RuleFile) -> Vec<(Vec<String>, Option<f64>)> {
+    let mut groups = Vec::<(Vec<String>, Option<f64>)>::new();
+    let mut lists_agents = false;
+    for (key, value) in file.lines().filter_map(|line| directive(line.text)) {
+        match (key, groups.last_mut()) {
+            (Key::Agent, Some((agents, _))) if lists_agents => agents.push(value.to_owned()),
+            (Key::Agent, _) => groups.push((vec![value.to_owned()], None)),
+            (Key::CrawlDelay, Some((_, delay))) => {
+                let number = value
+                    .split(|c: char| !c.is_ascii_digit() && c != '.')
+                    .next()
+                    .unwrap_or_default();
+                *delay = number.parse().ok().filter(|seconds: &f64| seconds.is_finite()).or(*delay);
+            }
+            (Key::Remark | Key::Other, _) => continue,
+            _ => {}
+        }
+        lists_agents = key == Key::Agent;
     }
     groups
 }

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use super::columns::{number, signed};
 use super::origin::Origin;
-use super::{Format, Layout, Opened};
+use super::{Format, Layout, Opened, sample};
 use crate::input::error::ReadError;
 use crate::input::marks::each_line;
-use crate::input::{Flaw, LogFormat, Packer, Time};
+use crate::input::{Detail, DetailReader, Details, Flaw, LogFormat, Packer, Time};
 use crate::url::starts_like_url;
 
 struct AccessLog;
@@ -28,11 +28,28 @@ pub(super) fn fits(line: &[u8]) -> bool {
     request(line).is_some()
 }
 
-pub(super) fn open() -> Opened {
+pub(super) fn open(head: &[u8]) -> Opened {
+    let is_logged = |&wanted: &Detail| sample(head).any(|line| detail(line, wanted).is_some());
+    let details = Details::of([Detail::Referrer, Detail::Visitor].into_iter().filter(is_logged));
     Opened::new(
         AccessLog,
-        Layout { is_of_server: true, has_visitors: true, ..Layout::fetches(LogFormat::Apache) },
+        Layout {
+            is_of_server: true,
+            has_visitors: true,
+            details,
+            ..Layout::fetches(LogFormat::Apache)
+        },
     )
+}
+
+fn detail(line: &[u8], detail: Detail) -> Option<Cow<'_, [u8]>> {
+    let text = match detail {
+        Detail::Referrer => request(line)?.quoted(0),
+        Detail::Visitor => request(line)
+            .and_then(|request| request.quoted(1).or(request.user().filter(|user| *user != b"-"))),
+        _ => None,
+    };
+    text.map(Cow::Borrowed)
 }
 
 fn request(line: &[u8]) -> Option<Request<'_>> {
@@ -98,8 +115,9 @@ impl<'l> Request<'l> {
         }
     }
 
-    fn user_agent(&self) -> Option<&'l [u8]> {
-        let mut quotes = quotes(self.tail).skip(2);
+    /// The referrer is the first of the fields in quotes, and the user agent the second.
+    fn quoted(&self, place: usize) -> Option<&'l [u8]> {
+        let mut quotes = quotes(self.tail).skip(2 * place);
         Some(&self.tail[quotes.next()? + 1..quotes.next()?])
     }
 
@@ -131,6 +149,10 @@ fn unescaped(mut target: &[u8]) -> Option<Cow<'_, [u8]>> {
 }
 
 impl Format for AccessLog {
+    fn details(&self) -> DetailReader {
+        DetailReader::Own(detail)
+    }
+
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         // Neighbouring lines mostly share their second.
         let mut last_time: (Vec<u8>, Option<Time>) = Default::default();
@@ -151,7 +173,7 @@ impl Format for AccessLog {
                         row.status = Some(request.status);
                         row.time = last_time.1;
                         row.fetched = Some(true);
-                        row.requester = packer.requester(|| [request.user_agent(), request.user()]);
+                        row.requester = packer.requester(|| [request.quoted(1), request.user()]);
                     }
                     let [a, b, c, d] = if target.starts_with(b"/") {
                         request.origin().parts(packer.options.base.as_deref())?

@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 use super::events::{self, Outcome, after};
 use super::{Format, Layout, Opened, sample};
+use crate::input::details::json_text;
 use crate::input::error::ReadError;
-use crate::input::{Flaw, LogFormat, LogOptions, Packer};
+use crate::input::{Detail, DetailReader, Details, Flaw, LogFormat, LogOptions, Packer};
 
 /// A record has one of these. Other lines are not worth parsing.
 const MARKS: [&str; 5] = [
@@ -28,7 +29,7 @@ struct Line<'j> {
     #[serde(borrow, default)]
     message: Cow<'j, str>,
     #[serde(borrow, default)]
-    details: Details<'j>,
+    details: About<'j>,
     /// These two are those of a skipped page.
     #[serde(borrow, default)]
     url: Cow<'j, str>,
@@ -38,7 +39,7 @@ struct Line<'j> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Details<'j> {
+struct About<'j> {
     #[serde(borrow)]
     page: Cow<'j, str>,
     #[serde(borrow)]
@@ -58,7 +59,9 @@ pub(super) fn fits(head: &[u8], options: &LogOptions) -> bool {
         })
 }
 
-pub(super) fn open() -> Opened {
+pub(super) fn open(head: &[u8]) -> Opened {
+    let has_seeds = sample(head).any(|line| detail(line, Detail::Seed).is_some());
+    let details = Details::of(has_seeds.then_some(Detail::Seed));
     // The library searches with vector code only for the leftmost kinds of match.
     let marks = AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostFirst)
@@ -66,13 +69,13 @@ pub(super) fn open() -> Opened {
         .expect("five short texts are within any limit");
     Opened::new(
         Browsertrix(marks),
-        Layout { lists_pages: true, ..Layout::fetches(LogFormat::Browsertrix) },
+        Layout { lists_pages: true, details, ..Layout::fetches(LogFormat::Browsertrix) },
     )
 }
 
 impl Line<'_> {
     fn event(&self) -> Option<(&str, Outcome)> {
-        let Details { page, url, status } = &self.details;
+        let About { page, url, status } = &self.details;
         let url = if url.is_empty() { page } else { url };
         Some(if self.message.eq_ignore_ascii_case("Page Finished") {
             (url, Outcome::Fetched(*status))
@@ -91,7 +94,15 @@ impl Line<'_> {
     }
 }
 
+fn detail(line: &[u8], detail: Detail) -> Option<Cow<'_, [u8]>> {
+    if detail == Detail::Seed { json_text(line, "seedUrl") } else { None }
+}
+
 impl Format for Browsertrix {
+    fn details(&self) -> DetailReader {
+        DetailReader::Own(detail)
+    }
+
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         let mut marks = self.0.find_iter(block).map(|found| found.start()).peekable();
         for span in events::lines(block) {

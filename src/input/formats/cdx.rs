@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::columns::{number, signed};
 use super::{Format, Layout, Opened, sample, words};
+use crate::input::details::PerDetail;
 use crate::input::error::ReadError;
 use crate::input::marks::each_line;
-use crate::input::{Flaw, LogFormat, Packer, Time};
+use crate::input::{Detail, DetailReader, Details, Flaw, LogFormat, Packer, Time};
 use crate::url::starts_like_url;
 
 const USUAL_FIELDS: &[u8] = b"NbamskrMSVg";
@@ -20,6 +21,7 @@ struct Cdx {
     time: Option<usize>,
     status: Option<usize>,
     size: Option<usize>,
+    details: PerDetail<usize>,
 }
 
 pub(super) fn fits(line: &[u8]) -> bool {
@@ -34,14 +36,23 @@ pub(super) fn open(head: &[u8]) -> Result<Opened, ReadError> {
     let has_time = cdx.time.is_some();
     Ok(Opened::new(
         cdx,
-        Layout { has_status, has_time, stored_sizes: true, ..Layout::fetches(LogFormat::Cdx) },
+        Layout {
+            details: Details::among(&cdx.details),
+            has_status,
+            has_time,
+            stored_sizes: true,
+            ..Layout::fetches(LogFormat::Cdx)
+        },
     ))
 }
 
 /// For the index that is made of a WARC file, whose sizes are those of the unpacked records.
 pub(in crate::input) fn of_archive() -> Opened {
     let cdx = Cdx::of_letters(USUAL_FIELDS, b' ').expect("the URL is among them");
-    Opened::new(cdx, Layout::fetches(LogFormat::Warc))
+    Opened::new(
+        cdx,
+        Layout { details: Details::among(&cdx.details), ..Layout::fetches(LogFormat::Warc) },
+    )
 }
 
 impl Cdx {
@@ -76,11 +87,21 @@ impl Cdx {
             time: place(b'b'),
             status: place(b's'),
             size: place(b'S').or(place(b'n')),
+            details: Detail::each(|detail| match detail {
+                Detail::ContentType => place(b'm'),
+                Detail::Digest => place(b'k'),
+                Detail::Warc => place(b'g'),
+                _ => None,
+            }),
         })
     }
 }
 
 impl Format for Cdx {
+    fn details(&self) -> DetailReader {
+        DetailReader::Cells(self.delimiter, self.details)
+    }
+
     /// Files that were joined end to end can change their columns.
     fn after(&self, block: &[u8]) -> Option<Arc<dyn Format>> {
         let headers = memchr::memmem::find_iter(block, b"CDX").filter_map(|at| {
@@ -105,6 +126,7 @@ impl Format for Cdx {
             if let Some(header) = may_be_header.then(|| Cdx::of_header(line.line())).flatten() {
                 cdx = header;
                 packer.header(block, line.line());
+                packer.details = cdx.details();
             } else if let Some(url) = line.field(cdx.url).filter(|_| line.marks.len() >= cdx.fields)
             {
                 if packer.wanted.basic {

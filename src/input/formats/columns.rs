@@ -1,9 +1,10 @@
 //! Which column holds what, and how a cell becomes a field. Tables, JSON and Parquet share it.
 
 use super::{Layout, sharepoint};
+use crate::input::details::PerDetail;
 use crate::input::error::ReadError;
 use crate::input::time::eight_digits;
-use crate::input::{DateOrder, LogFormat, LogOptions, Packer, Row, Time};
+use crate::input::{DateOrder, Detail, Details, LogFormat, LogOptions, Packer, Row, Time};
 use crate::text::table::{squeezed, whole_number};
 
 /// Column names without case and punctuation, the surest first.
@@ -75,6 +76,7 @@ impl Number<'_> {
 pub(super) struct Columns {
     /// The columns of the URL, size, status, time, duration and user agent, and then [`sharepoint::COLUMNS`].
     pub places: [Option<usize>; ROLES],
+    pub details: PerDetail<usize>,
     pub date_order: Option<DateOrder>,
     duration_in_seconds: bool,
     /// Nutch's statuses are its own, and its fetch time is the next one.
@@ -102,6 +104,23 @@ pub(super) fn numbered_place(options: &LogOptions) -> Option<usize> {
 fn place(names: &[String], wanted: &[&str]) -> Option<usize> {
     let names: Vec<_> = names.iter().map(|name| squeezed(name)).collect();
     wanted.iter().find_map(|wanted| names.iter().position(|name| name == wanted))
+}
+
+fn detail_place(names: &[String], detail: Detail) -> Option<usize> {
+    let wanted: &[&str] = match detail {
+        Detail::ContentType => &["mimetype", "mime", "contentmimetype", "contenttype", "mediatype"],
+        Detail::Digest => {
+            &["digest", "contentdigest", "payloaddigest", "warcpayloaddigest", "checksum"]
+        }
+        // Beside an offset, a file's name is that of an archive.
+        Detail::Warc if place(names, &["offset"]).is_some() => &["warcfilename", "filename"],
+        Detail::Warc => &["warcfilename", "warcfile", "warc"],
+        Detail::Seed => &["seedurl", "seed"],
+        Detail::Referrer => &["via", "referrer", "referer", "httpreferer"],
+        Detail::HopPath => &["hoppath"],
+        Detail::Visitor => USER_AGENT,
+    };
+    place(names, wanted)
 }
 
 impl Columns {
@@ -159,6 +178,7 @@ impl Columns {
                 message,
                 deleted,
             ],
+            details: Detail::each(|detail| detail_place(names, detail)),
             date_order: options.date_order,
             duration_in_seconds: is(duration, &["responsetime"]),
             is_crawl_db,
@@ -173,6 +193,7 @@ impl Columns {
         Layout {
             has_status: status && !self.is_crawl_db,
             has_time: time,
+            details: Details::among(&self.details),
             shows_fetches: status || level,
             shows_index: level,
             is_of_server: user_agent,

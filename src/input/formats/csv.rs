@@ -10,7 +10,7 @@ use super::columns::{Cells, Columns, ROLES, numbered_place, url_place};
 use super::{Format, Opened, sample, spaced};
 use crate::input::error::ReadError;
 use crate::input::marks::each_line;
-use crate::input::{DateOrder, Flaw, LogFormat, LogOptions, Packer};
+use crate::input::{DateOrder, DetailReader, Flaw, LogFormat, LogOptions, Packer};
 use crate::text::table::{self, DELIMITERS, Header};
 use crate::url::{authority, starts_like_url};
 
@@ -256,6 +256,10 @@ fn unpaired(cell: &[u8]) -> Cow<'_, [u8]> {
 }
 
 impl Format for Table {
+    fn details(&self) -> DetailReader {
+        DetailReader::Cells(self.delimiter, self.columns.details)
+    }
+
     fn cut(&self, text: &[u8]) -> Option<usize> {
         let mut text = &text[..memchr::memrchr(b'\n', text)? + 1];
         loop {

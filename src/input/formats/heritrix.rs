@@ -1,21 +1,61 @@
 //! Heritrix's `crawl.log`: time, status, size, URL, hop path, referrer, type, thread, start+duration,
 //! digest, seed, annotations, and perhaps a JSON object.
 
+use std::borrow::Cow;
+
 use super::columns::{number, signed};
-use super::{Format, words};
+use super::{Format, Layout, Opened, words};
+use crate::input::details::json_text;
 use crate::input::error::ReadError;
 use crate::input::words::{Words, each_line};
-use crate::input::{Flaw, Packer, Row, Time};
+use crate::input::{Detail, DetailReader, Details, Flaw, LogFormat, Packer, Row, Time};
 use crate::policy::{Facts, Verdict};
 
-pub(super) struct CrawlLog;
+struct CrawlLog;
 
 pub(super) fn fits(line: &[u8]) -> bool {
     matches!(words(line)[..], [time, status, _, _, _, _, _, thread, ..]
         if signed(status).is_some() && (thread.starts_with(b"#") || thread == b"-") && Time::parse(time, None).is_some())
 }
 
+/// A crawl logs seeds and the names of WARC files only if it is set to, so its first lines must show them.
+pub(super) fn open(head: &[u8]) -> Opened {
+    let has_seeds = head
+        .split(|&byte| byte == b'\n')
+        .take(200)
+        .any(|line| detail(line, Detail::Seed).is_some_and(|seed| *seed != *b"-"));
+    let has_extra_info = head
+        .split(|&byte| byte == b'\n')
+        .take(200)
+        .any(|line| line.trim_ascii_end().ends_with(b"}"));
+    let usual = [Detail::ContentType, Detail::Digest, Detail::Referrer, Detail::HopPath];
+    let optional = [has_seeds.then_some(Detail::Seed), has_extra_info.then_some(Detail::Warc)];
+    let details = Details::of(usual.into_iter().chain(optional.into_iter().flatten()));
+    Opened::new(CrawlLog, Layout { details, ..Layout::fetches(LogFormat::Heritrix) })
+}
+
+fn detail(line: &[u8], detail: Detail) -> Option<Cow<'_, [u8]>> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b' ', line).chain([line.len()]);
+    let mut words =
+        ends.map(|end| std::mem::replace(&mut start, end + 1)..end).filter(|word| !word.is_empty());
+    let place = match detail {
+        Detail::HopPath => 4,
+        Detail::Referrer => 5,
+        Detail::ContentType => 6,
+        Detail::Digest => 9,
+        Detail::Seed => 10,
+        Detail::Warc => return json_text(&line[words.nth(PLAIN_FIELDS)?.start..], "warcFilename"),
+        Detail::Visitor => return None,
+    };
+    Some(line[words.nth(place)?].trim_ascii().into())
+}
+
 impl Format for CrawlLog {
+    fn details(&self) -> DetailReader {
+        DetailReader::Own(detail)
+    }
+
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         read_lines(
             block,

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::columns::{number, signed};
 use super::origin::Origin;
 use super::{Format, Layout, Opened};
+use crate::input::details::PerDetail;
 use crate::input::error::ReadError;
 use crate::input::marks::{Marked, each_line};
-use crate::input::{Flaw, LogFormat, Packer, Row, Time};
+use crate::input::{Detail, DetailReader, Details, Flaw, LogFormat, Packer, Row, Time};
 use crate::url::starts_like_url;
 
 const DIRECTIVE: &[u8] = b"#Fields:";
@@ -29,6 +30,7 @@ struct Fields {
     duration: Option<usize>,
     user_agent: Option<usize>,
     user: Option<usize>,
+    details: PerDetail<usize>,
 }
 
 pub(super) fn open(head: &[u8]) -> Opened {
@@ -37,6 +39,7 @@ pub(super) fn open(head: &[u8]) -> Opened {
         has_status: first.status.is_some(),
         has_time: first.date.is_some(),
         is_of_server: true,
+        details: Details::among(&first.details),
         has_visitors: first.user_agent.or(first.user).is_some(),
         ..Layout::fetches(LogFormat::Iis)
     };
@@ -84,6 +87,12 @@ impl Fields {
             duration: place(&["time-taken"]),
             user_agent: place(&["cs(user-agent)"]),
             user: place(&["cs-username"]),
+            details: Detail::each(|detail| match detail {
+                Detail::ContentType => place(&["sc-content-type", "sc(content-type)"]),
+                Detail::Referrer => place(&["cs(referer)", "cs(referrer)"]),
+                Detail::Visitor => place(&["cs(user-agent)", "cs-username"]),
+                _ => None,
+            }),
         })
     }
 
@@ -212,6 +221,10 @@ fn millis(time: &[u8]) -> Option<u32> {
 }
 
 impl Format for Fields {
+    fn details(&self) -> DetailReader {
+        DetailReader::Cells(b' ', self.details)
+    }
+
     fn after(&self, block: &[u8]) -> Option<Arc<dyn Format>> {
         self.directives(block).last().map(|fields| Arc::new(fields) as _)
     }
@@ -223,6 +236,7 @@ impl Format for Fields {
             if line.line().starts_with(b"#") {
                 fields = fields.changed_by(line.line()).unwrap_or(fields);
                 packer.header(block, line.line());
+                packer.details = fields.details();
             } else if !line.line().trim_ascii().is_empty() {
                 fields.split(line, &mut cells);
                 fields.record(block, &cells, packer.row(line.start..line.end()), packer)?;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::value::RawValue;
@@ -9,9 +10,12 @@ use serde_json::value::RawValue;
 use super::columns::{Cells, Columns, ROLES};
 use super::json_shape::Shape;
 use super::{Format, Layout, Opened, heritrix, sample, words};
+use crate::input::details::PerDetail;
 use crate::input::error::ReadError;
 use crate::input::marks::{Marked, each_line};
-use crate::input::{DateOrder, Flaw, LogFormat, LogOptions, Packer, Row, Time};
+use crate::input::{
+    DateOrder, Detail, DetailReader, Details, Flaw, LogFormat, LogOptions, Packer, Row, Time,
+};
 use crate::policy::Facts;
 
 /// Optional keys give a log a few shapes of line. Trying more would cost more than it saves.
@@ -27,6 +31,8 @@ pub(super) struct Keys {
     url_path: Option<String>,
     /// The records are the pages that Browsertrix has loaded.
     lists_pages: bool,
+    /// `None` for rows that are arrays.
+    detail_keys: Option<Arc<PerDetail<String>>>,
 }
 
 struct Lines {
@@ -47,7 +53,11 @@ pub(super) fn open(head: &[u8], options: &LogOptions, is_cdxj: bool) -> Result<O
         .filter_map(|line| line.splitn(if is_cdxj { 3 } else { 1 }, |&byte| byte == b' ').last());
     let keys = Keys::of(objects, options)?;
     let layout = match is_cdxj {
-        true => Layout { stored_sizes: true, ..Layout::fetches(LogFormat::Cdxj) },
+        true => Layout {
+            stored_sizes: true,
+            details: Details::among(&keys.columns.details),
+            ..Layout::fetches(LogFormat::Cdxj)
+        },
         false if keys.lists_pages => Layout {
             lists_pages: true,
             shows_fetches: true,
@@ -111,12 +121,31 @@ impl Keys {
         for (key, usual) in keys[1..].iter_mut().zip(["size", "status", "timestamp"]) {
             key.get_or_insert_with(|| usual.as_bytes().into());
         }
-        Ok(Keys { columns, keys, url_path, lists_pages })
+        if lists_pages {
+            // There `seed` only says whether the page is one.
+            columns.details[Detail::Seed as usize] = None;
+        }
+        let detail_keys = Some(Arc::new(columns.details.map(|place| Some(names[place?].clone()))));
+        Ok(Keys { columns, keys, url_path, lists_pages, detail_keys })
     }
 
     /// For rows that are arrays.
     pub fn by_place(columns: Columns) -> Keys {
-        Keys { columns, keys: Default::default(), url_path: None, lists_pages: false }
+        Keys {
+            columns,
+            keys: Default::default(),
+            url_path: None,
+            lists_pages: false,
+            detail_keys: None,
+        }
+    }
+
+    /// For records with so many `words` before their JSON.
+    pub fn details(&self, words: usize) -> DetailReader {
+        match &self.detail_keys {
+            Some(keys) => DetailReader::JsonKeys(words, keys.clone()),
+            None => DetailReader::JsonItems(self.columns.details),
+        }
     }
 
     #[inline(always)]
@@ -305,6 +334,10 @@ fn is_preamble(object: &Object) -> bool {
 }
 
 impl Format for Lines {
+    fn details(&self) -> DetailReader {
+        self.keys.details(if self.is_cdxj { 2 } else { 0 })
+    }
+
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         let mut shapes = Vec::new();
         each_line(block, *b"\"\\", |line| {

@@ -9,7 +9,7 @@ use super::columns::Columns;
 use super::json::{Keys, cell};
 use super::{Format, Opened};
 use crate::input::error::ReadError;
-use crate::input::{LogFormat, LogOptions, Packer};
+use crate::input::{DetailReader, LogFormat, LogOptions, Packer};
 
 struct Array {
     keys: Keys,
@@ -50,6 +50,10 @@ pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, ReadErro
 }
 
 impl Format for Array {
+    fn details(&self) -> DetailReader {
+        self.keys.details(0)
+    }
+
     /// Never after the last value, so that the last block shows whether the array is whole.
     fn cut(&self, text: &[u8]) -> Option<usize> {
         let has_more = |value: &Range<usize>| {

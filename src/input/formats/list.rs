@@ -9,7 +9,7 @@ pub(super) struct List;
 
 impl Format for List {
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
-        if packer.options.base.is_none() {
+        if packer.options.base.is_none() && packer.options.domain.is_empty() {
             packer.list(block);
             return Ok(());
         }

@@ -34,7 +34,7 @@ pub(super) use self::csv::has_url_column;
 pub(crate) use self::parquet::{RowGroup, RowGroups};
 pub(super) use self::recognise::{is_fetch_log, is_known, is_scope_log};
 use super::error::ReadError;
-use super::{LogFormat, LogOptions, Packer};
+use super::{DetailReader, Details, LogFormat, LogOptions, Packer};
 
 /// How the records of a text log are laid out.
 pub(crate) trait Format: Send + Sync {
@@ -48,6 +48,10 @@ pub(crate) trait Format: Send + Sync {
         None
     }
 
+    fn details(&self) -> DetailReader {
+        DetailReader::None
+    }
+
     /// Passes on each record, and counts the lines. On an error the count stops at the line at fault.
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError>;
 }
@@ -59,6 +63,7 @@ pub(crate) struct Layout {
     pub is_empty: bool,
     pub has_status: bool,
     pub has_time: bool,
+    pub details: Details,
     /// Whether it tells which URLs were fetched.
     pub shows_fetches: bool,
     /// Whether it tells what the crawler's index holds.
@@ -91,6 +96,7 @@ impl Layout {
             is_empty: false,
             has_status: true,
             has_time: true,
+            details: Details::NONE,
             shows_fetches: true,
             shows_index: false,
             lists_pages: false,
@@ -128,13 +134,8 @@ pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, ReadErro
         LogFormat::List | LogFormat::Parquet => {
             Ok(Opened::new(list::List, Layout::urls_only(LogFormat::List)))
         }
-        LogFormat::Heritrix => {
-            Ok(Opened::new(heritrix::CrawlLog, Layout::fetches(LogFormat::Heritrix)))
-        }
-        LogFormat::ScopeLog => {
-            let layout = Layout { has_time: true, ..Layout::urls_only(LogFormat::ScopeLog) };
-            Ok(Opened::new(scope_log::ScopeLog, layout))
-        }
+        LogFormat::Heritrix => Ok(heritrix::open(head)),
+        LogFormat::ScopeLog => Ok(scope_log::open(head)),
         LogFormat::Cdx | LogFormat::Warc | LogFormat::Wacz => cdx::open(head),
         LogFormat::Cdxj => json::open(head, options, true),
         LogFormat::Jsonl => json::open(head, options, false),
@@ -142,10 +143,10 @@ pub(super) fn open(head: &[u8], options: &LogOptions) -> Result<Opened, ReadErro
         LogFormat::Csv if spaced::is_meant(head, options) => Ok(spaced::open(options)),
         LogFormat::Csv | LogFormat::Xlsx => csv::open(head, options),
         LogFormat::Iis => Ok(iis::open(head)),
-        LogFormat::Apache => Ok(apache::open()),
+        LogFormat::Apache => Ok(apache::open(head)),
         LogFormat::Scrapy => scrapy::open(head),
         LogFormat::Wget => Ok(wget::open(head)),
-        LogFormat::Browsertrix => Ok(browsertrix::open()),
+        LogFormat::Browsertrix => Ok(browsertrix::open(head)),
         LogFormat::Sitemap => {
             Ok(Opened::new(sitemap::Sitemap, Layout::urls_only(LogFormat::Sitemap)))
         }

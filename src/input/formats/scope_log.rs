@@ -8,13 +8,14 @@ use serde::Deserialize;
 
 use super::columns::number;
 use super::heritrix::read_lines;
-use super::{Format, words};
+use super::{Format, Layout, Opened, sample, words};
+use crate::input::details::json_text;
 use crate::input::error::ReadError;
 use crate::input::words::Words;
-use crate::input::{Packer, Row, Time};
+use crate::input::{Detail, DetailReader, Details, LogFormat, Packer, Row, Time};
 use crate::policy::Facts;
 
-pub(super) struct ScopeLog;
+struct ScopeLog;
 
 /// What `logExtraInfo` adds. A key is left out if it has no value.
 #[derive(Deserialize)]
@@ -33,7 +34,32 @@ pub(super) fn fits(line: &[u8]) -> bool {
         if number(place).is_some() && Time::parse(time, None).is_some())
 }
 
+pub(super) fn open(head: &[u8]) -> Opened {
+    let is_logged = |&wanted: &Detail| sample(head).any(|line| detail(line, wanted).is_some());
+    let details = Details::of(
+        [Detail::Seed, Detail::Referrer, Detail::HopPath].into_iter().filter(is_logged),
+    );
+    Opened::new(
+        ScopeLog,
+        Layout { has_time: true, details, ..Layout::urls_only(LogFormat::ScopeLog) },
+    )
+}
+
+fn detail(line: &[u8], detail: Detail) -> Option<Cow<'_, [u8]>> {
+    let key = match detail {
+        Detail::Seed => "seed",
+        Detail::Referrer => "via",
+        Detail::HopPath => "hopPath",
+        _ => return None,
+    };
+    json_text(line.splitn(6, |&byte| byte == b' ').nth(5)?, key)
+}
+
 impl Format for ScopeLog {
+    fn details(&self) -> DetailReader {
+        DetailReader::Own(detail)
+    }
+
     fn read(&self, block: &[u8], packer: &mut Packer) -> Result<(), ReadError> {
         read_lines(block, packer, record)
     }

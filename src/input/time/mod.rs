@@ -169,6 +169,23 @@ impl Time {
         self.0.get() as i64
     }
 
+    /// The seconds since 1970.
+    #[cfg(feature = "parquet")]
+    pub(crate) fn epoch_seconds(self) -> i64 {
+        let part = |unit: i64| (self.digits() / unit % 100) as i8;
+        let year = (self.digits() / 10_000_000_000) as i16;
+        let civil = DateTime::new(
+            year,
+            part(100_000_000),
+            part(1_000_000),
+            part(10_000),
+            part(100),
+            part(1),
+            0,
+        );
+        civil.and_then(|civil| Offset::UTC.to_timestamp(civil)).map_or(0, |time| time.as_second())
+    }
+
     pub(crate) fn from_epoch(seconds: i64) -> Option<Time> {
         Time::from_civil(
             TimeZone::UTC.to_datetime(jiff::Timestamp::from_second(seconds).ok()?),

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use crate::dialects::Audience;
 use crate::policy::Decision;
 
-/// One reason why a change fails.
+/// One reason why a gate fails.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GateFailure {
-    /// `max-loss`, `must-keep` or `must-drop`.
+    /// `max-loss`, `must-keep`, `must-drop`, or a word of `--fail-on`.
     pub gate: String,
     /// What happened.
     pub message: String,

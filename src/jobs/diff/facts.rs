@@ -10,8 +10,9 @@ use crate::classify::CompiledRules;
 use crate::dialects::{Audience, Lint, RuleBook, Rules};
 use crate::engine::Tuning;
 use crate::error::Result;
+use crate::jobs::gates::DiffGate;
 use crate::policy::{Decision, RuleId};
-use crate::proof::{self, Comparison};
+use crate::proof::{self, Comparison, Deletions};
 use crate::scan::Threads;
 use crate::store::longest_rising_run;
 
@@ -22,6 +23,8 @@ pub(in crate::jobs) struct DiffFacts {
     pub(super) proofs: Option<Proofs>,
     pub(super) max_loss: Option<f64>,
     pub(super) failures: Vec<Breach>,
+    #[serde(default)]
+    pub(super) fail_on: Vec<DiffGate>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,10 +34,13 @@ pub(super) struct Proofs {
     pub revived: Vec<RuleId>,
     #[serde(default)]
     pub lints: Vec<Lint>,
+    /// Of the old rules without a twin.
+    #[serde(default)]
+    pub deletions: Deletions,
 }
 
 impl Proofs {
-    /// Each of the four parts has a budget of its own, so running them side by side changes no result.
+    /// Each of the parts has a budget of its own, so running them side by side changes no result.
     fn new(
         compiled: &CompiledRules,
         sets: [&Rules; 2],
@@ -42,9 +48,21 @@ impl Proofs {
         threads: &Threads,
     ) -> Proofs {
         let unreachable = |side: usize| proof::unreachable_rules(compiled, side, sets[side]);
-        let ((old, comparison), (new, lints)) = threads.join(
+        let removed =
+            Vec::from_iter((1..).zip(twins).filter(|(_, twin)| twin.is_none()).map(|(id, _)| id));
+        let ((old, comparison), (new, (lints, deletions))) = threads.join(
             || threads.join(|| unreachable(0), || proof::compare(compiled, sets)),
-            || threads.join(|| unreachable(1), || lints_of_added(sets[1], twins)),
+            || {
+                threads.join(
+                    || unreachable(1),
+                    || {
+                        (
+                            lints_of_added(sets[1], twins),
+                            proof::deletions(compiled, sets[0], &removed),
+                        )
+                    },
+                )
+            },
         );
         // For each new rule, whether its twin was unreachable. One without a twin counts as reachable.
         let mut before = vec![Some(false); new.len()];
@@ -53,7 +71,7 @@ impl Proofs {
                 before[*twin as usize - 1] = was;
             }
         }
-        let mut proofs = Proofs { comparison, lints, ..Proofs::default() };
+        let mut proofs = Proofs { comparison, lints, deletions, ..Proofs::default() };
         for (id, change) in (1..).zip(before.into_iter().zip(new)) {
             match change {
                 (Some(false), Some(true)) => proofs.shadowed.push(id),
@@ -77,14 +95,22 @@ impl DiffFacts {
         let twins = twins(compiled, sets);
         let failures = gates::of_lists(compiled, audience, options)?;
         let proofs = options.proofs.then(|| Proofs::new(compiled, sets, &twins, threads));
-        Ok(DiffFacts { twins, proofs, max_loss: options.max_loss, failures })
+        Ok(DiffFacts {
+            twins,
+            proofs,
+            max_loss: options.max_loss,
+            failures,
+            fail_on: options.fail_on.clone(),
+        })
     }
 
     pub fn has_gates_of(&self, other: &DiffFacts) -> bool {
         // In words, since that is all that a saved run of version 1 has.
         let failures =
             |facts: &DiffFacts| Vec::from_iter(facts.failures.iter().map(Breach::failure));
-        self.max_loss == other.max_loss && failures(self) == failures(other)
+        self.max_loss == other.max_loss
+            && self.fail_on == other.fail_on
+            && failures(self) == failures(other)
     }
 
     pub fn has_proofs(&self) -> bool {

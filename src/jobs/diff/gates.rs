@@ -4,10 +4,13 @@ use std::path::Path;
 
 use super::breach::{Breach, List, NoEvidence};
 use super::options::DiffOptions;
+use super::{Diff, MoveKind};
 use crate::classify::{CompiledRules, Evaluator};
 use crate::dialects::{Audience, RuleFile};
 use crate::error::Result;
+use crate::jobs::gates::{DiffGate, Lack, Objection};
 use crate::policy::{Decision, Facts, Verdict};
+use crate::proof::Comparison;
 use crate::scan::Accounts;
 use crate::url::{authority, masked_url, starts_like_url};
 
@@ -61,6 +64,28 @@ pub(super) fn without_evidence(accounts: &Accounts, is_measured: bool) -> Option
         return None;
     };
     Some(Breach::NoEvidence(why))
+}
+
+/// The failure of one gate of `--fail-on`. `comparison` is `None` if no proof was tried.
+pub(super) fn of_change(
+    gate: DiffGate,
+    diff: &Diff,
+    comparison: Option<&Comparison>,
+) -> Option<Objection> {
+    let widenings = diff.changes.iter().filter(|found| found.new_verdict < found.old_verdict);
+    let widening = widenings.min_by_key(|found| found.kind == MoveKind::Uncertain);
+    Some(match (gate, widening, comparison) {
+        (DiffGate::Widening, Some(found), _) if found.kind != MoveKind::Uncertain => {
+            Objection::Widening(found.example.clone())
+        }
+        (_, _, None) => Objection::CannotTell(Lack::Proofs),
+        (DiffGate::Widening, None, Some(comparison)) if comparison.shows_any_widening => {
+            return None;
+        }
+        (DiffGate::Widening, ..) => Objection::CannotTell(Lack::ProofOfNoWidening),
+        (DiffGate::Lint, ..) if diff.lints.is_empty() => return None,
+        (DiffGate::Lint, ..) => Objection::Lints(diff.lints.len()),
+    })
 }
 
 /// The failures of `--must-keep` and `--must-drop`.

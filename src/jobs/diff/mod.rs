@@ -14,7 +14,7 @@ pub use breach::GateFailure;
 pub(crate) use breach::{Breach, NoEvidence};
 pub(super) use facts::DiffFacts;
 use foldhash::HashMap;
-pub use moves::{Move, MoveKind};
+pub use moves::{Move, MoveKind, Response};
 pub use options::DiffOptions;
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,7 @@ use self::gates::Loss;
 use super::totals::{Input, SCHEMA, Verdicts, top};
 use crate::dialects::{Audience, Lint, Rule, RuleBook};
 use crate::policy::{RuleId, Verdict};
-use crate::proof::Unproved;
+use crate::proof::{Harm, Unproved};
 use crate::scan::{Accounts, Group, Tally};
 
 /// The share of its URLs that a host must lose to be named, and how many such hosts are.
@@ -56,6 +56,8 @@ pub struct Diff {
     pub new_verdicts: Verdicts,
     /// The formerly included URLs that no longer are.
     pub lost: u64,
+    /// Those by status and content type, the most first, where the logs say.
+    pub lost_responses: Vec<Response>,
     /// The moves that change an outcome, the largest first.
     pub changes: Vec<Move>,
     /// The moves to another rule with the same outcome.
@@ -63,7 +65,11 @@ pub struct Diff {
     /// The hosts that lose nearly all that they had.
     pub hosts_lost: Vec<HostLoss>,
     /// The old rules that have no twin among the new.
-    pub removed: Vec<Rule>,
+    pub removed: Vec<RemovedRule>,
+    /// Whether deleting all of those from the old rules changes no URL's outcome; `None` if that was not settled.
+    pub harmless_together: Option<bool>,
+    /// A URL whose outcome that does change.
+    pub harmed_together: Option<String>,
     /// The new rules that have no twin among the old.
     pub added: Vec<Rule>,
     /// The fewest rules that must move to turn the old order into the new.
@@ -80,6 +86,36 @@ pub struct Diff {
     ///
     /// `equivalent` and `failures` speak for them too. All else is for `User-agent: *`, or a web source.
     pub other_audiences: Vec<AudienceDiff>,
+}
+
+/// An old rule that the new rules lack.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RemovedRule {
+    /// The rule.
+    #[serde(flatten)]
+    pub rule: Rule,
+    /// Whether deleting it alone from the old rules changes no URL's outcome; `None` if that was not settled.
+    pub harmless: Option<bool>,
+    /// A URL whose outcome that does change.
+    pub example: Option<String>,
+}
+
+impl std::ops::Deref for RemovedRule {
+    type Target = Rule;
+
+    fn deref(&self) -> &Rule {
+        &self.rule
+    }
+}
+
+/// Whether a deletion is harmless, and the URL that shows otherwise.
+fn harmless(harm: Option<&Harm>) -> (Option<bool>, Option<String>) {
+    match harm {
+        Some(Harm::None) => (Some(true), None),
+        Some(Harm::To(url)) => (Some(false), Some(url.clone())),
+        Some(Harm::Open) | None => (None, None),
+    }
 }
 
 /// What a change does for those who read the files otherwise than the options say.
@@ -129,6 +165,7 @@ impl Diff {
             let (other, loss) =
                 Diff::for_one(Some(audience), [&books[0], &books[1]], facts, accounts, tally);
             is_measured |= loss.is_measured();
+            diff.heed_deletions_of(&other);
             // Where the two readings agree, one may speak for both.
             let is_alike = (other.equivalent, other.changed, other.lost)
                 == (own_outcome.0, own_outcome.1, own_outcome.2)
@@ -149,6 +186,34 @@ impl Diff {
             diff.failures.splice(0..0, breach.map(|breach| breach.failure()));
         }
         diff
+    }
+
+    /// A deletion is harmless only if it is so for every audience that reads the line.
+    fn heed_deletions_of(&mut self, other: &Diff) {
+        let join = |own: (&mut Option<bool>, &mut Option<String>),
+                    theirs: (Option<bool>, &Option<String>)| {
+            if *own.0 != Some(false) && theirs.0 != Some(true) {
+                *own.0 = theirs.0;
+                own.1.clone_from(theirs.1);
+            }
+        };
+        let by_line: HashMap<_, _> = other
+            .removed
+            .iter()
+            .map(|removed| ((&removed.source, &removed.pattern), removed))
+            .collect();
+        for RemovedRule { rule, harmless, example } in &mut self.removed {
+            if let Some(theirs) = by_line
+                .get(&(&rule.source, &rule.pattern))
+                .map(|theirs| (theirs.harmless, theirs.example.clone()))
+            {
+                join((harmless, example), (theirs.0, &theirs.1));
+            }
+        }
+        join(
+            (&mut self.harmless_together, &mut self.harmed_together),
+            (other.harmless_together, &other.harmed_together),
+        );
     }
 
     fn for_one(
@@ -220,7 +285,17 @@ impl Diff {
         let is_seen_to_differ = changes.iter().any(|found| found.kind != MoveKind::Uncertain);
         let paired: foldhash::HashSet<_> = facts.twins.iter().flatten().collect();
         let new_rules = |ids: &[RuleId]| ids.iter().map(|&id| books[1].rule(id).clone()).collect();
-        let diff = Diff {
+        let without_twin =
+            books[0].rules.rows().zip(&facts.twins).filter(|(_, twin)| twin.is_none());
+        let removed = without_twin.enumerate().map(|(at, (rule, _))| {
+            let (harmless, example) = harmless(proofs.deletions.each.get(at));
+            RemovedRule { rule, harmless, example }
+        });
+        let (harmless_together, harmed_together) = harmless(Some(&proofs.deletions.together));
+        let lost_groups = pairs.iter().filter(|([old, new], _)| {
+            old.verdict == Verdict::Include && new.verdict != Verdict::Include
+        });
+        let mut diff = Diff {
             schema: SCHEMA,
             files: books.map(|book| book.file.clone()),
             fingerprints: books.map(|book| book.fingerprint.clone()),
@@ -243,13 +318,10 @@ impl Diff {
                 .into_iter()
                 .map(|(host, (included, lost))| HostLoss { host: host.to_owned(), included, lost })
                 .collect(),
-            removed: books[0]
-                .rules
-                .iter()
-                .zip(&facts.twins)
-                .filter(|(_, twin)| twin.is_none())
-                .map(|(rule, _)| rule.clone())
-                .collect(),
+            removed: removed.collect(),
+            harmless_together,
+            harmed_together,
+            lost_responses: Response::of(lost_groups.map(|(_, (group, _))| *group)),
             added: books[1]
                 .rules
                 .iter()
@@ -263,6 +335,12 @@ impl Diff {
             failures,
             other_audiences: Vec::new(),
         };
+        let comparison = facts.proofs.as_ref().map(|proofs| &proofs.comparison);
+        for &gate in &facts.fail_on {
+            let objection = gates::of_change(gate, &diff, comparison);
+            diff.failures
+                .extend(objection.map(|objection| objection.failure(gate.into(), audience)));
+        }
         (diff, loss)
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::dialects::RuleBook;
 use crate::jobs::totals::{HostCount, TOP_HOSTS, top_hosts};
 use crate::policy::{Cause, Decision, RuleId, Settings, Verdict};
-use crate::scan::Group;
+use crate::scan::{Group, Responses};
 
 /// What a move does to its URLs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -52,10 +52,57 @@ pub struct Move {
     pub host_count: u64,
     /// The hosts with most of them.
     pub hosts: Vec<HostCount>,
+    /// The same URLs by status and content type, the most first, if their verdict changes and the logs say.
+    pub responses: Vec<Response>,
     /// Some of them.
     pub samples: Vec<String>,
     /// A generated URL that makes this move, or else a logged one.
     pub example: Option<String>,
+}
+
+/// The URLs with one status and one content type.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Response {
+    /// The status.
+    pub status: Option<i32>,
+    /// The content type.
+    pub mime: Option<String>,
+    /// How many.
+    pub urls: u64,
+}
+
+impl Response {
+    /// Those of some groups, the most first. URLs of which the logs say neither get a row too, unless all are such.
+    pub(super) fn of<'g>(groups: impl IntoIterator<Item = &'g Group>) -> Vec<Response> {
+        let mut counts = Responses::default();
+        let mut unsaid = 0u64;
+        for group in groups {
+            unsaid += group.all.urls.saturating_sub(group.responses.values().sum());
+            for (response, urls) in &group.responses {
+                *counts.entry(response.clone()).or_default() += urls;
+            }
+        }
+        if unsaid > 0 && !counts.is_empty() {
+            *counts.entry((None, String::new())).or_default() += unsaid;
+        }
+        counts.sort_by(|one, urls, other, other_urls| (other_urls, one).cmp(&(urls, other)));
+        let response = |((status, mime), urls): ((_, String), _)| Response {
+            status,
+            mime: (!mime.is_empty()).then_some(mime),
+            urls,
+        };
+        counts.into_iter().map(response).collect()
+    }
+
+    /// Whether these are pages or documents that were fetched with success.
+    pub fn is_successful_page(&self) -> bool {
+        matches!(self.status, Some(200..300))
+            && matches!(
+                self.mime.as_deref(),
+                Some("text/html" | "application/xhtml+xml" | "application/pdf")
+            )
+    }
 }
 
 impl Move {
@@ -91,6 +138,7 @@ impl Move {
             bytes: group.all.known_bytes(),
             host_count: group.hosts.len() as u64,
             hosts: top_hosts(&group.hosts, TOP_HOSTS),
+            responses: Response::of((old.verdict != new.verdict).then_some(group)),
             samples: group.all.sample_urls(),
             example: example.or_else(|| group.all.samples.first().map(|sample| sample.url.clone())),
         }

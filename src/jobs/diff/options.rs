@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use crate::jobs::gates::DiffGate;
+
 /// What a diff should find out, and when it fails.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
@@ -18,6 +20,8 @@ pub struct DiffOptions {
     pub must_keep: Vec<PathBuf>,
     /// Files of URLs that the new rules must exclude.
     pub must_drop: Vec<PathBuf>,
+    /// What else makes the change fail.
+    pub fail_on: Vec<DiffGate>,
 }
 
 impl Default for DiffOptions {
@@ -28,6 +32,7 @@ impl Default for DiffOptions {
             max_loss: None,
             must_keep: Vec::new(),
             must_drop: Vec::new(),
+            fail_on: Vec::new(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a plan's times rest on, as data. `report` puts it into words.
 
-use crate::dialects::{Politeness, Wait};
+use crate::dialects::{CrawlDelay, Politeness, Wait};
 
 pub(crate) enum Assumption {
     Pace {
@@ -11,7 +11,11 @@ pub(crate) enum Assumption {
     /// So many hosts have a crawler impact rule.
     HostPaces(usize),
     /// So many hosts ask for a wait of their own.
-    CrawlDelays(usize),
+    CrawlDelays(usize, CrawlDelay),
+    /// In bytes a second.
+    HostBandwidth(u64),
+    PartialPace,
+    Growth(f64),
     GivenFetchTime {
         seconds: f64,
     },

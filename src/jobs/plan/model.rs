@@ -1,102 +1,17 @@
 //! The time that a polite crawler needs: the longest of three lower bounds.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::assumption::{Assumption, Origin};
-use crate::dialects::{HostPace, Notation, Pacing, Politeness, Rules, StatedPace, Wait};
-use crate::error::{Error, Result};
+use super::load::Load;
+use super::options::{PlanFacts, millis};
+use crate::dialects::{HostPace, Pacing, Politeness, Wait};
 use crate::pattern::Answer;
-use crate::scan::{Census, DistinctUrl, EXACT_URLS};
+use crate::policy::Verdict;
+use crate::scan::{Census, DistinctUrl};
 
-/// The crawler to plan for. Times are in seconds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct PlanOptions {
-    /// A fixed wait between two fetches from one host.
-    pub delay: Option<f64>,
-    /// Whose defaults fill in the rest; if `None`, those of the rule file's crawler.
-    pub politeness: Option<Politeness>,
-    /// How long every fetch takes, whatever the log says.
-    pub fetch_time: Option<f64>,
-    /// How many fetches can run at once.
-    pub connections: Option<u32>,
-    /// How many of them can go to one host.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub per_host: Option<u32>,
-    /// In bytes a second.
-    pub bandwidth: Option<f64>,
-    /// The time that the crawl may take.
-    pub deadline: Option<f64>,
-    /// The most distinct URLs to count exactly. Each takes up to 48 bytes.
-    pub exact_urls: usize,
-}
-
-impl Default for PlanOptions {
-    fn default() -> PlanOptions {
-        PlanOptions {
-            delay: None,
-            politeness: None,
-            fetch_time: None,
-            connections: None,
-            per_host: None,
-            bandwidth: None,
-            deadline: None,
-            exact_urls: EXACT_URLS,
-        }
-    }
-}
-
-impl PlanOptions {
-    pub(in crate::jobs) fn check(&self) -> Result<()> {
-        let times = [self.delay, self.fetch_time, self.deadline];
-        let cause =
-            if !times.into_iter().flatten().all(|seconds| seconds.is_finite() && seconds >= 0.0) {
-                "a time must be a number of seconds, from 0 up"
-            } else if self.bandwidth.is_some_and(|rate| !(rate.is_finite() && rate > 0.0)) {
-                "the bandwidth must be above 0"
-            } else if [self.connections, self.per_host].contains(&Some(0)) {
-                "there must be at least one connection"
-            } else {
-                return Ok(());
-            };
-        Err(Error::Usage(cause.to_owned()))
-    }
-}
-
-/// What a plan knows without a log.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::jobs) struct PlanFacts {
-    pub options: PlanOptions,
-    crawl_delays: BTreeMap<String, f64>,
-    pub notation: Notation,
-    /// That of the rules' own crawler.
-    #[serde(default)]
-    pub politeness: Option<Politeness>,
-    #[serde(default)]
-    host_paces: Vec<HostPace>,
-    #[serde(default)]
-    stated_pace: StatedPace,
-}
-
-impl PlanFacts {
-    pub fn new(rules: &Rules, options: &PlanOptions) -> PlanFacts {
-        PlanFacts {
-            options: options.clone(),
-            crawl_delays: rules.crawl_delays(),
-            notation: rules.notation(),
-            politeness: rules.politeness(),
-            host_paces: rules.host_paces(),
-            stated_pace: rules.stated_pace(),
-        }
-    }
-
-    /// The crawler's settings, unless another crawler's politeness is asked for.
-    fn stated(&self) -> StatedPace {
-        if self.options.politeness.is_some() { StatedPace::default() } else { self.stated_pace }
-    }
-}
+/// How long a fetch takes if nothing says.
+pub(in crate::jobs) const GUESSED_MILLIS: u64 = 1000;
 
 /// What can hold a crawl up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -141,91 +56,40 @@ impl Bounds {
     }
 }
 
-/// The work of some URLs, in whole numbers so that its sum does not depend on their order.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Load {
-    pub urls: u64,
-    pub sized: u64,
-    bytes: u64,
-    fetch_millis: u64,
-    /// Fetches and the waits after them, shared among the requests that their host takes at once.
-    pub queue_micros: u64,
-    /// The longest fetch with its wait.
-    longest_micros: u64,
-}
-
-impl std::ops::AddAssign for Load {
-    fn add_assign(&mut self, other: Load) {
-        self.urls += other.urls;
-        self.sized += other.sized;
-        self.bytes = self.bytes.saturating_add(other.bytes);
-        self.fetch_millis = self.fetch_millis.saturating_add(other.fetch_millis);
-        self.queue_micros = self.queue_micros.saturating_add(other.queue_micros);
-        self.longest_micros = self.longest_micros.max(other.longest_micros);
-    }
-}
-
-impl Load {
-    pub fn known_bytes(self) -> Option<u64> {
-        (self.sized > 0).then_some(self.bytes)
-    }
-
-    pub fn seconds(self) -> f64 {
-        self.queue_micros.max(self.longest_micros) as f64 / 1e6
-    }
-}
-
+#[derive(Clone)]
 pub(super) struct Model<'a> {
-    facts: &'a PlanFacts,
-    census: &'a Census,
-    /// Whose defaults fill in what the options leave open.
-    politeness: Option<Politeness>,
-    pacing: Pacing,
+    pub facts: &'a PlanFacts,
+    pub census: &'a Census,
+    pub pacing: Pacing,
     /// The mean of the logged fetch times.
     logged_millis: Option<u64>,
     /// The fetch time that the options give.
     given_millis: Option<u64>,
-    /// The wait that each host asks for; empty if none does.
-    asked_millis: Vec<u64>,
+    host_bytes_a_second: Option<u64>,
+    /// The least wait that each host is granted, or `None` if it is skipped; empty if none asks for one.
+    granted_millis: Vec<Option<u64>>,
     /// The pace of each host that has one of its own; empty if none can.
     own_paces: Vec<Option<&'a HostPace>>,
 }
 
-fn millis(seconds: f64) -> u64 {
-    (seconds * 1000.0).round() as u64
+/// A name of the census without its port.
+pub(super) fn without_port(name: &str) -> &str {
+    &name[..crate::url::host(name.as_bytes()).len()]
 }
 
 impl<'a> Model<'a> {
     pub fn new(facts: &'a PlanFacts, census: &'a Census) -> Model<'a> {
-        let options = &facts.options;
-        let politeness = options.politeness.or(facts.politeness);
-        let stock = Pacing::of(politeness);
-        let stated = facts.stated();
-        let usual = Pacing {
-            wait: stated.delay.map_or(stock.wait, |seconds| Wait::Fixed(millis(seconds))),
-            connections: stated.connections.unwrap_or(stock.connections),
-            per_host: stated.per_host.unwrap_or(stock.per_host),
-        };
-        let pacing = Pacing {
-            wait: options.delay.map_or(usual.wait, |seconds| Wait::Fixed(millis(seconds))),
-            connections: options.connections.unwrap_or(usual.connections).max(1),
-            // A crawler that waits between two requests makes one at a time.
-            per_host: options
-                .per_host
-                .unwrap_or(if options.delay > Some(0.0) { 1 } else { usual.per_host })
-                .max(1),
-        };
-        let logged = census
-            .entries
-            .iter()
-            .filter(|entry| !entry.never_fetched())
-            .filter_map(DistinctUrl::millis);
-        let (count, sum) =
-            logged.fold((0, 0), |(count, sum), millis| (count + 1, sum + u64::from(millis)));
+        let pacing = facts.pacing();
+        let timed = census.entries.iter().filter(|entry| !entry.never_fetched());
+        let timed =
+            timed.filter_map(|entry| Some((u128::from(entry.millis()?), census.level_of(entry))));
+        let (count, sum) = timed.fold((0, 0), |(count, sum), (millis, level)| {
+            (count + (1 << level), sum + (millis << level))
+        });
+        let names = || census.hosts.keys().map(|name| without_port(name));
         let delays = &facts.crawl_delays;
         let asked =
             |host: &str| delays.get(host).or(delays.get("")).map_or(0, |&seconds| millis(seconds));
-        let asking = census.hosts.keys().take_while(|_| !delays.is_empty());
         let matchers = Vec::from_iter(facts.host_paces.iter().map(|pace| (pace.matcher(), pace)));
         let own_pace = |host: &str| {
             matchers
@@ -233,16 +97,18 @@ impl<'a> Model<'a> {
                 .find(|(matcher, _)| matcher.run(host.as_bytes()) == Answer::Yes)
                 .map(|&(_, pace)| pace)
         };
-        let paced = census.hosts.keys().take_while(|_| !matchers.is_empty());
         Model {
-            own_paces: paced.map(|host| own_pace(host)).collect(),
             facts,
             census,
-            politeness,
             pacing,
-            logged_millis: sum.checked_div(count),
-            given_millis: options.fetch_time.map(millis),
-            asked_millis: asking.map(|host| asked(host)).collect(),
+            logged_millis: u128::checked_div(sum, count).map(|mean| mean as u64),
+            given_millis: facts.options.fetch_time.map(millis),
+            host_bytes_a_second: facts.stated().host_bytes_a_second,
+            granted_millis: names()
+                .take_while(|_| !delays.is_empty())
+                .map(|host| pacing.crawl_delay.granted(asked(host)))
+                .collect(),
+            own_paces: names().take_while(|_| !matchers.is_empty()).map(own_pace).collect(),
         }
     }
 
@@ -255,21 +121,47 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// Whether the crawler fetches nothing from a host, for the wait that it asks.
+    pub fn skips(&self, host: usize) -> bool {
+        self.granted_millis.get(host) == Some(&None)
+    }
+
+    /// Heritrix has a queue for each port of a host, and other crawlers have one for the host.
+    pub fn queues_by_port(&self) -> bool {
+        self.facts.crawler() == Some(Politeness::Heritrix)
+    }
+
+    /// The name of the queue that the host at this place in the census is in.
+    pub fn queue_name(&self, host: usize) -> &'a str {
+        let name = self.census.host_name(host);
+        if self.queues_by_port() { name } else { without_port(name) }
+    }
+
     /// The work that a sampled URL stands for.
     #[inline]
     pub fn load(&self, entry: &DistinctUrl) -> Load {
         let logged = entry.millis().map(u64::from).or(self.logged_millis);
-        let fetch = self.given_millis.or(logged).unwrap_or(1000);
-        let asked = self.asked_millis.get(entry.host as usize).copied().unwrap_or(0);
+        let fetch = self.given_millis.or(logged).unwrap_or(GUESSED_MILLIS);
+        let granted = self.granted_millis.get(entry.host as usize).copied().flatten().unwrap_or(0);
         let (wait, at_once) = self.pace(entry.host as usize);
-        let micros = fetch.saturating_add(wait.after(fetch, asked)).saturating_mul(1000);
-        let scaled = |value: u64| value.saturating_mul(1 << self.census.level);
+        let bytes = entry.size().unwrap_or(0);
+        let sending =
+            self.host_bytes_a_second.map_or(0, |rate| bytes.saturating_mul(1000) / rate.max(1));
+        let micros =
+            fetch.saturating_add(wait.after(fetch).max(granted)).max(sending).saturating_mul(1000);
+        let weight = 1 << self.census.level_of(entry);
         Load {
-            urls: scaled(1),
-            sized: scaled(entry.size().is_some().into()),
-            bytes: scaled(entry.size().unwrap_or(0)),
-            fetch_millis: scaled(fetch),
-            queue_micros: scaled(if at_once == 1 { micros } else { micros / u64::from(at_once) }),
+            urls: weight,
+            indexed: if self.census.decisions[entry.decision()].verdict == Verdict::Include {
+                weight
+            } else {
+                0
+            },
+            sized: if entry.size().is_some() { weight } else { 0 },
+            bytes: bytes.saturating_mul(weight),
+            fetch_millis: fetch.saturating_mul(weight),
+            queue_micros: if at_once == 1 { micros } else { micros / u64::from(at_once) }
+                .saturating_mul(weight),
             longest_micros: micros,
         }
     }
@@ -300,13 +192,15 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// The longest time if no host gives more than `cap` URLs; `None` if it hangs on sizes that are not known.
+    /// The longest time if no host gives more than `cap` URLs; `None` if it hangs on sizes or settings that are not known.
     ///
     /// The host that ends last is always fetching, waiting as it must, or held up while other hosts
     /// use every connection or the whole line. That is Graham's bound for list scheduling.
     pub fn at_most(&self, hosts: &[Load], cap: u64) -> Option<f64> {
         let all = self.bounds(hosts, cap);
-        if all.bandwidth.is_some() && hosts.iter().any(|load| load.sized < load.urls) {
+        let lacks_sizes =
+            all.bandwidth.is_some() && hosts.iter().any(|load| load.sized < load.urls);
+        if lacks_sizes || self.facts.stated().is_partial {
             return None;
         }
         let at_once = |host: usize| u64::from(self.pace(host).1);
@@ -328,7 +222,7 @@ impl<'a> Model<'a> {
     pub fn assumptions(&self, stored_sizes: bool) -> Vec<Assumption> {
         let options = &self.facts.options;
         let stated = self.facts.stated();
-        let origin = |is_given: bool, is_stated: bool| match self.politeness {
+        let origin = |is_given: bool, is_stated: bool| match self.facts.crawler() {
             _ if is_given => Origin::Given,
             _ if is_stated => Origin::Stated,
             Some(politeness) => Origin::DefaultOf(politeness),
@@ -343,14 +237,21 @@ impl<'a> Model<'a> {
                 } else {
                     options.delay.is_some()
                 },
-                stated.delay.is_some(),
+                stated.delay.is_some() || stated.wait.is_some(),
             ),
         }];
         if !self.facts.host_paces.is_empty() {
             assumptions.push(Assumption::HostPaces(self.own_paces.iter().flatten().count()));
         }
         if !self.facts.crawl_delays.is_empty() {
-            assumptions.push(Assumption::CrawlDelays(self.facts.crawl_delays.len()));
+            assumptions.push(Assumption::CrawlDelays(
+                self.facts.crawl_delays.len(),
+                self.pacing.crawl_delay,
+            ));
+        }
+        assumptions.extend(self.host_bytes_a_second.map(Assumption::HostBandwidth));
+        if stated.is_partial {
+            assumptions.push(Assumption::PartialPace);
         }
         assumptions.push(match (options.fetch_time, self.logged_millis) {
             (Some(seconds), _) => Assumption::GivenFetchTime { seconds },
@@ -369,6 +270,7 @@ impl<'a> Model<'a> {
         if stored_sizes {
             assumptions.push(Assumption::StoredSizes);
         }
+        assumptions.extend(options.growth.map(Assumption::Growth));
         assumptions.push(Assumption::OnlyLoggedUrls);
         assumptions
     }

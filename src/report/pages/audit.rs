@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::{MOST_BARS, faults, hosts, index, totals};
+use super::{MOST_BARS, failed_gates, faults, hosts, index, named, totals};
 use crate::jobs::{
-    Audit, AuditedRule, Disagreement, Disagreements, Forbidden, TrafficKind, UnknownCause,
+    Audit, AuditedRule, Disagreement, Disagreements, Forbidden, Grouping, TrafficKind, UnknownCause,
 };
 use crate::policy::{Auth, Cause, RuleId, Verdict};
 use crate::proof::Proof;
@@ -55,6 +55,7 @@ pub(super) fn page(audit: &Audit, most_rules: usize) -> Page {
         condition_of_live(&audit.proofs),
         disagreements.map(agreement),
         requests(audit.input.accounts.requests),
+        passed_gates(audit),
     ];
 
     let remarkable = audit.proofs.remarkable.iter().map(|&index| &audit.rules[index]);
@@ -124,6 +125,12 @@ pub(super) fn page(audit: &Audit, most_rules: usize) -> Page {
     let adds_to_index = audit.index.as_ref().is_none_or(|state| state.still_indexed < fetches);
     let fetches = counted(fetches, "fetch");
     let sections = [
+        failed_gates(&audit.failures),
+        audit
+            .grouping
+            .as_ref()
+            .map(|grouping| groups(grouping, urls, most_rules))
+            .unwrap_or_default(),
         Section::table(
             "Where the crawler disagrees",
             &["rule", "records", "our verdict", "its verdict", "decided by"],
@@ -157,10 +164,11 @@ pub(super) fn page(audit: &Audit, most_rules: usize) -> Page {
         Section::table("Noindex filtered", &["host", "URLs"], noindex),
         Section::table(
             heading,
-            &["rule", "action", "wins", "matches", "bytes", "traffic", "proof", "pattern"],
+            &["rule", "action", "wins", "sole", "matches", "bytes", "traffic", "proof", "pattern"],
             listed.into_iter().map(rule),
         )
-        .remark(caveat),
+        .remark(caveat)
+        .remark("Sole counts the URLs whose outcome would change if that rule alone were deleted."),
     ];
     let [first, last] = faults(&audit.notes, &audit.input);
     Page {
@@ -177,6 +185,38 @@ pub(super) fn page(audit: &Audit, most_rules: usize) -> Page {
             .chain(last)
             .collect(),
     }
+}
+
+fn passed_gates(audit: &Audit) -> Option<String> {
+    let names = audit.gates.iter().map(<&str>::from);
+    let passed = Vec::from_iter(
+        names.filter(|name| !audit.failures.iter().any(|failure| failure.gate == *name)),
+    );
+    (!passed.is_empty()).then(|| format!("Gates passed: {}.", passed.join(", ")))
+}
+
+/// The user has asked for these, so they come before the rules.
+fn groups(grouping: &Grouping, urls: u64, most: usize) -> Section {
+    let by = <&str>::from(grouping.grouped_by);
+    let rows = grouping.groups.iter().take(most).map(|group| {
+        let key = if group.key.is_empty() { Cell::words("(none)") } else { Cell::code(&group.key) };
+        let verdicts = Verdict::ALL.map(|verdict| match group.verdicts.get(verdict) {
+            0 => Cell::words(""),
+            urls => Cell::count(urls),
+        });
+        Row::new(
+            [key, Cell::count(group.urls), Cell::share(group.urls, urls), Cell::bytes(group.bytes)]
+                .into_iter()
+                .chain(verdicts),
+        )
+    });
+    let mut heading = format!("URLs by {by}");
+    if (grouping.groups.len() as u64) < grouping.group_count {
+        heading +=
+            &format!(": the largest {} of {}", grouping.groups.len(), count(grouping.group_count));
+    }
+    let columns = [by, "URLs", "share", "bytes", "include", "follow-only", "exclude", "unknown"];
+    Section::table(heading, &columns, rows).cut_from(grouping.groups.len(), most, "group").urgent()
 }
 
 /// The sentences that open a report with unknown verdicts: their share, their causes, and what settles each.
@@ -280,6 +320,9 @@ fn forbidden(audit: &Audit, group: &Forbidden) -> Row {
         last,
         cause,
     ])
+    .with("first", group.first)
+    .with("hosts", hosts(&group.hosts))
+    .with("WARC", [named(group.warcs.iter().map(|warc| (&warc.warc, warc.urls)))])
     .with("sample", samples)
 }
 
@@ -296,6 +339,7 @@ fn rule(audited: &AuditedRule) -> Row {
         Cell::id(Some(rule.id)),
         Cell::words(rule.action),
         Cell::count(audited.wins),
+        audited.sole.map_or(Cell::words(""), Cell::count),
         Cell::count(audited.matches),
         Cell::bytes(audited.bytes),
         Cell::words(audited.traffic.name()),

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::{MOST_BARS, faults, hosts, totals};
+use super::{MOST_BARS, MOST_LISTED, failed_gates, faults, hosts, named, totals};
 use crate::dialects::Rule;
-use crate::jobs::{Diff, Move, MoveKind};
+use crate::jobs::{Diff, Move, MoveKind, Response};
 use crate::policy::{Cause, RuleId, Verdict};
 use crate::proof::Unproved;
 use crate::report::page::{Bar, Cell, Page, Row, Section};
@@ -39,14 +39,12 @@ pub(super) fn page(diff: &Diff) -> Page {
         }
         summary.push(format!("{} {}", equivalence(diff), edits(diff)));
     }
+    summary.extend(lost_pages(diff));
+    summary.extend(deletions(diff));
     if has_logs {
         summary.push(totals(&diff.input));
     }
 
-    let failures = diff.failures.iter().map(|failure| {
-        Row::new([Cell::words(&failure.gate), Cell::words(&failure.message)])
-            .with("URL", &failure.url)
-    });
     let lints = diff.lints.iter().map(|lint| {
         Row::new([Cell::id(lint.rule), Cell::code(&lint.source), Cell::words(&lint.code)])
             .with("finding", [&lint.message])
@@ -84,7 +82,7 @@ pub(super) fn page(diff: &Diff) -> Page {
 
     let [[unread, notes], last] = faults(&diff.notes, &diff.input);
     let mut sections = vec![
-        Section::table("Failed gates", &["gate", "what happened"], failures).urgent(),
+        failed_gates(&diff.failures),
         rules("Rules that the change leaves unable to decide", &diff.shadowed).urgent(),
         Section::table(
             "Hosts that lose nearly everything",
@@ -96,6 +94,7 @@ pub(super) fn page(diff: &Diff) -> Page {
             .urgent(),
         unread,
         notes,
+        lost_responses(diff),
         Section::chart("Old → new", flows),
         Section::chart("Verdicts", shares),
     ];
@@ -181,7 +180,7 @@ fn changes(diff: &Diff, has_logs: bool) -> Vec<Section> {
     }
     sections.extend([
         rules("Rules that the change revives", &diff.revived),
-        rules("Rules removed", &diff.removed),
+        removed(diff),
         rules("Rules added", &diff.added),
     ]);
     sections
@@ -216,18 +215,100 @@ fn row(found: &Move, has_logs: bool) -> Row {
     .with("new rule", &found.new_pattern)
     .with("settings", (found.kind == MoveKind::SettingsChanged).then(|| settings.join(" → ")))
     .with("hosts", hosts(&found.hosts))
+    .with(
+        "responses",
+        [named(found.responses.iter().map(|response| (response_name(response), response.urls)))],
+    )
     .with("sample", &found.samples)
     .with("generated", found.example.iter().filter(|_| found.urls == 0))
 }
 
-fn rules(heading: &str, rules: &[Rule]) -> Section {
-    let rows = rules.iter().map(|rule| {
+/// Losing successful pages is not like losing errors.
+fn lost_pages(diff: &Diff) -> Option<String> {
+    let sum = |test: fn(&Response) -> bool| {
+        diff.lost_responses
+            .iter()
+            .filter(|response| test(response))
+            .map(|response| response.urls)
+            .sum::<u64>()
+    };
+    let successful = sum(|response| matches!(response.status, Some(200..300)));
+    let pages = match sum(|response| response.mime.is_some()) {
+        0 => String::new(),
+        _ => format!(", {} of them as HTML or PDF", count(sum(Response::is_successful_page))),
+    };
+    (sum(|response| response.status.is_some()) > 0).then(|| {
+        format!(
+            "Of {} lost, {} had been fetched with success{pages}.",
+            counted(diff.lost, "URL"),
+            count(successful)
+        )
+    })
+}
+
+fn response_name(response: &Response) -> String {
+    let parts = [response.status.map(|status| status.to_string()), response.mime.clone()];
+    let name = Vec::from_iter(parts.into_iter().flatten()).join(" ");
+    if name.is_empty() { "not logged".to_owned() } else { name }
+}
+
+fn lost_responses(diff: &Diff) -> Section {
+    let rows = diff.lost_responses.iter().take(MOST_LISTED).map(|response| {
         Row::new([
-            Cell::id(Some(rule.id)),
-            Cell::code(&rule.source),
-            Cell::words(rule.action),
-            Cell::code(&rule.pattern),
+            Cell::code(response_name(response)),
+            Cell::count(response.urls),
+            Cell::share(response.urls, diff.lost),
         ])
     });
-    Section::table(heading, &["rule", "source", "action", "pattern"], rows)
+    Section::table("What is lost, by status and content type", &["response", "URLs", "share"], rows)
+        .cut_from(diff.lost_responses.len(), MOST_LISTED, "kind")
+}
+
+fn deletions(diff: &Diff) -> Option<String> {
+    let with = |harmless| {
+        diff.removed.iter().filter(|removed| removed.harmless == harmless).count() as u64
+    };
+    let all = diff.removed.len() as u64;
+    if with(None) == all {
+        return None;
+    }
+    let kinds = [
+        (Some(true), "proved harmless"),
+        (Some(false), "shown to change some URL"),
+        (None, "open"),
+    ];
+    let kinds = kinds.into_iter().filter(|&(harmless, _)| with(harmless) > 0);
+    let counts =
+        Vec::from_iter(kinds.map(|(harmless, words)| format!("{} {words}", count(with(harmless)))));
+    let together = match (diff.harmless_together, &diff.harmed_together) {
+        _ if all == 1 => String::new(),
+        (Some(true), _) => " Together they are proved harmless.".to_owned(),
+        (_, Some(url)) => format!(" Together they are not harmless: see {url}"),
+        _ => " Cannot tell whether they are harmless together.".to_owned(),
+    };
+    Some(format!("Deletions, each by itself: {}.{together}", counts.join(", ")))
+}
+
+fn removed(diff: &Diff) -> Section {
+    let rows = diff.removed.iter().map(|removed| {
+        let harmless =
+            removed.harmless.map_or("open", |harmless| if harmless { "yes" } else { "no" });
+        let mut row = rule_row(removed).with("changes", &removed.example);
+        row.cells.insert(3, Cell::words(harmless));
+        row
+    });
+    Section::table("Rules removed", &["rule", "source", "action", "harmless", "pattern"], rows)
+}
+
+fn rules(heading: &str, rules: &[Rule]) -> Section {
+    Section::table(heading, &["rule", "source", "action", "pattern"], rules.iter().map(rule_row))
+}
+
+fn rule_row(rule: &Rule) -> Row {
+    Row::new([
+        Cell::id(Some(rule.id)),
+        Cell::code(&rule.source),
+        Cell::words(rule.action),
+        Cell::code(&rule.pattern),
+    ])
 }

@@ -5,15 +5,20 @@ mod diff;
 pub(super) mod fix;
 mod index;
 mod plan;
+pub(super) mod traps;
 
 use super::page::{Cell, Page, Row, Section};
 use super::units::{bytes, count, counted};
 use crate::input::{NoLog, Omission};
-use crate::jobs::{HostCount, Input, Outcome};
+use crate::jobs::{GateFailure, HostCount, Input, Outcome};
 
 /// The most bars in a chart.
 const MOST_BARS: usize = 12;
 const MOST_SEEDS: usize = 20;
+/// The most rows of a list that only JSON has in full.
+const MOST_LISTED: usize = 20;
+/// The same for a list within a line.
+const MOST_NAMED: usize = 5;
 
 pub(super) fn page(outcome: &Outcome, most_rules: usize) -> Page {
     let mut page = match outcome {
@@ -21,7 +26,19 @@ pub(super) fn page(outcome: &Outcome, most_rules: usize) -> Page {
         Outcome::Diff(diff) => diff::page(diff),
         Outcome::Plan(plan) => plan::page(plan),
     };
-    let unread = outcome.input().accounts.unread.len() as u64;
+    let rules = match outcome {
+        Outcome::Audit(audit) if audit.input.logs.is_empty() => vec![],
+        Outcome::Audit(audit) => vec![(&audit.file, &audit.fingerprint)],
+        Outcome::Diff(diff) => diff.files.iter().zip(&diff.fingerprints).collect(),
+        Outcome::Plan(plan) => vec![(&plan.file, &plan.fingerprint)],
+    };
+    finish(&mut page, outcome.input(), &rules);
+    page
+}
+
+/// Adds what every report of a scan says, and puts the sections in order. `rules` has each file with its hash.
+fn finish(page: &mut Page, input: &Input, rules: &[(&String, &String)]) {
+    let unread = input.accounts.unread.len() as u64;
     if unread > 0 {
         let logs = counted(unread, "log");
         page.summary.insert(
@@ -31,13 +48,28 @@ pub(super) fn page(outcome: &Outcome, most_rules: usize) -> Page {
             ),
         );
     }
-    let added = &outcome.input().accounts.added_seeds;
+    let added = &input.accounts.added_seeds;
     let seeds = added.iter().take(MOST_SEEDS).map(|seed| Row::new([Cell::code(seed)]));
     let heading = format!("Seeds that redirects added to the scope: {}", count(added.len() as u64));
     page.sections.push(Section::table(heading, &["seed"], seeds));
+    let logs = input.logs.iter().take(MOST_LISTED).map(|log| (&log.file, &log.hash));
+    let hashes = rules
+        .iter()
+        .copied()
+        .chain(logs)
+        .map(|(file, hash)| Row::new([Cell::code(hash), Cell::code(file)]));
+    let hashes = Section::table("Hashes of the rules and the logs", &["hash", "file"], hashes);
+    page.sections.push(hashes.cut_from(input.logs.len(), MOST_LISTED, "log"));
     page.sections.retain(|section| !section.is_empty());
     page.sections.sort_by_key(|section| !section.needs_action);
-    page
+}
+
+fn failed_gates(failures: &[GateFailure]) -> Section {
+    let rows = failures.iter().map(|failure| {
+        Row::new([Cell::words(&failure.gate), Cell::words(&failure.message)])
+            .with("URL", &failure.url)
+    });
+    Section::table("Failed gates", &["gate", "what happened"], rows).urgent()
 }
 
 fn totals(Input { accounts, records, bytes: size, .. }: &Input) -> String {
@@ -114,9 +146,13 @@ impl std::fmt::Display for Omission {
 }
 
 fn hosts(hosts: &[HostCount]) -> [String; 1] {
-    [hosts
-        .iter()
-        .map(|HostCount { host, urls }| format!("{host} ({})", count(*urls)))
-        .collect::<Vec<_>>()
-        .join(", ")]
+    [named(hosts.iter().map(|HostCount { host, urls }| (host, *urls)))]
+}
+
+/// The first few names, each with its count, and how many more there are.
+fn named(all: impl ExactSizeIterator<Item = (impl std::fmt::Display, u64)>) -> String {
+    let more = all.len().saturating_sub(MOST_NAMED);
+    let first = all.take(MOST_NAMED).map(|(name, urls)| format!("{name} ({})", count(urls)));
+    Vec::from_iter(first.chain((more > 0).then(|| format!("and {} more", count(more as u64)))))
+        .join(", ")
 }

@@ -1,7 +1,7 @@
 //! The re-crawl plan.
 
 use super::{MOST_BARS, faults, totals};
-use crate::jobs::{Deadline, Limit, Plan};
+use crate::jobs::{Deadline, Limit, Plan, Scenario, Storage, Variation};
 use crate::policy::Cause;
 use crate::report::page::{Bar, Cell, Page, Row, Section};
 use crate::report::units::{bytes, count, counted, duration, share};
@@ -39,6 +39,7 @@ pub(super) fn page(plan: &Plan) -> Page {
             },
         ),
         (plan.unknown, "with an unknown verdict"),
+        (plan.skipped, "on hosts that are skipped for their Crawl-delay"),
         (plan.lookups, "lines such as dns: with nothing to fetch"),
     ];
     let apart: Vec<_> = apart
@@ -48,9 +49,11 @@ pub(super) fn page(plan: &Plan) -> Page {
         .collect();
     let summary = [
         Some(format!("Fetch {about}{} on {}, and index {about}{}.", counted(plan.urls, "distinct URL"), counted(plan.hosts, "host"), count(plan.indexed))),
-        Some(format!("It takes at least {}. The limit is: {limit}.", duration(plan.seconds))),
+        Some(format!("It takes {}. The limit is: {limit}.", range(plan.seconds, plan.seconds_at_most))),
         Some(format!("Size: {size}; {} without a size.", counted(plan.unknown_sizes, "URL"))),
-        plan.estimated.then(|| "These are estimates from a sample: the totals are within 1%, while small counts are rougher.".to_owned()),
+        plan.stored_bytes.filter(|_| plan.has_digests).map(|stored| format!("With each digest stored once, and before compression: {about}{}.", bytes(stored))),
+        plan.estimated.then(|| "Some counts are estimates. The URLs of a host are within 2%, and exact for a small one, while other small counts are rougher.".to_owned()),
+        (plan.traps > 0).then(|| format!("Some of this is spent in {}, which `crawlsieve traps` shows.", counted(plan.traps, "likely trap"))),
         (!apart.is_empty()).then(|| format!("Not counted: {}.", apart.join("; "))),
         Some(totals(&plan.input)),
     ];
@@ -111,19 +114,23 @@ pub(super) fn page(plan: &Plan) -> Page {
     let [[unread, notes], [malformed, passed_over]] = faults(&plan.notes, &plan.input);
     let sections = vec![
         plan.deadline.as_ref().map(|deadline| fit(plan, deadline)).unwrap_or_default(),
+        plan.storage.as_ref().map(|storage| room(plan, storage)).unwrap_or_default(),
         unread,
         notes,
         Section::chart("Time by host", bars),
         Section::table("Lower bounds", &["limit", "time", "note"], bounds),
+        Section::table(
+            "With other settings",
+            &["change", "URLs", "time", "limit", "deadline"],
+            plan.scenarios.iter().map(|other| scenario(plan, other)),
+        ),
         Section::table("Slowest hosts", &["host", "URLs", "time", "deadline"], hosts),
         Section::table(
             "Path shapes that take most time",
             &["shape", "URLs", "share", "bytes", "time"],
             shapes,
         )
-        .remark(
-            "Each candidate rule saves at least its row. Try it with diff before you deploy it.",
-        ),
+        .remark("A shape has a candidate rule only if it is a likely trap."),
         Section::table(
             "What each exclusion saves",
             &["rule", "URLs", "bytes", "queue time", "excluded by"],
@@ -138,6 +145,64 @@ pub(super) fn page(plan: &Plan) -> Page {
         summary: summary.into_iter().flatten().collect(),
         sections,
     }
+}
+
+fn range(least: f64, most: Option<f64>) -> String {
+    match most.map(duration) {
+        Some(most) if most == duration(least) => most,
+        Some(most) => format!("{} to {most}", duration(least)),
+        None => format!("at least {}", duration(least)),
+    }
+}
+
+fn scenario(plan: &Plan, scenario: &Scenario) -> Row {
+    let change = match scenario.name {
+        Variation::TwiceTheConnections => "twice the connections".to_owned(),
+        Variation::HalfTheDelay => "half the delay".to_owned(),
+        Variation::CapThatFits => {
+            format!(
+                "a cap of {} a host",
+                counted(
+                    plan.deadline.as_ref().and_then(|deadline| deadline.cap).unwrap_or(0),
+                    "URL"
+                )
+            )
+        }
+    };
+    let fits = match scenario.fits {
+        Some(true) => "fits",
+        Some(false) => "overruns",
+        None if plan.deadline.is_some() => "cannot tell",
+        None => "",
+    };
+    let time = range(scenario.seconds, scenario.seconds_at_most);
+    Row::new([
+        Cell::words(change),
+        Cell::count(scenario.urls),
+        Cell::words(time),
+        Cell::words(scenario.limit.name()),
+        Cell::words(fits),
+    ])
+}
+
+fn room(plan: &Plan, storage: &Storage) -> Section {
+    let needed = bytes(plan.stored_bytes.unwrap_or(0));
+    let caveat = if plan.has_digests {
+        ""
+    } else {
+        " The logs have no digests, so duplicates count in full."
+    };
+    let answer = match storage.fits {
+        Some(true) => format!("The crawl fits: it stores {needed}."),
+        Some(false) => {
+            format!("The crawl does not fit unless it is compressed: it stores {needed}.{caveat}")
+        }
+        None => format!(
+            "Cannot tell: it stores at least {needed}, and some sizes, verdicts or logs are missing."
+        ),
+    };
+    let section = Section::text(format!("Storage of {}", bytes(storage.bytes)), [answer]);
+    if storage.fits == Some(true) { section } else { section.urgent() }
 }
 
 fn fit(plan: &Plan, deadline: &Deadline) -> Section {
@@ -173,7 +238,7 @@ fn why_open(plan: &Plan) -> String {
             "Cannot tell: the logs have no URL to plan with.".to_owned()
         }
         None => format!(
-            "Cannot tell: it takes at least {least}, and the time on the line is open while some URLs have no size."
+            "Cannot tell: it takes at least {least}, and the longest time is open while some sizes or settings are not known."
         ),
         Some(most) => {
             let cause = match plan.unknown {

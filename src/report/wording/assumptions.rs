@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::dialects::{Politeness, Wait};
+use crate::dialects::{CrawlDelay, Politeness, Wait};
 use crate::jobs::{Assumption, Origin};
-use crate::report::units::counted;
+use crate::report::units::{bytes, counted};
 
 impl Display for Assumption {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -31,9 +31,20 @@ impl Display for Assumption {
                 "A crawler impact rule sets the pace for {}.",
                 counted(*hosts as u64, "host")
             ),
-            Assumption::CrawlDelays(count) => {
-                write!(f, "A longer Crawl-delay holds where robots.txt gives one ({count} found).")
+            Assumption::CrawlDelays(count, treatment) => {
+                write!(f, "A longer Crawl-delay holds where robots.txt gives one ({count} found)")?;
+                match *treatment {
+                    CrawlDelay::Obeyed => f.write_str("."),
+                    CrawlDelay::CutAt(most) => write!(f, ", up to {} s.", seconds(most)),
+                    CrawlDelay::SkippedAbove(most) => write!(f, "; a host that asks for more than {} s is skipped.", seconds(most)),
+                }
             }
+            Assumption::HostBandwidth(rate) => write!(f, "No host sends more than {} a second (from the crawler's settings).", bytes(*rate)),
+            Assumption::PartialPace => f.write_str(
+                "The job also sets its pace by a sheet, by parallel queues or by a value that cannot be read. \
+                 That is not applied, so the times can be off either way.",
+            ),
+            Assumption::Growth(share) => write!(f, "Every host has grown by {}%.", (share * 1e6).round() / 1e4),
             Assumption::GivenFetchTime { seconds } => write!(f, "Each fetch takes {seconds} s."),
             Assumption::LoggedFetchTimes { mean_millis } => write!(
                 f,
@@ -71,7 +82,7 @@ impl Display for Wait {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match *self {
             Wait::Fixed(millis) => write!(f, "{} s", seconds(millis)),
-            Wait::Scaled { factor, least, most, .. } => write!(
+            Wait::Scaled { factor, least, most } => write!(
                 f,
                 "{factor} times the fetch time, from {} to {} s",
                 seconds(least),

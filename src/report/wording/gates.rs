@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::jobs::{Breach, NoEvidence};
+use crate::dialects::Audience;
+use crate::jobs::{Breach, Lack, NoEvidence, Objection};
+use crate::report::units::counted;
 
 impl Display for Breach {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -49,6 +51,51 @@ impl Display for NoEvidence {
             NoEvidence::AllFiltered => "every record was filtered out",
             NoEvidence::MostlyMalformed => "most records are malformed",
             NoEvidence::NoneIncluded => "the old rules include none of the logged URLs",
+        })
+    }
+}
+
+impl Objection {
+    pub(crate) fn words_for(&self, audience: Option<&Audience>) -> String {
+        let words = match *self {
+            Objection::ForbiddenFetches(fetches) => {
+                format!("the rules forbid {}", counted(fetches, "logged fetch"))
+            }
+            Objection::UnknownVerdicts(urls) => {
+                format!("the verdict on {} is unknown", counted(urls, "URL"))
+            }
+            Objection::Disagreements(records) => {
+                format!("the crawler's own verdict differs on {}", counted(records, "record"))
+            }
+            Objection::Lints(lints) => format!("found {}", counted(lints as u64, "likely mistake")),
+            Objection::UndecidedRules(rules) => {
+                format!("no proof settles {}", counted(rules, "rule"))
+            }
+            Objection::Widening(_) => {
+                "the new rules let in a URL that the old ones did not".to_owned()
+            }
+            Objection::CannotTell(ref lack) => format!("cannot tell, since {lack}"),
+        };
+        audience.map_or(words.clone(), |audience| format!("for {audience}, {words}"))
+    }
+}
+
+impl Display for Lack {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match *self {
+            Lack::UnreadLogs => return NoEvidence::UnreadLogs.fmt(f),
+            Lack::Urls => "no URL was classified",
+            Lack::Fetches => "the logs do not say which of their URLs were fetched",
+            Lack::Requester => {
+                "the crawler's own requests are not known among the server's; --visitor picks them"
+            }
+            Lack::Pages => "the logs do not tell pages from what they embed",
+            Lack::Verdicts(urls) => {
+                return write!(f, "the verdict on {} is unknown", counted(urls, "URL"));
+            }
+            Lack::OwnVerdicts => "the logs hold no verdict of the crawler's own to compare",
+            Lack::Proofs => "no proof was tried",
+            Lack::ProofOfNoWidening => "no proof rules out a URL that is newly let in",
         })
     }
 }

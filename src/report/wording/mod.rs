@@ -7,3 +7,4 @@ mod gaps;
 mod gates;
 mod hints;
 mod repairs;
+mod traps;

@@ -5,8 +5,6 @@
 //! are only looked up, and a name is spelt out just when it is new.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use fearless_simd::prelude::*;
@@ -15,17 +13,18 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::census::{Census, DistinctUrl, intern};
+use super::contents::content_hash;
 use super::shape::write_shape;
 use super::tally::Traffic;
+use super::url_sample::{Fetch, Standing};
 use crate::classify::PerCase;
-use crate::input::Fields;
+use crate::input::{Detail, Details, Fields};
 use crate::scan::aggregate::Aggregate;
 use crate::scan::batch::Batch;
 use crate::url;
 
 pub(crate) struct SharedCensus {
     state: Mutex<State>,
-    level: AtomicU32,
 }
 
 struct State {
@@ -52,7 +51,7 @@ impl SharedCensus {
             hosts: HashMap::default(),
             shapes: HashMap::default(),
         };
-        SharedCensus { state: Mutex::new(state), level: AtomicU32::new(0) }
+        SharedCensus { state: Mutex::new(state) }
     }
 
     pub fn taker(&self) -> CensusTaker<'_> {
@@ -62,12 +61,13 @@ impl SharedCensus {
             entries: Vec::new(),
             names: Vec::new(),
             shapes: Vec::new(),
+            contents: Vec::new(),
         }
     }
 
     pub fn finish(self) -> Census {
         let mut census = self.state.into_inner().unwrap_or_else(PoisonError::into_inner).census;
-        census.forget_index();
+        census.finish();
         census
     }
 
@@ -83,14 +83,17 @@ pub(crate) struct CensusTaker<'c> {
     /// One of each for every record of the batch that is on a server.
     entries: Vec<DistinctUrl>,
     names: Vec<Names>,
-    /// The shapes of the sampled ones, side by side.
+    /// Their shapes, side by side.
     shapes: Vec<u8>,
+    /// For each to fetch that has a size: its content's hash, that size, and whether the hash is of a digest.
+    contents: Vec<(u64, u64, bool)>,
 }
 
-/// A record's authority among the batch's URLs and its shape, each with its hash.
+/// Where a record's URL, its authority and its shape lie. The last two have their hash.
 struct Names {
     authority: (Range<usize>, u64),
     shape: (Range<usize>, u64),
+    url: Range<usize>,
     is_work: bool,
 }
 
@@ -98,8 +101,8 @@ impl CensusTaker<'_> {
     /// Returns how many records name nothing on a server.
     #[inline(always)]
     fn read<S: Simd>(&mut self, simd: S, batch: &Batch) -> u64 {
-        let level = self.shared.level.load(Relaxed);
         let decisions = self.decisions.fit(batch.evaluator, None);
+        let has_digests = batch.layout.details.has(Detail::Digest);
         let mut lookups = 0;
         for record in batch.records() {
             let url = record.url();
@@ -116,9 +119,16 @@ impl CensusTaker<'_> {
             let entry = DistinctUrl::new(xxh3_64(url), record.row(), decision);
             let offset = url.as_ptr().addr() - batch.urls.as_ptr().addr();
             let start = self.shapes.len();
-            if entry.is_sampled_at(level) {
-                let rest = &batch.urls[offset + authority.end..];
-                write_shape(simd, rest, url.len() - authority.end, &mut self.shapes);
+            let rest = &batch.urls[offset + authority.end..];
+            write_shape(simd, rest, url.len() - authority.end, &mut self.shapes);
+            let is_work = is_fetched && !entry.never_fetched();
+            if let Some(size) = entry.size().filter(|_| is_work) {
+                let digest = has_digests.then(|| record.detail(Detail::Digest)).flatten();
+                self.contents.push((
+                    digest.as_deref().map_or(entry.hash(), content_hash),
+                    size,
+                    digest.is_some(),
+                ));
             }
             self.entries.push(entry);
             self.names.push(Names {
@@ -127,7 +137,8 @@ impl CensusTaker<'_> {
                     xxh3_64(&url[authority]),
                 ),
                 shape: (start..self.shapes.len(), 0),
-                is_work: is_fetched && !entry.never_fetched(),
+                url: offset..offset + url.len(),
+                is_work,
             });
         }
         // A loop of its own, since a text that has just been written in pieces is slow to load.
@@ -140,7 +151,7 @@ impl CensusTaker<'_> {
 
 impl Aggregate for CensusTaker<'_> {
     fn fields(&self) -> Fields {
-        Fields::ALL
+        Fields { details: Details::of([Detail::Digest]), ..Fields::ALL }
     }
 
     fn add(&mut self, batch: &Batch) {
@@ -159,11 +170,12 @@ impl Aggregate for CensusTaker<'_> {
         let State { census, hosts, shapes } = &mut *self.shared.lock();
         census.lookups += lookups;
         census.logged.iter_mut().for_each(|all| all.merge(&logged, 0));
-        for (entry, Names { authority, shape, is_work }) in self.entries.iter_mut().zip(&self.names)
+        for (entry, Names { authority, shape, url, is_work }) in
+            self.entries.iter_mut().zip(&self.names)
         {
             let host = hosts.entry(authority.1).or_insert_with(|| {
                 let authority = &batch.urls[authority.0.clone()];
-                let place = census.host(&url::host_name(authority), *is_work);
+                let place = census.host(&url::host_and_port(authority), *is_work);
                 KnownHost {
                     place,
                     has_work: *is_work,
@@ -175,16 +187,25 @@ impl Aggregate for CensusTaker<'_> {
                 census.hosts[host.place as usize] = true;
             }
             entry.host = host.place;
+            let standing = Standing { group: 0, rank: entry.hash(), lot: entry.hash() };
+            if let Some(texts) =
+                census.texts.as_mut().filter(|texts| *is_work && texts.wants(standing))
+            {
+                texts.add(standing, &batch.urls[url.clone()], Fetch::default());
+            }
             if host.is_odd {
                 entry.shape = intern(&mut census.shapes, "/**");
-            } else if entry.is_sampled_at(census.level) {
+            } else if census.samples(entry) {
                 let spell =
                     || intern(&mut census.shapes, &url::text(&self.shapes[shape.0.clone()]));
                 entry.shape = *shapes.entry(shape.1).or_insert_with(spell);
             }
         }
         census.add(&self.entries);
-        self.shared.level.store(census.level, Relaxed);
+        let contents = census.contents.get_or_insert_default();
+        self.contents
+            .drain(..)
+            .for_each(|(hash, size, is_of_digest)| contents.add(hash, size, is_of_digest));
     }
 
     /// All takers fill one census, so there is nothing left to merge.

@@ -1,8 +1,8 @@
 //! Counts URLs, bytes and forbidden fetches by decision, and keeps samples of each.
 
-use super::tally::Tally;
+use super::tally::{Scope, Tally};
 use crate::classify::{CaseId, Evaluator, PerCase};
-use crate::input::{Fields, Requester};
+use crate::input::{Detail, Details, Fields, Requester};
 use crate::policy::{RuleId, Verdict};
 use crate::scan::aggregate::Aggregate;
 use crate::scan::batch::Batch;
@@ -33,21 +33,25 @@ enum Credit {
     Loss(RuleId, Option<RuleId>),
     /// This pair of an old and a new policy does not know the verdict, but surely keeps it.
     UnknownAlike(usize),
+    /// The outcome would be another without this rule.
+    Sole(RuleId),
 }
 
 pub(crate) struct DecisionCounter {
     samples: usize,
+    /// Whether to find the WARC files of forbidden fetches where that takes a column of its own.
+    reads_warc_column: bool,
     tally: Tally,
     slots: PerCase<Slot>,
     credits: Vec<(CaseId, Credit)>,
 }
 
 impl DecisionCounter {
-    /// It keeps so many `samples` for each decision.
-    pub fn new(samples: usize) -> DecisionCounter {
+    pub fn new(scope: Scope) -> DecisionCounter {
         DecisionCounter {
-            samples,
-            tally: Tally::default(),
+            samples: scope.samples,
+            reads_warc_column: scope.hosts,
+            tally: Tally { sole: Some(Default::default()), ..Tally::default() },
             slots: PerCase::new(),
             credits: Vec::new(),
         }
@@ -68,6 +72,9 @@ impl DecisionCounter {
                     *self.tally.losses.entry((rule, winner)).or_default() += urls
                 }
                 Credit::UnknownAlike(pair) => self.tally.add_unknown_alike(pair, urls),
+                Credit::Sole(rule) => {
+                    *self.tally.sole.get_or_insert_default().entry(rule).or_default() += urls
+                }
             }
         }
         for slot in self.slots.values.drain(..).filter(|slot| slot.group != GroupId::UNKNOWN) {
@@ -105,6 +112,9 @@ impl DecisionCounter {
                     .into_iter()
                     .filter(|&rule| Some(rule) != decision.rule);
                 self.credits.extend(losers.map(|rule| (case, Credit::Loss(rule, decision.rule))));
+                self.credits.extend(
+                    policy.sole_rules(&holding, decision).map(|rule| (case, Credit::Sole(rule))),
+                );
             }
             decisions.push(decision);
         }
@@ -124,7 +134,8 @@ impl DecisionCounter {
 
 impl Aggregate for DecisionCounter {
     fn fields(&self) -> Fields {
-        Fields { own_verdict: true, ..Fields::BASIC }
+        let details = Details::of(self.reads_warc_column.then_some(Detail::Warc));
+        Fields { own_verdict: true, details, ..Fields::BASIC }
     }
 
     fn add(&mut self, batch: &Batch) {
@@ -173,6 +184,7 @@ impl Aggregate for DecisionCounter {
             {
                 group.forbidden.urls += 1;
                 group.forbidden.add_fields(row);
+                group.whereabouts.get_or_insert_default().add(batch, line);
                 group.forbidden.offer(batch.url(line), Some(row), self.samples);
             }
         }

@@ -48,6 +48,14 @@ pub(super) fn write_shape<S: Simd>(simd: S, text: &[u8], len: usize, out: &mut V
     }
 }
 
+/// The same for one text, away from the hot path.
+pub(crate) fn shape_of(rest: &str) -> String {
+    let mut shape = Vec::new();
+    let text = format!("{rest}\n");
+    fearless_simd::dispatch!(fearless_simd::Level::new(), simd => write_shape(simd, text.as_bytes(), rest.len(), &mut shape));
+    String::from_utf8_lossy(&shape).into_owned()
+}
+
 /// These are padded, so that they are copied as quickly as a word is.
 const NUMBER: &[u8; 32] = b"{n}                             ";
 const ANY: &[u8; 32] = b"*                               ";

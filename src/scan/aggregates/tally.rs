@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::whereabouts::Whereabouts;
 use crate::input::{Row, Time};
 use crate::policy::{Decision, RuleId};
 use crate::url;
@@ -36,6 +39,9 @@ pub(crate) struct Tally {
     /// For each pair of an old and a new policy, the URLs that are unknown to both and surely keep their verdict.
     #[serde(default)]
     pub unknown_alike: Vec<u64>,
+    /// By rule, the URLs whose outcome would change without it, for a single policy. A saved run may lack them.
+    #[serde(default)]
+    pub sole: Option<HashMap<RuleId, u64>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,7 +59,20 @@ pub(crate) struct Group {
     /// Those that SharePoint has logged as not crawled. Few groups have any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub not_crawled: Option<Box<Traffic>>,
+    /// Those of the forbidden fetches.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub whereabouts: Option<Box<Whereabouts>>,
+    /// Counted only if the verdict changes.
+    #[serde(
+        default,
+        skip_serializing_if = "Responses::is_empty",
+        with = "indexmap::map::serde_seq"
+    )]
+    pub responses: Responses,
 }
+
+/// URLs by their status and their content type, which is empty if they have none.
+pub(crate) type Responses = IndexMap<(Option<i32>, String), u64, FixedState>;
 
 pub(crate) type HostCounts = BTreeMap<String, u64>;
 
@@ -105,7 +124,7 @@ impl Traffic {
     }
 
     #[inline]
-    pub(super) fn add_fields(&mut self, row: &Row) {
+    pub fn add_fields(&mut self, row: &Row) {
         self.sized += u64::from(row.size.is_some());
         self.bytes = self.bytes.saturating_add(row.size.unwrap_or(0));
         self.last = self.last.max(row.time);
@@ -117,7 +136,7 @@ impl Traffic {
             .map_or(0, |last| self.samples.get(last).map_or(usize::MAX / 2, |sample| sample.length))
     }
 
-    pub(super) fn offer(&mut self, url: &[u8], row: Option<&Row>, most: usize) {
+    pub fn offer(&mut self, url: &[u8], row: Option<&Row>, most: usize) {
         if url.len() > self.limit(most) {
             return;
         }
@@ -169,6 +188,12 @@ impl Group {
         if let Some(more) = &other.not_crawled {
             self.not_crawled.get_or_insert_default().merge(more, most_samples);
         }
+        if let Some(more) = &other.whereabouts {
+            self.whereabouts.get_or_insert_default().merge(more);
+        }
+        for (response, urls) in &other.responses {
+            *self.responses.entry(response.clone()).or_default() += urls;
+        }
         if self.hosts.is_empty() {
             return self.hosts.clone_from(&other.hosts);
         }
@@ -196,6 +221,10 @@ impl Tally {
         for (pair, urls) in other.unknown_alike.into_iter().enumerate() {
             self.add_unknown_alike(pair, urls);
         }
+        self.sole = self.sole.take().zip(other.sole).map(|(mut sole, more)| {
+            more.into_iter().for_each(|(rule, urls)| *sole.entry(rule).or_default() += urls);
+            sole
+        });
         self.sort();
     }
 

@@ -17,6 +17,7 @@ const STEMS: &[&str] = &[
     "licensekey",
     "losenord",
     "motdepasse",
+    "oscsid",
     "passcode",
     "passkey",
     "passphrase",
@@ -40,8 +41,8 @@ const STEMS: &[&str] = &[
 /// These are secrets' names only as whole words: `compass`, `author` and `design` are harmless.
 const WORDS: &[&str] = &[
     "auth", "bearer", "cfid", "cookie", "fedauth", "hmac", "jwt", "key", "newpass", "oauth",
-    "oldpass", "oscsid", "otp", "pass", "pin", "psw", "pw", "sas", "senha", "sess", "sid", "sig",
-    "tempauth", "upass", "userpass", "userpw", "zenid",
+    "oldpass", "otp", "pass", "pin", "psw", "pw", "sas", "senha", "sess", "sid", "sig", "tempauth",
+    "upass", "userpass", "userpw", "zenid",
 ];
 
 /// These name a secret only if the value looks random: `code=US` is a country.

@@ -12,7 +12,9 @@ use self::plugins::Plugins;
 use self::settings::Settings;
 use super::java::path;
 use super::{DomainFilter, FastFilter, PrefixFilter, RegexFilter, SuffixFilter};
-use crate::dialects::load::{Builder, Evidence, Politeness, RuleFile, RuleSystem, StatedPace};
+use crate::dialects::load::{
+    Builder, CrawlDelay, Evidence, Politeness, RuleFile, RuleSystem, StatedPace,
+};
 use crate::dialects::rewriting::{Rewriting, substitutions_in};
 use crate::error::Result;
 use crate::pattern::regex::fragment;
@@ -181,5 +183,10 @@ fn pace(settings: &Settings) -> Result<StatedPace> {
     let delay = delay
         .filter(|seconds: &f64| seconds.is_finite())
         .map(|seconds| seconds.clamp(0.0, 86_400.0));
-    Ok(StatedPace { delay, connections: settings.parsed("fetcher.threads.fetch")?, per_host })
+    let crawl_delay = settings.parsed::<i32>("fetcher.max.crawl.delay")?.map(|seconds| {
+        u64::try_from(seconds)
+            .map_or(CrawlDelay::Obeyed, |seconds| CrawlDelay::SkippedAbove(seconds * 1000))
+    });
+    let connections = settings.parsed("fetcher.threads.fetch")?;
+    Ok(StatedPace { delay, connections, per_host, crawl_delay, ..StatedPace::default() })
 }

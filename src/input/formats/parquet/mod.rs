@@ -1,6 +1,7 @@
 //! Parquet: only the columns that are needed, a row group or a part of one at a time.
 
 mod column;
+mod details;
 mod table;
 
 use std::fs::File;
@@ -13,6 +14,7 @@ use parquet::file::metadata::ParquetMetaDataReader;
 use xxhash_rust::xxh3::Xxh3;
 
 use self::column::{Column, Meaning};
+use self::details::DetailColumns;
 use self::table::Table;
 use super::Layout;
 use super::columns::{Columns, Number};
@@ -62,7 +64,12 @@ impl RowGroups {
                 |leaf| if leaf.max_rep_level() == 0 { leaf.path().string() } else { String::new() },
             )
             .collect();
-        let columns = Columns::named(&names, reading.options)?;
+        let mut columns = Columns::named(&names, reading.options)?;
+        let is_plain = |&place: &usize| {
+            Meaning::of(&metadata.file_metadata().schema_descr().column(place))
+                == Some(Meaning::Plain)
+        };
+        columns.details = columns.details.map(|place| place.filter(is_plain));
         let [.., deletion] = columns.places;
         for place in columns.places.into_iter().flatten() {
             let leaf = metadata.file_metadata().schema_descr().column(place);
@@ -95,6 +102,10 @@ impl Iterator for RowGroups {
 }
 
 impl RowGroup {
+    pub fn len(&self) -> u64 {
+        self.rows.len() as u64
+    }
+
     /// A row counts as a line.
     pub fn read(&self, packer: &mut Packer) -> Result<(), ReadError> {
         // The library panics on some damaged pages.
@@ -129,6 +140,8 @@ impl RowGroup {
                     .map_err(damaged)?,
             );
         }
+        let mut details = DetailColumns::open(table, *group, rows.start, wanted.details)?;
+        packer.details = details.reader();
         while let left @ 1.. = rows.len() - packer.lines as usize {
             let counts = columns.iter_mut().flatten().map(|column| column.advance(left));
             let counts = counts.collect::<Result<Vec<_>, _>>().map_err(damaged)?;
@@ -136,6 +149,8 @@ impl RowGroup {
                 return Err(damaged("a column ends early"));
             }
             let urls = columns[0].as_ref().map_or(&b""[..], Column::text);
+            let records = details.advance(left, counts[0])?;
+            let log = records.map_or(urls, |records| &records.text);
             let has_line_break = memchr::memchr(b'\n', urls).is_some();
             for index in 0..counts[0] {
                 let cells = std::array::from_fn(|role| {
@@ -144,14 +159,17 @@ impl RowGroup {
                 let numbers = [1, 2].map(|role| {
                     columns[role].as_ref().map_or(Number::Text(b""), |column| column.number(index))
                 });
-                let mut row = packer.row(0..0);
+                let mut row = packer.row(records.map_or(0..0, |records| records.span(index)));
                 table.columns.fill_with(&mut row, numbers, cells, packer)?;
                 if has_line_break {
-                    packer.push_decoded(urls, cells[0], row);
+                    packer.push_decoded(log, cells[0], row);
                 } else {
-                    packer.push(urls, cells[0].trim_ascii(), row);
+                    packer.push(log, cells[0].trim_ascii(), row);
                 }
                 packer.lines += 1;
+            }
+            if records.is_some() {
+                packer.flush(log);
             }
         }
         packer.flush(b"");

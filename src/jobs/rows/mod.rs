@@ -1,5 +1,13 @@
 //! A row of output for each URL. The threads write them, since that is most of `classify`'s work.
 
+mod columns;
+#[cfg(feature = "parquet")]
+mod parquet;
+
+pub use self::columns::Column;
+pub(super) use self::columns::ColumnWriter;
+#[cfg(feature = "parquet")]
+pub(super) use self::parquet::ParquetRows;
 use crate::classify::{CaseId, Evaluator, PerCase};
 use crate::engine::simd::append;
 use crate::input::Fields;
@@ -34,6 +42,9 @@ pub enum RowFormat {
     Jsonl,
     /// The log's own line
     Lines,
+    /// A Parquet file, with typed columns
+    #[cfg(feature = "parquet")]
+    Parquet,
 }
 
 #[derive(Clone, Copy)]
@@ -82,7 +93,7 @@ impl RowStyle<'_> {
                 rule("null"),
                 serde_json::json!(decision.cause)
             ),
-            RowFormat::Lines => String::new(),
+            _ => String::new(),
         };
         let written = Some(self.only.is_empty() || self.only.contains(&verdict));
         let mut prefix = Prefix { len: text.len() as u8, written, ..UNSEEN };
@@ -125,7 +136,7 @@ impl Consumer for RowWriter<'_> {
                     let _ = serde_json::to_writer(PrintableJson(&mut *out), &url::decoded(url));
                     out.push(b'}');
                 }
-                RowFormat::Lines => out.extend_from_slice(batch.raw(line)),
+                _ => out.extend_from_slice(batch.raw(line)),
             }
             out.push(b'\n');
         }

@@ -14,7 +14,16 @@ from typing import Any, Literal, cast, overload
 import pyarrow as pa
 
 from crawlsieve import _native
-from crawlsieve.results import Check, Decision, Explanation, Rule, Run, StrPath, Verdict, options_json
+from crawlsieve.results import (
+    Check,
+    Decision,
+    Explanation,
+    Rule,
+    Run,
+    StrPath,
+    Verdict,
+    options_json,
+)
 
 Logs = StrPath | Sequence[StrPath]
 Seconds = float | timedelta
@@ -189,7 +198,15 @@ class Rules:
     ) -> Run:
         """Counts what each rule does in log files, or in a column of `urls`."""
         scan = _scan(logs, urls, log_options, threads, keep_going, is_part)
-        audit = options_json(proofs=proofs, samples=samples, hosts=hosts, by=by, top=top, fail_on=_words(fail_on), hashes=hashes)
+        audit = options_json(
+            proofs=proofs,
+            samples=samples,
+            hosts=hosts,
+            by=by,
+            top=top,
+            fail_on=_words(fail_on),
+            hashes=hashes,
+        )
         return Run(self._native.audit(*scan, audit))
 
     def plan(

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crawlsieve::{
-    AuditOptions, Change, CheckGate, Column, DiffOptions, Error, Facts, OutputFile, PlanOptions, RowFormat, RuleId,
-    RuleOptions, ScanOptions, Sieve, Verdict,
+    AuditOptions, Change, CheckGate, Column, DiffOptions, Error, Facts, OutputFile, PlanOptions,
+    RowFormat, RuleId, RuleOptions, ScanOptions, Sieve, Verdict,
 };
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -129,14 +129,22 @@ impl Rules {
         let scan: Scan = from_json(scan)?;
         let format: RowFormat = named(format)?;
         let only: Vec<Verdict> = from_json(only)?;
-        let columns: Option<Vec<Column>> = if columns == r#""all""# { Some(Column::ALL.to_vec()) } else { from_json(columns)? };
+        let columns: Option<Vec<Column>> =
+            if columns == r#""all""# { Some(Column::ALL.to_vec()) } else { from_json(columns)? };
         let inputs = [self.0.rules().files(), &scan.paths].concat();
         OutputFile::check_apart(&output, &inputs).map_err(raised)?;
         let mut file = OutputFile::create(&output).map_err(raised)?;
         let accounts = scan.run(py, None, |_, options| {
             let options = ScanOptions { identify: false, ..options };
             match &columns {
-                Some(columns) => self.0.classify_columns(&scan.paths, columns, format, &only, &options, &mut file),
+                Some(columns) => self.0.classify_columns(
+                    &scan.paths,
+                    columns,
+                    format,
+                    &only,
+                    &options,
+                    &mut file,
+                ),
                 None => self.0.classify(&scan.paths, format, &only, &options, &mut file),
             }
         })?;
@@ -170,8 +178,16 @@ impl Rules {
             .map(Run)
     }
 
-    fn traps(&self, py: Python, scan: &str, urls: Option<PyChunkedArray>, format: &str) -> PyResult<String> {
-        let traps = from_json::<Scan>(scan)?.run(py, urls, |logs, options| self.0.traps(logs, &ScanOptions { identify: false, ..options }))?;
+    fn traps(
+        &self,
+        py: Python,
+        scan: &str,
+        urls: Option<PyChunkedArray>,
+        format: &str,
+    ) -> PyResult<String> {
+        let traps = from_json::<Scan>(scan)?.run(py, urls, |logs, options| {
+            self.0.traps(logs, &ScanOptions { identify: false, ..options })
+        })?;
         written(&traps, format)
     }
 

@@ -58,6 +58,7 @@ fn urls_are_normalised_first() {
         ("HTTP://A.:80/x//y/%7e%2f?b=2&UTM_x=1&a=%20%2f#f", "http://a/x/y/~%2f?a=+%2F&b=2"),
         ("http://a/r/http://b//c?", "http://a/r/http://b/c"),
         ("http://a/?utm_source=x", "http://a"),
+        ("http://a/??%&k%09", "http://a/?%3F%25=&k="),
         ("http://a/é?k&é=%", "http://a/%C3%A9?k&%C3%A9=%25"),
     ] {
         assert_eq!(sieve.explain(url).unwrap().seen_as, seen);

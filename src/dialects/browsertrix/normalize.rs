@@ -114,6 +114,10 @@ fn sorted_query(query: &str) -> String {
     parameters.sort_by(|(one, ..), (other, ..)| one.encode_utf16().cmp(other.encode_utf16()));
     let bare =
         query.split('&').filter(|parameter| !parameter.is_empty() && !parameter.contains('='));
+    // The package reads a name with a broken escape as a whole query, and so drops a `?` at its start.
+    let bare = bare.map(|name| {
+        name.strip_prefix('?').filter(|_| decoded(name, b"").is_none()).unwrap_or(name)
+    });
     let bare_names: foldhash::HashSet<_> = bare.map(form_decoded).collect();
     let written = parameters.iter().map(|(_, name, value)| {
         let name = name.replace('+', "%20");

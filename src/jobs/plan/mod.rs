@@ -25,7 +25,7 @@ use super::totals::{Input, SCHEMA, top};
 use super::traps::Glance;
 use crate::dialects::{Dialect, RuleBook};
 use crate::policy::{Cause, RuleId};
-use crate::scan::{Accounts, Census, Traffic};
+use crate::scan::{Accounts, Census, Traffic, UrlSample};
 
 const MOST_HOSTS: usize = 20;
 
@@ -164,8 +164,11 @@ impl Plan {
         });
         let deadline = facts.options.deadline.map(|seconds| crawl.deadline(seconds));
         let latest = census.logged.as_ref().and_then(|logged| logged.last);
-        let glance =
-            Glance::at(census.texts.as_ref().map_or(&[], |texts| texts.urls()), facts, latest);
+        let glance = Glance::at(
+            census.texts.as_ref().map(UrlSample::urls).unwrap_or_default(),
+            facts,
+            latest,
+        );
         let shapes = slowest_shapes(&model, queues).into_iter().map(|(host, shape, load)| {
             let load = load.times(growth);
             Shape {

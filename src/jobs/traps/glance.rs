@@ -11,20 +11,20 @@ use crate::scan::{SampledUrl, shape_of};
 use crate::url;
 
 pub(in crate::jobs) struct Glance<'s> {
-    urls: &'s [SampledUrl],
+    urls: Vec<SampledUrl<'s>>,
     traps: Vec<super::Trap>,
 }
 
 impl<'s> Glance<'s> {
     /// `latest` is the time of the last record.
-    pub fn at(urls: &'s [SampledUrl], facts: &PlanFacts, latest: Option<Time>) -> Glance<'s> {
-        let suspects = suspects_among(urls, &[], latest);
+    pub fn at(urls: Vec<SampledUrl<'s>>, facts: &PlanFacts, latest: Option<Time>) -> Glance<'s> {
+        let suspects = suspects_among(&urls, &[], latest);
         // A rule that cannot be run is not offered.
         let trial =
             (!suspects.is_empty()).then(|| Trial::new(suspects, facts.notation).ok()).flatten();
         let traps = trial.iter().flat_map(|trial| {
             let mut hearing = trial.hearing();
-            for SampledUrl { url, fetch, .. } in urls {
+            for &SampledUrl { url, fetch } in &urls {
                 if let Some((host, _)) = address::split(url.as_bytes()) {
                     hearing.call(host, url.as_bytes(), || *fetch);
                 }
@@ -32,7 +32,8 @@ impl<'s> Glance<'s> {
             hearing.hear();
             hearing.traps(facts.pacing()).0
         });
-        Glance { urls, traps: traps.map(|(_, trap)| trap).collect() }
+        let traps = traps.map(|(_, trap)| trap).collect();
+        Glance { urls, traps }
     }
 
     pub fn count(&self) -> u64 {
@@ -51,7 +52,7 @@ impl<'s> Glance<'s> {
             self.traps.iter().filter(|trap| trap.host.as_bytes() == host && trap.pages_lost == 0);
         let holds_most = |trap: &&super::Trap| {
             let urls =
-                Vec::from_iter(self.urls.iter().map(|sampled| &*sampled.url).filter(has_shape));
+                Vec::from_iter(self.urls.iter().map(|sampled| sampled.url).filter(has_shape));
             regex::parse(&trap.regex, Flavor::Pcre, Flags::default()).is_ok_and(|search| {
                 let matcher = Backtracker::new(&search);
                 2 * urls.iter().filter(|url| matcher.run(url.as_bytes()) == Answer::Yes).count()

@@ -72,7 +72,7 @@ impl Sampler {
             sample.settle();
             std::mem::replace(sample, UrlSample::new(0, 0))
         });
-        suspects_among(by_host.urls(), by_content.urls(), self.logged.last)
+        suspects_among(&by_host.urls(), &by_content.urls(), self.logged.last)
     }
 }
 

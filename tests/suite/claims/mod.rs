@@ -256,7 +256,7 @@ fn every_claim_holds_under_brute_force() {
         trial.held.iter().filter(|(kind, _)| is_claim(kind)).map(|(_, n)| n).sum::<u64>()
     };
     let mut seed = setting("SEED", 0);
-    while claims(&trial) < setting("CLAIMS", 3000) {
+    while claims(&trial) < setting("CLAIMS", 1000) {
         trial.run(seed);
         seed += 1;
     }

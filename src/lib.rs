@@ -73,7 +73,7 @@ pub use jobs::{
 };
 pub use policy::{Auth, Cause, Decision, Facts, RuleId, Settings, Verdict};
 pub use proof::{Proof, Unproved};
-pub use report::{Format, Report};
+pub use report::{Format, InFull, Report};
 pub use scan::{
     Accounts, Classifier, Logs, Malformed, PartialLog, Progress, Requests, Sample, ScanOptions,
     Unread,

@@ -121,8 +121,14 @@ class Run(Mapping[str, Any]):
         """
         self._native.check_hosts()
 
-    def report(self, format: Literal["text", "json", "csv", "markdown", "html"] = "text") -> str:
-        return self._native.report(format)
+    def report(
+        self,
+        format: Literal["text", "json", "csv", "markdown", "html"] = "text",
+        *,
+        all: bool = False,
+    ) -> str:
+        """The report. With `all`, it leaves out no rule, row or detail."""
+        return self._native.report(format, all)
 
     @cached_property
     def _result(self) -> dict[str, Any]:

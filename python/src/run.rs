@@ -44,7 +44,14 @@ impl Run {
         self.0.check_hosts().map_err(raised)
     }
 
-    fn report(&self, py: Python, format: &str) -> PyResult<String> {
-        py.detach(|| written(&self.0.outcome(), format))
+    fn report(&self, py: Python, format: &str, all: bool) -> PyResult<String> {
+        py.detach(|| {
+            let outcome = self.0.outcome();
+            if all {
+                written(&crawlsieve::InFull(&outcome), format)
+            } else {
+                written(&outcome, format)
+            }
+        })
     }
 }

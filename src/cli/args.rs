@@ -107,6 +107,9 @@ pub struct Output {
 pub struct RunOutput {
     #[command(flatten)]
     pub report: Output,
+    /// Show every rule and row with its details, however long the report gets
+    #[arg(long)]
+    pub all: bool,
     /// Also save the run to this file, for merge
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,

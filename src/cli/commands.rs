@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 use crawlsieve::{
-    Accounts, AuditOptions, Change, DiffOptions, Error, Explanation, Format, GateFailure,
+    Accounts, AuditOptions, Change, DiffOptions, Error, Explanation, Format, GateFailure, InFull,
     LogFormat, LogOptions, Outcome, PlanOptions, Report, Result, RowFormat, RuleOptions, Rules,
     Run, ScanOptions, Sieve, Traps,
 };
@@ -169,7 +169,11 @@ impl args::RunOutput {
             warn_of(accounts);
             say_failures(outcome.failures());
         }
-        report.report(&*outcome, self.report.format)?;
+        if self.all {
+            report.report(&InFull(&outcome), self.report.format)?;
+        } else {
+            report.report(&*outcome, self.report.format)?;
+        }
         status_of_scan(accounts, outcome.failed())
     }
 

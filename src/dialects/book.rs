@@ -106,6 +106,21 @@ pub struct Lint {
 impl Lint {
     /// The code of a fault for which the crawler refuses the whole file.
     pub(crate) const UNLOADABLE: &str = "unloadable";
+    pub(crate) const NO_WEB_ADDRESS: &str = "no-web-address";
+    pub(crate) const PATH_WITHOUT_SLASH: &str = "path-without-slash";
+    pub(crate) const HIDDEN_SHADOW: &str = "hidden-shadow";
+    pub(crate) const BLOCKS_WHOLE_HOST: &str = "blocks-whole-host";
+
+    /// Whether it is the very reason why its rule changes nothing, if that is so.
+    pub(crate) fn is_cause(&self) -> bool {
+        [
+            Lint::NO_WEB_ADDRESS,
+            Lint::PATH_WITHOUT_SLASH,
+            Lint::HIDDEN_SHADOW,
+            Lint::BLOCKS_WHOLE_HOST,
+        ]
+        .contains(&&*self.code)
+    }
 
     /// Whether the crawler refuses the whole file for it.
     pub fn is_fatal(&self) -> bool {

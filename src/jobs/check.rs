@@ -1,5 +1,6 @@
 //! Proofs and lints, with no log.
 
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::SCHEMA;
@@ -7,8 +8,9 @@ use super::diff::GateFailure;
 use super::finding::{Finding, ProofSummary};
 use super::fix::Fix;
 use super::gates::CheckGate;
-use crate::dialects::{Dialect, Lint, Rule, Rules};
-use crate::proof::{Conclusions, Proof};
+use crate::dialects::{Dialect, Lint, Rule, Rules, Source};
+use crate::policy::RuleId;
+use crate::proof::{Advice, Conclusions, Proof};
 use crate::store::PerRule;
 
 /// What holds of a rule set for all URLs.
@@ -52,14 +54,43 @@ pub struct CheckedRule {
     pub finding: Finding,
 }
 
+/// One lint for each rule that has any. Some lints name only the rule's line.
+struct Slips(HashMap<(Option<RuleId>, Source), Lint>);
+
+impl Slips {
+    fn new(lints: &[Lint]) -> Slips {
+        let mut lints = Vec::from_iter(lints.iter().rev());
+        // Of two with one key, the later stays.
+        lints.sort_by_key(|lint| lint.is_cause());
+        let of_rules = lints.into_iter().filter(|lint| lint.rule.is_some() || lint.is_cause());
+        Slips(of_rules.map(|lint| ((lint.rule, lint.source.clone()), lint.clone())).collect())
+    }
+
+    fn of(&self, rule: &Rule) -> Option<&Lint> {
+        [None, Some(rule.id)].into_iter().find_map(|id| self.0.get(&(id, rule.source.clone())))
+    }
+}
+
 impl Check {
     pub(super) fn new(rules: &Rules, conclusions: Conclusions, lints: Vec<Lint>) -> Check {
         let book = &rules.book;
         let proofs = ProofSummary::new(&conclusions);
         let rows = book.rules.clone();
+        let slips = Slips::new(&lints);
         let checked = move |index| {
             let rule: Rule = rows.row(index);
-            CheckedRule { finding: Finding::new(&conclusions.get(rule.id)), rule }
+            let conclusion = conclusions.get(rule.id);
+            let mut finding = Finding::new(&conclusion);
+            let has_no_repair = matches!(conclusion.fix, None | Some(Advice::Delete));
+            if let Some(lint) = slips.of(&rule)
+                && conclusion.proof.is_some_and(Proof::can_go)
+                && (has_no_repair || lint.is_cause())
+            {
+                // To delete a broken rule would hide the mistake.
+                finding.fix = Some(lint.fix.clone());
+                finding.broken_by = Some(lint.code.clone());
+            }
+            CheckedRule { finding, rule }
         };
         Check {
             schema: SCHEMA,

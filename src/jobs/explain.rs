@@ -2,19 +2,14 @@
 
 use serde::Serialize;
 
+use super::hints::{Hint, hints};
 use super::trail::Step;
 use crate::classify::Evaluator;
-use crate::dialects::{CutOff, Rule, Rules, Syntax};
+use crate::dialects::{CutOff, Rule, Rules};
 use crate::error::{Error, Result};
 use crate::lint::RulesProbe;
 use crate::policy::{Cause, Facts, RuleId, Settings, Verdict};
-use crate::url::{authority, masked_url};
-
-const MAX_HINTS: usize = 5;
-// These bound the time that looking for hints takes.
-const MOST_RULES_TRIED: usize = 2000;
-const MOST_SPELLINGS: usize = 50;
-const MOST_FOLDERS: usize = 30;
+use crate::url::masked_url;
 
 /// What one normaliser, or one of its rules, made of a URL.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -63,28 +58,6 @@ pub struct Explanation {
     pub trail: Option<Vec<Step>>,
     /// What every report on these rules must say.
     pub notes: Vec<String>,
-}
-
-/// A rule that just misses a URL.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Hint {
-    /// The rule.
-    pub rule: Rule,
-    /// How it misses.
-    pub message: String,
-}
-
-/// How a rule misses a URL.
-#[derive(Clone)]
-pub(crate) enum NearMiss {
-    WithoutQuery,
-    InLowerCase,
-    InOtherCase,
-    WithFinalSlash,
-    WithScheme(&'static str),
-    /// A wildcard matches this folder of the URL, and nothing in it.
-    FolderAlone(String),
 }
 
 pub(super) fn explain(
@@ -157,78 +130,4 @@ fn in_lower_case(url: &str) -> Option<String> {
     let mut texts =
         pieces.next().into_iter().chain(pieces.map(|piece| piece.get(2..).unwrap_or(piece)));
     texts.any(|text| text.contains(char::is_uppercase)).then(|| url.to_lowercase())
-}
-
-/// The rules that match a URL much like this one, but are not `matching` it.
-fn hints(
-    evaluator: &mut Evaluator,
-    rules: &Rules,
-    url: &str,
-    facts: Facts,
-    matching: &[RuleId],
-) -> Vec<Hint> {
-    let policy = &evaluator.compiled.policies[0];
-    let mut hints = Vec::<Hint>::new();
-    for (variant, miss) in near_misses(rules, url) {
-        let hits = evaluator.hits_of(variant.as_bytes(), facts).unwrap_or_default();
-        for id in policy.matching(&policy.holding(&hits)) {
-            let rule = rules.book.rule(id);
-            let is_wildcard = matches!(rules.written.syntax(id as usize - 1), Syntax::Wildcard);
-            let applies = !matches!(miss, NearMiss::FolderAlone(_))
-                || (is_wildcard && !rule.pattern.ends_with('*'));
-            let is_news = !matching.contains(&id) && hints.iter().all(|hint| hint.rule.id != id);
-            if applies && is_news && hints.len() < MAX_HINTS {
-                hints.push(Hint { rule: rule.clone(), message: miss.to_string() });
-            }
-        }
-    }
-    hints
-}
-
-/// URLs that differ a little, each with how.
-fn near_misses(rules: &Rules, url: &str) -> Vec<(String, NearMiss)> {
-    let page = url.split('?').next().unwrap_or(url);
-    let mut variants = vec![
-        (page.to_owned(), NearMiss::WithoutQuery),
-        (url.to_lowercase(), NearMiss::InLowerCase),
-    ];
-    // The case that a rule spells may be the one that the URL lacks.
-    let with_capitals = rules
-        .book
-        .rules
-        .iter()
-        .filter(|rule| rule.pattern.contains(|c: char| c.is_ascii_uppercase()));
-    let respelt = with_capitals.take(MOST_RULES_TRIED).map(|rule| in_case_of(&rule.pattern, url));
-    for variant in respelt.filter(|variant| variant != url).take(MOST_SPELLINGS) {
-        variants.push((variant, NearMiss::InOtherCase));
-    }
-    if page == url {
-        variants.push((format!("{url}/"), NearMiss::WithFinalSlash));
-    }
-    for (one, other) in [("http:", "https:"), ("https:", "http:")] {
-        if let Some(rest) = url.strip_prefix(one) {
-            variants.push((format!("{other}{rest}"), NearMiss::WithScheme(other)));
-        }
-    }
-    let root = authority(page.as_bytes()).map_or(page.len(), |host| host.end);
-    for (at, _) in page.match_indices('/').filter(|&(at, _)| at >= root).take(MOST_FOLDERS) {
-        for folder in [&page[..at], &page[..=at]] {
-            variants
-                .push((folder.to_owned(), NearMiss::FolderAlone(masked_url(folder).into_owned())));
-        }
-    }
-    variants.retain(|(variant, _)| variant != url);
-    variants
-}
-
-/// The URL with each word that it shares with a pattern spelt as that has it.
-fn in_case_of(pattern: &str, url: &str) -> String {
-    let lower_case = url.to_ascii_lowercase();
-    let mut respelt = url.to_owned();
-    for word in pattern.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.len() > 1) {
-        for (at, _) in lower_case.match_indices(&word.to_ascii_lowercase()) {
-            respelt.replace_range(at..at + word.len(), word);
-        }
-    }
-    respelt
 }

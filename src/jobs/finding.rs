@@ -31,6 +31,9 @@ pub struct Finding {
     /// Why the rule's line must stay although the rule seems to do nothing.
     #[serde(default)]
     pub kept_because: Option<String>,
+    /// In a check: the code of a lint which shows that the rule was meant to do something, and needs a repair.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub broken_by: Option<String>,
 }
 
 impl Finding {
@@ -46,6 +49,7 @@ impl Finding {
             fix: conclusion.fix.as_ref().map(ToString::to_string),
             condition: conclusion.condition.as_ref().map(ToString::to_string),
             kept_because: conclusion.kept_because.as_ref().map(ToString::to_string),
+            broken_by: None,
         }
     }
 

@@ -110,7 +110,7 @@ impl Objection {
 }
 
 impl AuditGate {
-    pub(super) fn failure(self, audit: &Audit) -> Option<GateFailure> {
+    pub(crate) fn failure(self, audit: &Audit) -> Option<GateFailure> {
         let accounts = &audit.input.accounts;
         let unknown = audit.verdicts.get(Verdict::Unknown);
         let (checked, differ) =

@@ -11,6 +11,7 @@ mod finding;
 mod fix;
 mod gates;
 mod groups;
+mod hints;
 mod index;
 #[cfg(feature = "zstd")]
 mod migrate;
@@ -37,14 +38,15 @@ pub use self::diff::{
 pub(crate) use self::diff::{Breach, NoEvidence};
 pub use self::doubts::{Disagreement, Disagreements, UnknownCause};
 pub use self::engine_plan::{EnginePlan, PlannedPattern};
-pub(crate) use self::explain::NearMiss;
-pub use self::explain::{Explanation, Hint, Rewritten};
+pub use self::explain::{Explanation, Rewritten};
 pub use self::finding::Finding;
 pub(crate) use self::fix::Treatment;
 pub use self::fix::{Fix, Repair};
 pub use self::gates::{AuditGate, CheckGate, DiffGate};
 pub(crate) use self::gates::{Lack, Objection};
 pub use self::groups::{GroupTotals, Grouping};
+pub use self::hints::Hint;
+pub(crate) use self::hints::NearMiss;
 pub use self::index::{IndexState, NotCrawled};
 pub use self::output_file::OutputFile;
 pub(crate) use self::plan::{Assumption, Origin};

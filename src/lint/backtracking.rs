@@ -1,4 +1,4 @@
-//! A loop that can read one text in exponentially many ways, all of which a backtracking engine may try.
+//! Loops that can read one text in very many ways, all of which a backtracking engine may try.
 
 use crate::dialects::{Probe, Remark, Rule, Syntax};
 use crate::pattern::regex::Flavor;
@@ -8,16 +8,16 @@ use crate::url::starts_like_url;
 /// The most texts tried on one loop, and the longest of them.
 const MAX_PUMPS: usize = 40;
 const MAX_PUMP_LEN: usize = 12;
+/// An example repeats its text so many times.
+const ROUNDS: usize = 40;
+/// So many ways to read an example take an engine a good part of a second. Fewer loops in a row cannot reach it.
+const TOO_MANY_WAYS: f64 = 1e7;
+const LEAST_LOOPS: usize = 6;
 
-pub(super) fn check(rule: &Rule, syntax: &Syntax, probe: &mut dyn Probe) -> Option<Remark> {
+pub(super) fn exponential(rule: &Rule, syntax: &Syntax, probe: &mut dyn Probe) -> Option<Remark> {
     let (Syntax::Regex(_, expr) | Syntax::Delimited(expr)) = syntax else { return None };
     let (lead, pump) = ambiguous_loop(expr, "")?;
-    let start = if starts_like_url(lead.as_bytes()) { "" } else { "https://example.com/" };
-    let mut urls = ["!", "/", "?", "%", "/!", "\"", "a", ""]
-        .map(|end| format!("{start}{lead}{}{end}", pump.repeat(40)))
-        .into_iter();
-    // Every way is tried only if none leads to a match.
-    let url = urls.find(|url| probe.run(url).is_some() && !probe.matches(rule, url))?;
+    let url = failing_url(rule, &lead, &pump, probe)?;
     let tamed = if matches!(syntax, Syntax::Regex(Flavor::Java, _)) {
         " (Java 9 and later avoid this for some loops)"
     } else {
@@ -29,7 +29,44 @@ pub(super) fn check(rule: &Rule, syntax: &Syntax, probe: &mut dyn Probe) -> Opti
     Some(Remark::new("exponential-backtracking", message, "remove the inner repeat, or make each round end in a character that it cannot start with").with_example(url))
 }
 
-/// The text that leads to such a loop, and the text to repeat in it.
+/// Finds a long row such as `.*/.*/.*/`, whose loops can share out a text in many ways.
+pub(super) fn polynomial(rule: &Rule, syntax: &Syntax, probe: &mut dyn Probe) -> Option<Remark> {
+    let (Syntax::Regex(_, expr) | Syntax::Delimited(expr)) = syntax else { return None };
+    let is_loop = |item: &Expr| matches!(item, Expr::Repeat { max: None, .. });
+    let (start, row) = expr.items().split_at(expr.items().iter().position(is_loop)?);
+    let loops = row.iter().filter(|item| is_loop(item)).count();
+    if loops < LEAST_LOOPS {
+        return None;
+    }
+    let lead = Expr::concat(start.to_vec()).sample(Bound::Guess)?;
+    let mut pumps = Vec::new();
+    gather_samples(&Expr::concat(row.to_vec()), &mut pumps);
+    let is_too_much = |pump: &String| {
+        let text = pump.repeat(ROUNDS);
+        let (mut ways, mut budget) = (at_start(&text), 20_000);
+        row.iter().any(|item| {
+            ways = advance(item, text.as_bytes(), std::mem::take(&mut ways), &mut budget);
+            ways.iter().sum::<f64>() > TOO_MANY_WAYS
+        })
+    };
+    let pump = pumps.into_iter().map(|pump| format!("a{pump}")).find(is_too_much)?;
+    let url = failing_url(rule, &lead, &pump, probe)?;
+    let message = format!(
+        "its {loops} loops can share out a run of `{pump}` in millions of ways, which can stall the crawler"
+    );
+    let fix = "keep each loop from reading what follows it, as in `[^/]*/`";
+    Some(Remark::new("polynomial-backtracking", message, fix).with_example(url))
+}
+
+/// A URL with a run of `pump` that the rule does not match. Every way is tried only if none leads to a match.
+fn failing_url(rule: &Rule, lead: &str, pump: &str, probe: &mut dyn Probe) -> Option<String> {
+    let start = if starts_like_url(lead.as_bytes()) { "" } else { "https://example.com/" };
+    let urls = ["!", "/", "?", "%", "/!", "\"", "a", ""]
+        .map(|end| format!("{start}{lead}{}{end}", pump.repeat(ROUNDS)));
+    urls.into_iter().find(|url| probe.run(url).is_some() && !probe.matches(rule, url))
+}
+
+/// The text that leads to a loop with exponentially many ways, and the text to repeat in it.
 fn ambiguous_loop(expr: &Expr, lead: &str) -> Option<(String, String)> {
     if let Expr::Repeat { body, max: None, .. } = expr
         && body.has(|part| matches!(part, Expr::Repeat { .. } | Expr::Alt(_)))
@@ -68,9 +105,14 @@ fn gather_samples(expr: &Expr, samples: &mut Vec<String>) {
 
 /// In how many ways the expression matches some start of the text.
 fn ways(expr: &Expr, text: &str) -> f64 {
-    let mut at_start = vec![0.0; text.len() + 1];
-    at_start[0] = 1.0;
-    advance(expr, text.as_bytes(), at_start, &mut 20_000).iter().sum()
+    advance(expr, text.as_bytes(), at_start(text), &mut 20_000).iter().sum()
+}
+
+/// One way to be at the start of a text, and none to be elsewhere.
+fn at_start(text: &str) -> Vec<f64> {
+    let mut ways = vec![0.0; text.len() + 1];
+    ways[0] = 1.0;
+    ways
 }
 
 /// From the number of ways to reach each position before the expression, to those after it.

@@ -2,8 +2,11 @@
 //!
 //! The lints of one rule system are with that system, and run from here too.
 
+mod anchors;
 mod backtracking;
 mod bare_folder;
+mod hidden_shadow;
+mod intent;
 mod open_host;
 mod spelling;
 
@@ -14,8 +17,17 @@ use crate::url::masked_url;
 
 /// A rule that matches too little is told of first, then what its own system finds, and then the rest.
 const FIRST: [RuleLint; 1] = [bare_folder::check];
-const LAST: [RuleLint; 4] =
-    [spelling::trailing_space, spelling::question_mark, open_host::check, backtracking::check];
+const LAST: [RuleLint; 9] = [
+    spelling::trailing_space,
+    spelling::question_mark,
+    spelling::xml_entity,
+    anchors::whole_url,
+    anchors::last_alternative,
+    hidden_shadow::check,
+    open_host::check,
+    backtracking::exponential,
+    backtracking::polynomial,
+];
 
 pub(crate) struct RulesProbe<'r, 'c> {
     pub rules: &'r Rules,

@@ -1,20 +1,14 @@
 //! A pattern that stops inside the host, and so also takes `example.com.other.net`.
 
+use super::intent::{is_domain, with_real_dots};
 use crate::dialects::{Probe, Remark, Rule, Syntax};
-use crate::pattern::{Bound, Expr};
+use crate::pattern::Bound;
 use crate::url::authority;
 
 pub(super) fn check(rule: &Rule, syntax: &Syntax, probe: &mut dyn Probe) -> Option<Remark> {
     let (address, fix) = match syntax {
         Syntax::Regex(_, expr) | Syntax::Delimited(expr) => {
-            // A dot that was not escaped is still meant as one.
-            let items = expr
-                .tidied()
-                .items()
-                .iter()
-                .map(|item| if *item == Expr::any() { Expr::text(".") } else { item.clone() })
-                .collect::<Vec<_>>();
-            (Expr::concat(items).sample(Bound::Guess)?, "end the host with `/`")
+            (with_real_dots(&expr.tidied()).sample(Bound::Guess)?, "end the host with `/`")
         }
         Syntax::Wildcard => (
             rule.pattern.strip_suffix('*')?.replacen("*:", "https:", 1).replace('*', "a"),
@@ -23,15 +17,13 @@ pub(super) fn check(rule: &Rule, syntax: &Syntax, probe: &mut dyn Probe) -> Opti
         Syntax::Other => return None,
     };
     let host = &address[authority(address.as_bytes()).filter(|host| host.end == address.len())?];
-    let is_domain = !host.ends_with('.')
-        && psl::domain(host.to_lowercase().as_bytes())
-            .is_some_and(|domain| domain.suffix().is_known());
+    let effect = if rule.action.is_fetched() { "admits" } else { "keeps out" };
     let own = format!("{address}/");
     let longer = format!("{address}.other.net/");
-    (is_domain && probe.matches(rule, &own) && probe.matches(rule, &longer)).then(|| {
+    (is_domain(host) && probe.matches(rule, &own) && probe.matches(rule, &longer)).then(|| {
         Remark::new(
             "open-ended-host",
-            "this pattern also admits any host that only starts like this one",
+            format!("this pattern also {effect} any host that only starts like this one"),
             fix,
         )
         .with_example(longer)

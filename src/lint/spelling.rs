@@ -29,8 +29,12 @@ pub(super) fn question_mark(rule: &Rule, syntax: &Syntax, _: &mut dyn Probe) -> 
         let name = &after
             [..after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len())];
         let in_class = before.rfind('[') > before.rfind(']');
-        let follows_page = before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
-            || before.ends_with(".*");
+        // In `[?&]n?once=` the query has begun, and the quantifier is meant.
+        let branch = before.rsplit('|').next().unwrap_or(before);
+        let in_query = ["[?", "?]", r"\?", "&"].iter().any(|sign| branch.contains(sign));
+        let follows_page = !in_query
+            && (before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
+                || before.ends_with(".*"));
         let follows_script =
             [".php", ".asp", ".aspx", ".jsp", ".cgi"].iter().any(|ending| before.ends_with(ending))
                 && !after.starts_with(['$', ')', '|', '\\', '(', '[']);
@@ -45,4 +49,18 @@ pub(super) fn question_mark(rule: &Rule, syntax: &Syntax, _: &mut dyn Probe) -> 
         format!("in `?{name}` the `?` is a quantifier, not the start of a query"),
         format!("write `{escaped}`"),
     ))
+}
+
+/// Finds `view=month&amp;date=`, as it was copied from an XML file. A rule for runs of `&amp;` is sound.
+pub(super) fn xml_entity(rule: &Rule, syntax: &Syntax, _: &mut dyn Probe) -> Option<Remark> {
+    let (before, after) = rule.pattern.split_once("&amp;")?;
+    let (name, _) = after.split_once('=')?;
+    let joins_parameters = before.contains('=')
+        && !name.is_empty()
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    (joins_parameters && !matches!(syntax, Syntax::Other)).then(|| {
+        let message =
+            format!("`&amp;` is taken as it stands here, so the rule misses URLs with `&{name}=`");
+        Remark::new("xml-entity", message, "write `&` in its place")
+    })
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use foldhash::{HashMap, HashSet};
 
 use super::text::{WIDTH, wrapped};
 use super::units::{count, counted, rules};
@@ -20,6 +21,18 @@ pub(super) enum Severity {
     Error,
     Warning,
     Note,
+}
+
+impl Severity {
+    fn of(proof: Proof) -> Severity {
+        if proof.never_decides() {
+            Severity::Error
+        } else if proof.can_go() {
+            Severity::Warning
+        } else {
+            Severity::Note
+        }
+    }
 }
 
 /// One finding or lint, for the terminal or for SARIF.
@@ -101,8 +114,8 @@ pub(super) fn proof_counts(proofs: &ProofSummary) -> Option<String> {
     Some(Vec::from_iter(parts).join(", ") + &remark).filter(|text| !text.is_empty())
 }
 
-/// The most dangerous first.
-pub(super) fn diagnostics(check: &Check) -> Vec<Diagnostic<'_>> {
+/// Broken rules first, then clutter, and then what is not settled.
+pub(super) fn diagnostics<'c>(check: &'c Check) -> Vec<Diagnostic<'c>> {
     let by_id = |id: &RuleId| &check.rules[*id as usize - 1].rule;
     let unevaluated = &check.proofs.unevaluated;
     let remarkable = check.proofs.remarkable.iter().map(|&index| &check.rules[index]);
@@ -110,14 +123,22 @@ pub(super) fn diagnostics(check: &Check) -> Vec<Diagnostic<'_>> {
         remarkable.filter_map(|rule| Some((rule, rule.finding.proof?))).collect();
     found.retain(|(checked, _)| unevaluated.binary_search(&checked.rule.id).is_err());
     found.sort_by_key(|(rule, proof)| (!rule.finding.action_differs, *proof));
-    let findings = found.into_iter().map(|(CheckedRule { rule, finding }, proof)| Diagnostic {
-        severity: if proof.never_decides() {
-            Severity::Error
-        } else if proof.can_go() {
-            Severity::Warning
-        } else {
-            Severity::Note
-        },
+    // A lint that names the cause speaks in place of the proof.
+    let causes: HashSet<_> = (check.lints.iter().filter(|lint| lint.is_cause()))
+        .map(|lint| (&lint.source, Some(&lint.code)))
+        .collect();
+    let explained = found.extract_if(.., |(CheckedRule { rule, finding }, _)| {
+        causes.contains(&(&rule.source, finding.broken_by.as_ref()))
+    });
+    let explained: HashMap<_, _> =
+        explained.map(|(checked, proof)| (&checked.rule.source, proof)).collect();
+    let (broken, others): (Vec<_>, Vec<_>) = found.into_iter().partition(|(checked, proof)| {
+        *proof == Proof::Dead
+            || checked.finding.action_differs
+            || checked.finding.broken_by.is_some()
+    });
+    let finding = |(CheckedRule { rule, finding }, proof): (&'c CheckedRule, Proof)| Diagnostic {
+        severity: Severity::of(proof),
         code: if proof == Proof::Live { "kept" } else { proof.name() },
         message: headline(rule, finding),
         source: &rule.source,
@@ -125,9 +146,13 @@ pub(super) fn diagnostics(check: &Check) -> Vec<Diagnostic<'_>> {
         related: finding.covered_by.iter().map(by_id).collect(),
         example: finding.lost_example.as_deref(),
         fix: finding.fix.as_deref(),
-    });
+    };
     let lints = check.lints.iter().map(|lint| Diagnostic {
-        severity: if lint.is_fatal() { Severity::Error } else { Severity::Warning },
+        severity: match explained.get(&lint.source) {
+            Some(&proof) if lint.is_cause() => Severity::of(proof),
+            _ if lint.is_fatal() => Severity::Error,
+            _ => Severity::Warning,
+        },
         code: &lint.code,
         message: lint.message.clone(),
         source: &lint.source,
@@ -149,7 +174,8 @@ pub(super) fn diagnostics(check: &Check) -> Vec<Diagnostic<'_>> {
         example: None,
         fix: None,
     });
-    findings.chain(unevaluated).chain(lints).collect()
+    let [broken, others] = [broken, others].map(|found| found.into_iter().map(finding));
+    broken.chain(lints).chain(others).chain(unevaluated).collect()
 }
 
 pub(super) fn write(check: &Check, colour: bool, out: &mut dyn Write) -> io::Result<()> {

@@ -17,14 +17,11 @@ mod wording;
 
 use std::io::{self, Write};
 
+use self::page::Length;
 use crate::error::{Error, Result};
 use crate::jobs::{Check, EnginePlan, Explanation, Outcome, Script, Traps};
 use crate::text::escape::PrintableJson;
 
-/// An audit lists every rule only up to so many. Nobody reads more, but a browser can search them.
-const MOST_RULES_IN_TEXT: usize = 1000;
-#[cfg(feature = "html")]
-const MOST_RULES_IN_HTML: usize = 20_000;
 const MOST_TRAPS_IN_TEXT: usize = 20;
 
 /// How a report is written.
@@ -98,15 +95,42 @@ impl Report for Outcome {
     ];
 
     fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> Result<()> {
-        buffered::<Self>(format, out, |out| match format {
-            Format::Text => text::write(&pages::page(self, MOST_RULES_IN_TEXT), colour, out),
-            Format::Csv => csv::write(self, out),
-            Format::Markdown => markdown::write(&pages::page(self, MOST_RULES_IN_TEXT), out),
-            #[cfg(feature = "html")]
-            Format::Html => html::write(&pages::page(self, MOST_RULES_IN_HTML), out),
-            _ => json(self, out),
-        })
+        let length = match format {
+            Format::Text => Length::Brief,
+            Format::Html => Length::Searchable,
+            _ => Length::Long,
+        };
+        write_outcome(self, length, format, colour, out)
     }
+}
+
+/// An outcome whose report leaves out no rule, row or detail, as with `--all`.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct InFull<'o>(pub &'o Outcome);
+
+impl Report for InFull<'_> {
+    const FORMATS: &'static [Format] = Outcome::FORMATS;
+
+    fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> Result<()> {
+        write_outcome(self.0, Length::Whole, format, colour, out)
+    }
+}
+
+fn write_outcome(
+    outcome: &Outcome,
+    length: Length,
+    format: Format,
+    colour: bool,
+    out: &mut dyn Write,
+) -> Result<()> {
+    buffered::<Outcome>(format, out, |out| match format {
+        Format::Text => text::write(&pages::page(outcome, length), colour, out),
+        Format::Csv => csv::write(outcome, out),
+        Format::Markdown => markdown::write(&pages::page(outcome, length), out),
+        #[cfg(feature = "html")]
+        Format::Html => html::write(&pages::page(outcome, length), out),
+        _ => json(outcome, out),
+    })
 }
 
 impl Report for Traps {
@@ -118,7 +142,9 @@ impl Report for Traps {
             Format::Csv => csv::write_traps(self, out),
             Format::Markdown => markdown::write(&pages::traps::page(self, MOST_TRAPS_IN_TEXT), out),
             #[cfg(feature = "html")]
-            Format::Html => html::write(&pages::traps::page(self, MOST_RULES_IN_HTML), out),
+            Format::Html => {
+                html::write(&pages::traps::page(self, Length::Searchable.most_rows()), out)
+            }
             _ => json(self, out),
         })
     }
@@ -133,8 +159,7 @@ impl Report for Check {
                 diagnostics::write(self, colour, out)?;
                 let Some(fix) = &self.fix else { return Ok(()) };
                 let change = Outcome::Diff(fix.diff.clone().into());
-                let change =
-                    (!fix.repairs.is_empty()).then(|| pages::page(&change, MOST_RULES_IN_TEXT));
+                let change = (!fix.repairs.is_empty()).then(|| pages::page(&change, Length::Long));
                 [pages::fix::page(fix)].into_iter().chain(change).try_for_each(|page| {
                     writeln!(out)?;
                     text::write(&page, colour, out)

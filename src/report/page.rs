@@ -2,6 +2,32 @@
 
 use super::units;
 
+/// In a brief report, a table stops before it passes so many lines, unless it would have too few rows.
+const BRIEF_LINES: usize = 30;
+const LEAST_ROWS: usize = 3;
+
+/// How much a report shows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Length {
+    /// A screen or two.
+    Brief,
+    Long,
+    /// More than anyone reads, since a browser can search it.
+    Searchable,
+    Whole,
+}
+
+impl Length {
+    /// The most rows of a list of rules, hosts or groups.
+    pub fn most_rows(self) -> usize {
+        match self {
+            Length::Brief | Length::Long => 1000,
+            Length::Searchable => 20_000,
+            Length::Whole => usize::MAX,
+        }
+    }
+}
+
 pub(super) struct Page {
     pub title: String,
     /// The answer in a few sentences.
@@ -14,6 +40,10 @@ pub(super) struct Page {
 pub(super) struct Section {
     pub heading: String,
     pub needs_action: bool,
+    /// Whether a brief report has it as it is.
+    pub stays_whole: bool,
+    /// How many rows there would be, if it was made with only the first.
+    pub all_rows: usize,
     pub text: Vec<String>,
     pub columns: Vec<&'static str>,
     pub rows: Vec<Row>,
@@ -101,6 +131,33 @@ impl Section {
             "These are {most} of {}; --format json lists all.",
             units::counted(all as u64, noun)
         ))
+    }
+
+    pub fn whole(self) -> Section {
+        Section { stays_whole: true, ..self }
+    }
+
+    /// Says that the rows are the first of so many, all of which `--all` shows.
+    pub fn first_of(self, all_rows: usize) -> Section {
+        Section { all_rows, ..self }
+    }
+
+    /// Cuts the table to the length, and says so if any rows are left out.
+    pub fn shorten(&mut self, length: Length) {
+        let all = self.all_rows.max(self.rows.len());
+        if length == Length::Brief && !self.stays_whole {
+            let mut lines = 0;
+            let fitting = self.rows.iter().take_while(|row| {
+                lines += 1 + row.details.len();
+                lines <= BRIEF_LINES
+            });
+            let fitting = fitting.count();
+            self.rows.truncate(fitting.max(LEAST_ROWS));
+        }
+        if self.rows.len() < all {
+            let [shown, all] = [self.rows.len(), all].map(|rows| units::count(rows as u64));
+            self.text.push(format!("These are {shown} of {all}; --all shows the rest."));
+        }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -79,3 +79,40 @@ fn markdown_fits_a_pull_request_comment() {
     let text = folder.run("diff old new --format markdown").out;
     assert!(text.len() < 65_536 && text.contains("left out"));
 }
+
+#[test]
+fn a_terminal_report_is_brief_and_says_what_it_leaves_out() {
+    let folder = Folder::new();
+    let lines = |line: fn(usize) -> String| String::from_iter((0..120).map(line));
+    folder.write("hosts", lines(|n| format!("0.0.0.0 h{n}.example\n0.0.0.0 a.h{n}.example\n")));
+    folder.write("regex-urlfilter.txt", "+.\n");
+    folder.write(
+        "log.csv",
+        "url,status\n".to_owned()
+            + &lines(|n| format!("http://h{n}.example/,200\nhttp://h{n}.example/a,200\n")),
+    );
+    let audit = folder.run("audit hosts log.csv").out;
+    assert!(audit.lines().count() < 150 && audit.contains("The 20 of 240 rules"), "{audit}");
+    assert_eq!(
+        audit.lines().nth(1),
+        Some("The rules forbid 240 logged fetches. 120 rules can never decide a URL.")
+    );
+    for job in [
+        "audit hosts log.csv",
+        "diff regex-urlfilter.txt hosts log.csv",
+        "plan regex-urlfilter.txt log.csv --deadline 1s",
+    ] {
+        let [brief, whole] = ["", " --all"].map(|more| folder.run(&format!("{job}{more}")).out);
+        assert!(brief.contains(" of 120; --all shows the rest."), "{brief}");
+        assert!(
+            !whole.contains("--all") && (0..120).all(|n| whole.contains(&format!("h{n}.example")))
+        );
+    }
+    let clean = folder.run("audit regex-urlfilter.txt log.csv").out;
+    assert!(
+        clean.contains("\nNo forbidden fetch was found. No rule is dead or shadowed.\n"),
+        "{clean}"
+    );
+    folder.write("urls.txt", "http://h.example/\n");
+    assert!(!folder.run("audit regex-urlfilter.txt urls.txt").out.contains("No forbidden"));
+}

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::entries::Entry;
 use super::spring::{Beans, Value};
 use super::surt;
-use crate::dialects::book::Rule;
+use crate::dialects::book::{Lint, Rule};
 use crate::dialects::load::{Builder, Probe, Remark, RuleFile, RuleLint, Syntax};
 use crate::pattern::Expr;
 
@@ -67,7 +67,7 @@ pub(super) fn without_slash(entry: &Entry, prefix: &str, builder: &mut Builder) 
         let message =
             "Heritrix cuts this address back to its last slash, so it blocks the whole host";
         let fix = "end it in a slash, or write it as a SURT prefix behind `+`";
-        builder.lint("blocks-whole-host", entry.source(), message, fix);
+        builder.lint(Lint::BLOCKS_WHOLE_HOST, entry.source(), message, fix);
     }
 }
 

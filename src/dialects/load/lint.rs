@@ -19,6 +19,16 @@ pub(crate) enum Syntax {
     Other,
 }
 
+impl Syntax {
+    /// If the crawler matches this regex against the whole URL: what it would be as a search. `pattern` is its text.
+    pub fn as_if_searched(&self, pattern: &str) -> Option<Expr> {
+        let Syntax::Regex(flavor, search) = self else { return None };
+        let [Expr::Start, inner @ .., Expr::End] = search.items() else { return None };
+        let has_own_anchors = pattern.contains('^') && pattern.contains('$');
+        (!has_own_anchors && *flavor != Flavor::SharePoint).then(|| Expr::concat(inner.to_vec()))
+    }
+}
+
 pub(crate) type RuleLint = fn(&Rule, &Syntax, &mut dyn Probe) -> Option<Remark>;
 
 /// Lets a lint try URLs on the whole rule set, so that it reports only what it has seen happen.

@@ -1,5 +1,6 @@
 //! robots.txt as Google's parser reads it: the longest pattern wins, and `Allow` wins a tie.
 
+mod lints;
 mod parse;
 mod path;
 mod sites;
@@ -86,6 +87,7 @@ fn add(
     builder: &mut Builder,
 ) -> Result<()> {
     builder.conventions.notation = Notation::Robots;
+    builder.conventions.lints = lints::OF_RULES;
     builder.order = Order::Irrelevant;
     builder.depends_on(host.unwrap_or_default());
     if parse::is_web_page(file) && builder.options.dialect != Some(Dialect::Robots) {

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use self::facts::moved;
 use self::gates::Loss;
-use super::totals::{Input, SCHEMA, Verdicts, top};
+use super::totals::{Input, SCHEMA, Verdicts};
 use crate::dialects::{Audience, Lint, Rule, RuleBook};
 use crate::policy::{RuleId, Verdict};
 use crate::proof::{Harm, Unproved};
@@ -28,7 +28,6 @@ use crate::scan::{Accounts, Group, Tally};
 
 /// The share of its URLs that a host must lose to be named, and how many such hosts are.
 const NEARLY_ALL: f64 = 0.9;
-const MOST_HOSTS: usize = 100;
 
 /// The result of a diff.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -270,7 +269,8 @@ impl Diff {
         let emptied = hosts
             .into_iter()
             .filter(|&(_, (included, lost))| lost as f64 >= NEARLY_ALL * included as f64);
-        let emptied = top(emptied, MOST_HOSTS, |&(host, (_, lost))| (Reverse(lost), host));
+        let mut emptied = Vec::from_iter(emptied);
+        emptied.sort_unstable_by_key(|&(host, (_, lost))| (Reverse(lost), host));
 
         // A URL that is unknown before and after, for the very same reason, keeps its verdict.
         let unknown_alike = tally.unknown_alike.first().copied().unwrap_or(0);

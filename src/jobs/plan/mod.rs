@@ -79,7 +79,7 @@ pub struct Plan {
     pub bounds: Bounds,
     /// What the times rest on.
     pub assumptions: Vec<String>,
-    /// The hosts that take longest.
+    /// The 20 hosts that take longest, or all that overrun the deadline if those are more.
     pub slowest_hosts: Vec<HostLoad>,
     /// How the crawl fits a deadline.
     pub deadline: Option<Deadline>,
@@ -191,7 +191,8 @@ impl Plan {
             }));
         savings.sort_by_key(|saving| Reverse(saving.urls));
         let busy = queues.iter().enumerate().filter(|(_, load)| load.urls > 0);
-        let slowest = top(busy, MOST_HOSTS, |&(host, load)| {
+        let overrunning = deadline.as_ref().map_or(0, |deadline| deadline.hosts_over as usize);
+        let slowest = top(busy, MOST_HOSTS.max(overrunning), |&(host, load)| {
             (Reverse(load.queue_micros), model.queue_name(host))
         });
         let slowest = slowest.into_iter().map(|(host, load)| HostLoad {

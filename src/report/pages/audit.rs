@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 
 use super::{MOST_BARS, failed_gates, faults, hosts, index, named, totals};
 use crate::jobs::{
-    Audit, AuditedRule, Disagreement, Disagreements, Forbidden, Grouping, TrafficKind, UnknownCause,
+    Audit, AuditGate, AuditedRule, Disagreement, Disagreements, Forbidden, Grouping, TrafficKind,
+    UnknownCause,
 };
 use crate::policy::{Auth, Cause, RuleId, Verdict};
 use crate::proof::Proof;
 use crate::report::diagnostics::{condition_of_live, headline, proof_counts, undecided_warning};
-use crate::report::page::{Bar, Cell, Page, Row, Section};
+use crate::report::page::{Bar, Cell, Length, Page, Row, Section};
 use crate::report::units::{count, counted, share};
 use crate::scan::Requests;
 
@@ -17,9 +18,13 @@ use crate::scan::Requests;
 const MOST_CAUSES: usize = 3;
 /// Of a list with too many rules to show, so many of those with most wins are shown.
 const MOST_WINNERS: usize = 50;
+/// A brief report lists so many rules, on a line each.
+const BRIEF_RULES: usize = 20;
 
-/// A report with more than `most_rules` rules lists those that need action, and counts the rest.
-pub(super) fn page(audit: &Audit, most_rules: usize) -> Page {
+/// A report with too many rules for its length lists those that need action, and counts the rest.
+pub(super) fn page(audit: &Audit, length: Length) -> Page {
+    let is_brief = length == Length::Brief;
+    let most_rules = if is_brief { BRIEF_RULES } else { length.most_rows() };
     let urls = audit.input.accounts.urls;
     let verdicts = Verdict::ALL.map(|verdict| (verdict, audit.verdicts.get(verdict)));
     let shares = verdicts
@@ -41,6 +46,7 @@ pub(super) fn page(audit: &Audit, most_rules: usize) -> Page {
     let disagreements = audit.disagreements.as_ref().filter(|_| audit.index.is_none());
     let of_index = audit.index.iter().flat_map(|state| index::summary(audit, state));
     let summary = [
+        conclusion(audit),
         Some(totals(&audit.input)),
         (urls > 0).then(|| format!("Verdicts: {}.", shares.collect::<Vec<_>>().join(", "))),
         Some(format!(
@@ -111,15 +117,9 @@ pub(super) fn page(audit: &Audit, most_rules: usize) -> Page {
     let (heading, listed): (_, Vec<_>) = if audit.rules.len() <= most_rules {
         ("Rules".to_owned(), audit.rules.iter().collect())
     } else {
-        let listed: Vec<_> = winners().take(MOST_WINNERS).collect();
+        let listed: Vec<_> = winners().take(MOST_WINNERS.min(most_rules)).collect();
         let all = counted(audit.rules.len() as u64, "rule");
-        (
-            format!(
-                "The {} of {all} with most wins (--format csv or json lists all)",
-                listed.len()
-            ),
-            listed,
-        )
+        (format!("The {} of {all} with most wins (--all lists every rule)", listed.len()), listed)
     };
     let disagreements = disagreements.iter().flat_map(|all| &all.rules);
     let adds_to_index = audit.index.as_ref().is_none_or(|state| state.still_indexed < fetches);
@@ -129,7 +129,7 @@ pub(super) fn page(audit: &Audit, most_rules: usize) -> Page {
         audit
             .grouping
             .as_ref()
-            .map(|grouping| groups(grouping, urls, most_rules))
+            .map(|grouping| groups(grouping, urls, length.most_rows()))
             .unwrap_or_default(),
         Section::table(
             "Where the crawler disagrees",
@@ -165,10 +165,12 @@ pub(super) fn page(audit: &Audit, most_rules: usize) -> Page {
         Section::table(
             heading,
             &["rule", "action", "wins", "sole", "matches", "bytes", "traffic", "proof", "pattern"],
-            listed.into_iter().map(rule),
+            listed.into_iter().map(|audited| rule(audited, is_brief)),
         )
+        .whole()
         .remark(caveat)
-        .remark("Sole counts the URLs whose outcome would change if that rule alone were deleted."),
+        .remark("Sole counts the URLs whose outcome would change if that rule alone were deleted.")
+        .remark("An outvoted rule matched, but others decided. A live rule can decide some URL."),
     ];
     let [first, last] = faults(&audit.notes, &audit.input);
     Page {
@@ -185,6 +187,26 @@ pub(super) fn page(audit: &Audit, most_rules: usize) -> Page {
             .chain(last)
             .collect(),
     }
+}
+
+/// The answer to the two questions of an audit, as far as there is one.
+fn conclusion(audit: &Audit) -> Option<String> {
+    let of_fetches = match audit.forbidden.iter().map(|group| group.fetches).sum() {
+        // SharePoint's log has the same in words of its own.
+        _ if audit.index.is_some() => None,
+        0 => AuditGate::Forbidden
+            .failure(audit)
+            .is_none()
+            .then(|| "No forbidden fetch was found.".to_owned()),
+        fetches => Some(format!("The rules forbid {}.", counted(fetches, "logged fetch"))),
+    };
+    let rules_with = |proof| audit.proofs.count(proof);
+    let is_settled = rules_with(Proof::Live) > 0 && rules_with(Proof::Undecided) == 0;
+    let of_rules = match rules_with(Proof::Dead) + rules_with(Proof::Shadowed) {
+        0 => is_settled.then(|| "No rule is dead or shadowed.".to_owned()),
+        rules => Some(format!("{} can never decide a URL.", counted(rules, "rule"))),
+    };
+    of_fetches.into_iter().chain(of_rules).reduce(|first, second| format!("{first} {second}"))
 }
 
 fn passed_gates(audit: &Audit) -> Option<String> {
@@ -216,7 +238,7 @@ fn groups(grouping: &Grouping, urls: u64, most: usize) -> Section {
             &format!(": the largest {} of {}", grouping.groups.len(), count(grouping.group_count));
     }
     let columns = [by, "URLs", "share", "bytes", "include", "follow-only", "exclude", "unknown"];
-    Section::table(heading, &columns, rows).cut_from(grouping.groups.len(), most, "group").urgent()
+    Section::table(heading, &columns, rows).first_of(grouping.groups.len()).whole().urgent()
 }
 
 /// The sentences that open a report with unknown verdicts: their share, their causes, and what settles each.
@@ -326,7 +348,7 @@ fn forbidden(audit: &Audit, group: &Forbidden) -> Row {
     .with("sample", samples)
 }
 
-fn rule(audited: &AuditedRule) -> Row {
+fn rule(audited: &AuditedRule, is_brief: bool) -> Row {
     let AuditedRule { rule, finding, .. } = audited;
     let takers = audited.taken_by.iter().take(5).map(|taker| {
         format!(
@@ -346,6 +368,10 @@ fn rule(audited: &AuditedRule) -> Row {
         Cell::words(finding.proof.map_or("", Proof::name)),
         Cell::code(&rule.pattern),
     ]);
+    // The hosts are there only if the user has asked for them.
+    if is_brief {
+        return row.with("hosts", hosts(&audited.hosts));
+    }
     row.with("source", [&rule.source])
         .with(
             "proof",

@@ -19,7 +19,7 @@ const KINDS: [(MoveKind, &str); 6] = [
     (MoveKind::SameOutcome, "Same verdict by another rule"),
 ];
 
-pub(super) fn page(diff: &Diff) -> Page {
+pub(super) fn page(diff: &Diff, most_hosts: usize) -> Page {
     let accounts = &diff.input.accounts;
     let moves = || diff.changes.iter().chain(&diff.reassigned);
     let has_logs = accounts.files > 0 || accounts.urls > 0;
@@ -50,7 +50,7 @@ pub(super) fn page(diff: &Diff) -> Page {
             .with("finding", [&lint.message])
             .with("fix", [&lint.fix])
     });
-    let emptied = diff.hosts_lost.iter().map(|host| {
+    let emptied = diff.hosts_lost.iter().take(most_hosts).map(|host| {
         Row::new([
             Cell::code(&host.host),
             Cell::count(host.included),
@@ -89,6 +89,7 @@ pub(super) fn page(diff: &Diff) -> Page {
             &["host", "included", "lost", "share"],
             emptied,
         )
+        .first_of(diff.hosts_lost.len())
         .urgent(),
         Section::table("Likely mistakes in the added rules", &["rule", "source", "lint"], lints)
             .urgent(),

@@ -7,7 +7,7 @@ mod index;
 mod plan;
 pub(super) mod traps;
 
-use super::page::{Cell, Page, Row, Section};
+use super::page::{Cell, Length, Page, Row, Section};
 use super::units::{bytes, count, counted};
 use crate::input::{NoLog, Omission};
 use crate::jobs::{GateFailure, HostCount, Input, Outcome};
@@ -20,11 +20,11 @@ const MOST_LISTED: usize = 20;
 /// The same for a list within a line.
 const MOST_NAMED: usize = 5;
 
-pub(super) fn page(outcome: &Outcome, most_rules: usize) -> Page {
+pub(super) fn page(outcome: &Outcome, length: Length) -> Page {
     let mut page = match outcome {
-        Outcome::Audit(audit) => audit::page(audit, most_rules),
-        Outcome::Diff(diff) => diff::page(diff),
-        Outcome::Plan(plan) => plan::page(plan),
+        Outcome::Audit(audit) => audit::page(audit, length),
+        Outcome::Diff(diff) => diff::page(diff, length.most_rows()),
+        Outcome::Plan(plan) => plan::page(plan, length.most_rows()),
     };
     let rules = match outcome {
         Outcome::Audit(audit) if audit.input.logs.is_empty() => vec![],
@@ -33,6 +33,7 @@ pub(super) fn page(outcome: &Outcome, most_rules: usize) -> Page {
         Outcome::Plan(plan) => vec![(&plan.file, &plan.fingerprint)],
     };
     finish(&mut page, outcome.input(), &rules);
+    page.sections.iter_mut().for_each(|section| section.shorten(length));
     page
 }
 
@@ -51,7 +52,8 @@ fn finish(page: &mut Page, input: &Input, rules: &[(&String, &String)]) {
     let added = &input.accounts.added_seeds;
     let seeds = added.iter().take(MOST_SEEDS).map(|seed| Row::new([Cell::code(seed)]));
     let heading = format!("Seeds that redirects added to the scope: {}", count(added.len() as u64));
-    page.sections.push(Section::table(heading, &["seed"], seeds));
+    let seeds = Section::table(heading, &["seed"], seeds);
+    page.sections.push(seeds.cut_from(added.len(), MOST_SEEDS, "seed"));
     let logs = input.logs.iter().take(MOST_LISTED).map(|log| (&log.file, &log.hash));
     let hashes = rules
         .iter()

@@ -6,7 +6,7 @@ use crate::policy::Cause;
 use crate::report::page::{Bar, Cell, Page, Row, Section};
 use crate::report::units::{bytes, count, counted, duration, share};
 
-pub(super) fn page(plan: &Plan) -> Page {
+pub(super) fn page(plan: &Plan, most_hosts: usize) -> Page {
     let about = if plan.estimated { "about " } else { "" };
     let limit = match (plan.limit, plan.slowest_hosts.first()) {
         (Limit::Host, Some(slowest)) if slowest.at_once > 1 => {
@@ -72,7 +72,7 @@ pub(super) fn page(plan: &Plan) -> Page {
     });
     let is_over =
         |seconds: f64| plan.deadline.as_ref().is_some_and(|deadline| seconds > deadline.seconds);
-    let hosts = plan.slowest_hosts.iter().map(|host| {
+    let hosts = plan.slowest_hosts.iter().take(most_hosts).map(|host| {
         Row::new([
             Cell::code(&host.host),
             Cell::count(host.urls),
@@ -124,7 +124,8 @@ pub(super) fn page(plan: &Plan) -> Page {
             &["change", "URLs", "time", "limit", "deadline"],
             plan.scenarios.iter().map(|other| scenario(plan, other)),
         ),
-        Section::table("Slowest hosts", &["host", "URLs", "time", "deadline"], hosts),
+        Section::table("Slowest hosts", &["host", "URLs", "time", "deadline"], hosts)
+            .first_of(plan.slowest_hosts.len()),
         Section::table(
             "Path shapes that take most time",
             &["shape", "URLs", "share", "bytes", "time"],

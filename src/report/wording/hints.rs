@@ -16,6 +16,14 @@ impl Display for NearMiss {
             NearMiss::WithScheme(scheme) => {
                 write!(f, "would match the same address with {scheme}//")
             }
+            NearMiss::WithWww => f.write_str("would match with `www.` before the host"),
+            NearMiss::WithoutWww => f.write_str("would match without the `www.`"),
+            NearMiss::WithoutAnchor => {
+                f.write_str("would match without its `$`, which says that the URL ends there")
+            }
+            NearMiss::AsSearch => f.write_str(
+                "matches a part of this URL, but must match all of it: put `.*` where the rest may stand",
+            ),
             NearMiss::FolderAlone(folder) => {
                 write!(f, "matches {folder} itself, but nothing below it: it lacks `/*`")
             }

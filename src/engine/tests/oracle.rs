@@ -344,7 +344,7 @@ fn the_prefilter_gives_way_where_many_literals_stand_everywhere() {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 200,
+        cases: 300,
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()

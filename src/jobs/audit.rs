@@ -293,6 +293,10 @@ pub struct AuditedRule {
 }
 
 impl Audit {
+    pub(crate) fn forbidden_fetches(&self) -> u64 {
+        self.forbidden.iter().map(|group| group.fetches).sum()
+    }
+
     pub(super) fn new(
         book: &RuleBook,
         conclusions: Option<&Arc<Conclusions>>,

@@ -82,8 +82,8 @@ impl Check {
             let conclusion = conclusions.get(rule.id);
             let mut finding = Finding::new(&conclusion);
             let has_no_repair = matches!(conclusion.fix, None | Some(Advice::Delete));
-            if let Some(lint) = slips.of(&rule)
-                && conclusion.proof.is_some_and(Proof::can_go)
+            if conclusion.proof.is_some_and(Proof::can_go)
+                && let Some(lint) = slips.of(&rule)
                 && (has_no_repair || lint.is_cause())
             {
                 // To delete a broken rule would hide the mistake.

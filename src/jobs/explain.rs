@@ -77,8 +77,6 @@ pub(super) fn explain(
     let holding = policy.holding(&hits);
     let (stage, decision) = policy.deciding_stage(&holding);
     let matching = policy.matching(&holding);
-    let mut without_winner = holding.clone();
-    without_winner.retain(|&(at, _)| policy.clauses[at].decision.rule != decision.rule);
 
     let normalized =
         policy.stages[stage].normalizer.as_ref().map(|normalizer| normalizer.normalized(url));
@@ -117,7 +115,9 @@ pub(super) fn explain(
         rule: decision.rule,
         settings: rules.book.settings[decision.settings as usize].clone(),
         matches: matching.iter().map(|&id| rules.book.rule(id).clone()).collect(),
-        verdict_without_rule: decision.rule.map(|_| policy.decide(&without_winner).verdict),
+        verdict_without_rule: decision
+            .rule
+            .map(|winner| policy.decide_without(&holding, |id| id == winner).verdict),
         hints,
         trail: None,
         notes,

@@ -117,7 +117,7 @@ impl AuditGate {
             audit.disagreements.as_ref().map_or((0, 0), |all| (all.checked, all.differ));
         let objection = match self {
             AuditGate::Forbidden if !audit.forbidden.is_empty() => {
-                Objection::ForbiddenFetches(audit.forbidden.iter().map(|group| group.fetches).sum())
+                Objection::ForbiddenFetches(audit.forbidden_fetches())
             }
             AuditGate::Unknown if unknown > 0 => Objection::UnknownVerdicts(unknown),
             AuditGate::Disagreement if differ > 0 => Objection::Disagreements(differ),

@@ -202,11 +202,8 @@ impl Diff {
             .map(|removed| ((&removed.source, &removed.pattern), removed))
             .collect();
         for RemovedRule { rule, harmless, example } in &mut self.removed {
-            if let Some(theirs) = by_line
-                .get(&(&rule.source, &rule.pattern))
-                .map(|theirs| (theirs.harmless, theirs.example.clone()))
-            {
-                join((harmless, example), (theirs.0, &theirs.1));
+            if let Some(theirs) = by_line.get(&(&rule.source, &rule.pattern)) {
+                join((harmless, example), (theirs.harmless, &theirs.example));
             }
         }
         join(

@@ -106,7 +106,7 @@ pub(super) fn page(audit: &Audit, length: Length) -> Page {
         .noindex_filtered
         .iter()
         .map(|host| Row::new([Cell::code(&host.host), Cell::count(host.urls)]));
-    let fetches = audit.forbidden.iter().map(|group| group.fetches).sum();
+    let fetches = audit.forbidden_fetches();
     let caveat = match audit.input.accounts.shows_fetches {
         true => {
             "These logs hold fetches, and so lack the URLs that a working exclusion kept out: unseen does not mean useless."
@@ -191,7 +191,7 @@ pub(super) fn page(audit: &Audit, length: Length) -> Page {
 
 /// The answer to the two questions of an audit, as far as there is one.
 fn conclusion(audit: &Audit) -> Option<String> {
-    let of_fetches = match audit.forbidden.iter().map(|group| group.fetches).sum() {
+    let of_fetches = match audit.forbidden_fetches() {
         // SharePoint's log has the same in words of its own.
         _ if audit.index.is_some() => None,
         0 => AuditGate::Forbidden
